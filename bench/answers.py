@@ -1,0 +1,64 @@
+"""Read wm's answers, and compare them with the peers'."""
+
+import csv
+import json
+import reprlib
+from collections.abc import Iterable
+from decimal import Decimal
+from pathlib import Path
+
+from process import BenchmarkError
+from workload import Job
+
+# (window start, window end, group) to (events, amount) or (events, amount, distinct values).
+WindowValues = dict[tuple[int, int, str], tuple[int, ...]]
+
+
+def parse_audit(stdout: bytes) -> dict:
+    return json.loads(stdout, parse_float=Decimal)
+
+
+def latest_values(rows: bytes, job: Job) -> WindowValues:
+    """From the output of `wm run` or `wm show`. A correction replaces what came before it."""
+    names = ["events", "amount", *([f"distinct_{job.distinct}"] if job.distinct else [])]
+    latest = {}
+    for row in map(json.loads, rows.splitlines()):
+        group = row["group"][job.by] if job.by else ""
+        values = tuple(row["values"][name] for name in names)
+        latest[row["window_start"], row["window_end"], group] = values
+    return latest
+
+
+def read_peer_values(files: Iterable[Path]) -> WindowValues:
+    """From CSV files with no header, whose columns are in the order of `WindowValues`."""
+    found = {}
+    for path in files:
+        with path.open(newline="") as file:
+            for start, end, group, *values in csv.reader(file):
+                found[int(start), int(end), group] = tuple(map(int, values))
+    return found
+
+
+def require_same(ours: dict, theirs: dict, peer: str) -> None:
+    if not theirs:
+        raise BenchmarkError(f"{peer} gave an empty answer")
+    if ours == theirs:
+        return
+    place = "answer"
+    while key_and_parts := _first_difference(ours, theirs):
+        key, ours, theirs = key_and_parts
+        place += f"[{key!r}]"
+    raise BenchmarkError(
+        f"ANSWERS DIFFER at {place}: wm has {reprlib.repr(ours)}, {peer} {reprlib.repr(theirs)}"
+    )
+
+
+def _first_difference(ours: object, theirs: object) -> tuple | None:
+    if isinstance(ours, list) and isinstance(theirs, list):
+        ours, theirs = dict(enumerate(ours)), dict(enumerate(theirs))
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        for key in ours | theirs:
+            parts = ours.get(key, "(absent)"), theirs.get(key, "(absent)")
+            if parts[0] != parts[1]:
+                return key, *parts
+    return None

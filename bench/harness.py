@@ -1,0 +1,50 @@
+"""What a suite works with: wm, the peers, the inputs and a scratch folder."""
+
+import pickle
+import shutil
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from inputs import Inputs
+from process import Measurement, best_of, measure
+
+PEER_LAUNCHER = Path(__file__).with_name("peer_process.py")
+
+
+@dataclass
+class Harness:
+    wm: Path
+    inputs: Inputs
+    scratch: Path
+    repeat: int
+    with_peers: bool
+    _peer_results: dict = field(default_factory=dict)
+
+    def run_wm(self, *arguments, **options) -> Measurement:
+        """One run, timed as a whole process. The options are those of `process.measure`."""
+        return measure([self.wm, *arguments], **options)
+
+    def time_wm(self, *arguments, repeat: int | None = None, **options) -> Measurement:
+        return best_of(self.run_wm(*arguments, **options) for _ in range(repeat or self.repeat))
+
+    def time_peer(self, peer: str, task: str, *arguments, repeat: int | None = None) -> Measurement:
+        """Time the function `task` of `peers/<peer>_peer.py`. Suites share the result."""
+        request = (peer, task, arguments)
+        if request not in self._peer_results:
+            runs = (self._run_peer(request) for _ in range(repeat or self.repeat))
+            self._peer_results[request] = best_of(runs)
+        return self._peer_results[request]
+
+    def empty_folder(self, name: str) -> Path:
+        folder = self.scratch / name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        return folder
+
+    def _run_peer(self, request: tuple) -> Measurement:
+        exchange = self.empty_folder("peer") / "exchange.pickle"
+        exchange.write_bytes(pickle.dumps(request))
+        process = measure([sys.executable, PEER_LAUNCHER, exchange])
+        inside = pickle.loads(exchange.read_bytes())
+        return Measurement(inside.seconds, inside.peak_bytes or process.peak_bytes, inside.output)

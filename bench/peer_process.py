@@ -1,0 +1,15 @@
+"""The child process of one peer run: replaces the request in a file with its measurement."""
+
+import importlib
+import os
+import pickle
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    exchange = Path(sys.argv[1])
+    peer, task, arguments = pickle.loads(exchange.read_bytes())
+    # Whatever a peer spills or writes lands in the scratch folder.
+    os.chdir(exchange.parent)
+    module = importlib.import_module(f"peers.{peer.lower()}_peer")
+    exchange.write_bytes(pickle.dumps(getattr(module, task)(*arguments)))

@@ -1,0 +1,99 @@
+"""Time wm against DuckDB, Polars and Flink, and check that they give the same answers.
+
+Tables go to stdout as Markdown, progress to stderr. The exit code is 1 if a command fails or
+answers differ. A missed target only shows in the table, since it depends on the machine.
+"""
+
+import argparse
+import inspect
+import sys
+import tempfile
+from pathlib import Path
+
+import machine
+import table
+from harness import Harness
+from inputs import Inputs
+from process import BenchmarkError
+from suites import audit, formats, ledger, limits, scale, shapes, streaming, tune
+
+SUITES = {
+    "audit": audit,
+    "shapes": shapes,
+    "formats": formats,
+    "limits": limits,
+    "run": streaming,
+    "scale": scale,
+    "ledger": ledger,
+    "tune": tune,
+}
+
+
+def positive_integer(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be 1 or more")
+    return int(text)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)")
+    add("--wm", type=Path, default="build/release/wm", help="the program (default: %(default)s)")
+    add("--work", type=Path, default="build/bench", help="keeps inputs (default: %(default)s)")
+    add("--events", type=positive_integer, default=10_000_000, help="(default: %(default)s)")
+    add("--only", default="", metavar="SUBSTRING", help="only cases with this in their name")
+    add("--repeat", type=positive_integer, default=3, help="best of so many (default: %(default)s)")
+    add("--wm-only", action="store_true", help="skip the peers, and so the checks against them")
+    options = parser.parse_intermixed_args()
+    for name in options.suites:
+        if name not in SUITES:
+            parser.error(f"no suite is called {name}; choose from {', '.join(SUITES)}")
+    if not options.wm.is_file():
+        parser.error(f"{options.wm} does not exist; build it with make")
+    return options
+
+
+def run_suite(name: str, harness: Harness, only: str) -> dict[str, table.Row | None]:
+    """Print one suite's table. A case that fails has no row, and the others still run."""
+    rows = {}
+    for case, measure in SUITES[name].cases(harness):
+        if only.lower() not in case.lower():
+            continue
+        print(f"{name}: {case}", file=sys.stderr)
+        try:
+            rows[case] = measure()
+        except BenchmarkError as error:
+            print(f"FAILED: {error}", file=sys.stderr)
+            rows[case] = None
+    if rows:
+        print(f"\n## {name}\n\n{inspect.getdoc(SUITES[name])}\n\n{table.render(rows)}", flush=True)
+    return rows
+
+
+def main() -> None:
+    options = parse_options()
+    wm, work = options.wm.resolve(), options.work.resolve()
+    work.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=work, prefix="scratch-") as scratch:
+        inputs = Inputs(wm, work / "inputs", options.events)
+        harness = Harness(wm, inputs, Path(scratch), options.repeat, not options.wm_only)
+        print(machine.describe(harness), flush=True)
+        rows = {
+            f"{suite}: {case}": row
+            for suite in options.suites or SUITES
+            for case, row in run_suite(suite, harness, options.only).items()
+        }
+    if not rows:
+        raise BenchmarkError(f"no case has {options.only!r} in its name")
+    verdicts = [row.met for row in rows.values() if row]
+    print(f"\nTargets: {verdicts.count(True)} met, {verdicts.count(False)} missed.")
+    if failed := [case for case, row in rows.items() if row is None]:
+        raise BenchmarkError("\n  ".join(["these cases failed:", *failed]))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except BenchmarkError as error:
+        sys.exit(f"bench: {error}")
