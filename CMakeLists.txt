@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(wmark VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Event-time aggregation that can account for every number it has published")
+
+option(WMARK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+set(WMARK_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
+# Every library that is loaded costs start-up time, so load only those that are called.
+add_link_options(LINKER:--as-needed)
+if(WMARK_SANITIZE)
+  add_compile_options(-fsanitize=${WMARK_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${WMARK_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+add_subdirectory(src)
+
+if(WMARK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

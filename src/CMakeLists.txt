@@ -1,0 +1,27 @@
+# Each folder is a library, and includes only the folders that it links.
+function(add_layer folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(wmark_${folder} STATIC ${sources})
+  target_include_directories(wmark_${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(wmark_${folder} PUBLIC ${ARGN})
+endfunction()
+
+add_layer(core fmt::fmt absl::strings absl::time system::isal Threads::Threads)
+add_layer(engine wmark_core absl::btree absl::flat_hash_map)
+add_layer(input wmark_core simdjson::simdjson system::hwy system::zstd)
+add_layer(output wmark_engine)
+add_layer(gen wmark_output)
+add_layer(audit wmark_engine)
+add_layer(job wmark_audit wmark_input wmark_output)
+add_layer(cli wmark_job wmark_gen CLI11::CLI11 tomlplusplus::tomlplusplus)
+target_compile_definitions(wmark_cli PRIVATE WMARK_VERSION="${PROJECT_VERSION}")
+
+# The first includes itself once for each instruction set. The others are hot loops, which the
+# compiler inlines less in a large unit.
+set_source_files_properties(input/formats/scan.cpp input/formats/json_splitter.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(wm main.cpp)
+target_link_libraries(wm PRIVATE wmark_cli)
+set_target_properties(wm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS wm)

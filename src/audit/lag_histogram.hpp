@@ -1,0 +1,59 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "core/time.hpp"
+
+namespace wmark {
+
+struct LagCount {
+  Duration lag = 0;
+  int64_t events = 0;
+};
+
+// Every lag that occurred, ascending, with how often.
+class LagDistribution {
+ public:
+  LagDistribution() = default;
+  explicit LagDistribution(std::vector<LagCount> counts);
+
+  [[nodiscard]] const std::vector<LagCount>& counts() const { return counts_; }
+  [[nodiscard]] int64_t events() const { return events_; }
+
+  // These give kNoTime if there are no events. Percentiles are by nearest rank.
+  [[nodiscard]] Duration percentile(int64_t percent) const;
+  [[nodiscard]] Duration min() const { return percentile(0); }
+  [[nodiscard]] Duration max() const { return counts_.empty() ? kNoTime : counts_.back().lag; }
+
+ private:
+  std::vector<LagCount> counts_;
+  int64_t events_ = 0;
+};
+
+// Counts lags exactly, in memory that follows the number of different ones.
+class LagHistogram {
+ public:
+  void add(Duration lag) {
+    if (const auto known = common_.find(lag); known != common_.end()) {
+      ++known->second;
+    } else {
+      add_uncommon(lag);
+    }
+  }
+
+  [[nodiscard]] LagDistribution finish() &&;
+
+ private:
+  void add_uncommon(Duration lag);
+  void sort_uncommon();
+
+  // A hash table is quickest while it fits in the cache. Past that, sorting is.
+  absl::flat_hash_map<Duration, int64_t> common_;
+  std::vector<Duration> unsorted_;
+  std::vector<LagCount> sorted_;
+};
+
+}  // namespace wmark

@@ -1,0 +1,93 @@
+#include "cli/arguments.hpp"
+
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "core/decimal_parser.hpp"
+#include "core/text.hpp"
+#include "input/projection.hpp"
+
+namespace wmark {
+
+void throw_usage(const std::string& message) { throw Error(ErrorKind::usage, message); }
+
+std::string Arguments::text(std::string_view flag) const {
+  const auto given = flags.find(flag);
+  if (given == flags.end()) throw_usage(fmt::format("--{} is required", flag));
+  return given->second.back();
+}
+
+std::vector<std::string> Arguments::all(std::string_view flag) const {
+  return has(flag) ? flags.find(flag)->second : std::vector<std::string>();
+}
+
+std::vector<std::string> Arguments::list(std::string_view flag) const {
+  std::vector<std::string> items;
+  for (const std::string& value : all(flag)) {
+    for (const std::string& item : std::vector<std::string>(absl::StrSplit(value, ','))) {
+      if (trim(item).empty()) refuse(flag, "has an empty name in it");
+      items.emplace_back(trim(item));
+    }
+  }
+  return items;
+}
+
+int64_t Arguments::integer(std::string_view flag, int64_t least, int64_t fallback) const {
+  if (!has(flag)) return fallback;
+  const std::string digits = text(flag);
+  int64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error != std::errc() || end != digits.data() + digits.size() || value < least) {
+    refuse(flag, fmt::format("is not a whole number of {} or more", least));
+  }
+  return value;
+}
+
+int64_t Arguments::bytes(std::string_view flag, int64_t fallback) const {
+  if (!has(flag)) return fallback;
+  const std::string size = loose_name(text(flag));
+  const size_t unit_at = std::min(size.find_first_not_of("0123456789."), size.size());
+  const auto number = parse_decimal(std::string_view(size).substr(0, unit_at));
+  const std::string_view unit = trim(std::string_view(size).substr(unit_at));
+  double scale = 1;
+  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+    const bool matches = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+    const double count = number.value.approximate() * scale;
+    if (matches && number && count >= 1 && count < 1e18) return static_cast<int64_t>(count);
+    scale *= 1024;
+  }
+  refuse(flag, "is not a size, such as 512MiB or 4GiB");
+}
+
+Duration Arguments::duration(std::string_view flag, Least least) const {
+  const auto length = parse_duration(text(flag));
+  if (!length) refuse(flag, length.problem);
+  if (least == Least::above_zero && length.value <= 0) refuse(flag, "must be above zero");
+  if (least == Least::zero && length.value < 0) refuse(flag, "must be zero or more");
+  return length.value;
+}
+
+std::optional<Duration> Arguments::duration_or_off(std::string_view flag, Least least,
+                                                   std::optional<Duration> fallback) const {
+  if (!has(flag)) return fallback;
+  if (text(flag) == "off") return std::nullopt;
+  return duration(flag, least);
+}
+
+void Arguments::refuse(std::string_view flag, std::string_view problem) const {
+  throw_usage(fmt::format("--{} {} {}", flag, in_quotes(text(flag)), problem));
+}
+
+void Arguments::refuse_choice(std::string_view flag,
+                              const std::vector<std::string_view>& names) const {
+  std::string problem = "is not known; give ";
+  for (size_t index = 0; index < names.size(); ++index) {
+    if (index > 0) problem += index + 1 < names.size() ? ", " : " or ";
+    problem += names[index];
+  }
+  refuse(flag, problem);
+}
+
+}  // namespace wmark

@@ -1,0 +1,49 @@
+#include "cli/audit_request.hpp"
+
+#include "cli/shared_flags.hpp"
+
+namespace wmark {
+
+std::vector<FlagGroup> audit_flags() {
+  return {{"Windows",
+           {kSizeFlag,
+            kLatenessFlag,
+            {"policy", "POLICY", "For agg: late events update their window (the default), or drop."},
+            kOffsetFlag,
+            kZoneFlag}},
+          format_flags(),
+          input_flags(),
+          watermark_flags()};
+}
+
+AuditRequest read_audit_request(const Arguments& arguments, const Console& console,
+                                AuditNeeds needs) {
+  AuditRequest request;
+  AuditJob& job = request.job;
+  if (needs.size || arguments.has("size")) request.windows = read_window_flags(arguments);
+  request.drops_late = arguments.choice<bool>("policy", {{"drop", true}, {"update", false}}, false);
+  request.style = read_format_flags(arguments, console.out, OutputFormat::json);
+
+  job.input = read_input_flags(arguments, arguments.positionals, needs.ingest);
+  Projection& projection = job.input.files.read.projection;
+  if (needs.amounts) add_amount(arguments, projection);
+  job.bad_records = read_bad_record_flags(arguments);
+  job.watermark = read_watermark_flags(arguments, job.input, std::nullopt);
+  if (job.watermark.idle_timeout) projection.ingest = Need::required;
+  if (needs.lateness || arguments.has("lateness")) {
+    job.watermark.lateness = arguments.duration("lateness", Arguments::Least::zero);
+  }
+  job.warns_of_future = needs.lateness && !arguments.has("max-future");
+  return request;
+}
+
+std::vector<WindowAccount> audit_windows(const AuditRequest& request, const Console& console) {
+  WindowAudit audit(request.windows, !request.job.input.files.read.projection.numbers.empty());
+  run_audit(request.job, std::bind_front(&WindowAudit::add, &audit), console.environment);
+  std::vector<WindowAccount> accounts = audit.accounts();
+  // A total that overflows must fail now, and not halfway through the printing.
+  for (const WindowAccount& account : accounts) static_cast<void>(account.total());
+  return accounts;
+}
+
+}  // namespace wmark

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace wmark {
+
+[[nodiscard]] Command skew_command();
+[[nodiscard]] Command watermark_command();
+[[nodiscard]] Command windows_command();
+[[nodiscard]] Command late_command();
+[[nodiscard]] Command agg_command();
+[[nodiscard]] Command close_command();
+[[nodiscard]] Command gen_command();
+
+}  // namespace wmark

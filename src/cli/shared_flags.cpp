@@ -1,0 +1,171 @@
+#include "cli/shared_flags.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace wmark {
+namespace {
+
+using Least = Arguments::Least;
+
+// More threads than this only wait for the one that reads.
+constexpr int kMostDefaultThreads = 8;
+constexpr int64_t kMostThreads = 256;
+
+int64_t default_threads() {
+  cpu_set_t allowed;
+  if (::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return kMostDefaultThreads;
+  return std::min(CPU_COUNT(&allowed), kMostDefaultThreads);
+}
+
+Field field_flag(const Arguments& arguments, std::string_view flag, std::string_view fallback) {
+  return {arguments.text(flag, fallback), !arguments.has(flag)};
+}
+
+TimeSyntax read_time_syntax(const Arguments& arguments) {
+  TimeSyntax syntax;
+  syntax.unit = arguments.choice<TimeUnit>("time-unit",
+                                           {{"s", TimeUnit::seconds},
+                                            {"ms", TimeUnit::milliseconds},
+                                            {"us", TimeUnit::microseconds},
+                                            {"ns", TimeUnit::nanoseconds}},
+                                           TimeUnit::by_magnitude);
+  syntax.pattern = arguments.text("time-pattern", "");
+  if (syntax.pattern.find("%Z") != std::string::npos) {
+    arguments.refuse("time-pattern", "has %Z, but zone names are ambiguous; spell the name out in "
+                                     "the pattern and give --input-tz");
+  }
+  if (!syntax.pattern.empty() && syntax.pattern.find('%') == std::string::npos) {
+    arguments.refuse("time-pattern", "is not a strptime pattern, such as \"%d/%m/%Y %H:%M:%S\"");
+  }
+  if (arguments.has("tz")) syntax.zone.reset();
+  if (arguments.has("input-tz")) syntax.zone = Zone(arguments.text("input-tz"));
+  return syntax;
+}
+
+}  // namespace
+
+WindowSpec read_window_flags(const Arguments& arguments) {
+  WindowSpec spec;
+  spec.size = arguments.duration("size", Least::above_zero);
+  spec.slide = arguments.duration("slide", Least::above_zero, 0);
+  spec.step = arguments.duration("step", Least::above_zero, 0);
+  spec.offset = arguments.duration("offset", Least::any, 0);
+  if (arguments.has("tz")) spec.zone = Zone(arguments.text("tz"));
+  return Windowing(spec).spec();
+}
+
+FlagGroup input_flags() {
+  return {
+      "Input (files, folders, or - for stdin; JSON Lines, a JSON array, CSV; gzip, zstd)",
+      {{"event-time", "FIELD", "When it happened (default: event_time). A dotted path reaches into objects."},
+       {"ingest-time", "FIELD", "When it arrived (default: ingest_time)."},
+       {"amount", "FIELD", "The quantity to add up (default: amount)."},
+       {"id", "FIELD", "Its identity, which a ledger keeps as evidence (default: id)."},
+       {"time-unit", "UNIT", "Epoch numbers are in s, ms, us or ns (default: by magnitude)."},
+       {"time-pattern", "PATTERN", "Read times by this strptime pattern: \"%d/%m/%Y %H:%M:%S\"."},
+       {"input-tz", "ZONE", "The zone of times that name none (default: UTC; none with --tz)."},
+       {"decimal-mark", "MARK", "point or comma: settles numbers such as 1,234."},
+       {"input-format", "FORMAT", "jsonl, json (an array), csv or tsv (default: by name and content)."},
+       {"order-by", "FIELD",
+        "Sort by this time or number first, for an export that lost its arrival order. Holds about "
+        "80 bytes an event in memory, 16 more for each further field, and with --late-out the records."},
+       {"keep-order", "", "Take file order as arrival order even if ingest times disagree."},
+       {"on-bad", "ACTION", "At a bad record, stop (the default) or skip."},
+       {"bad-out", "FILE", "Skip bad records, and keep them here."},
+       {"threads", "N", "Decode on N threads (default: the cores, up to 8). Results are the same."}}};
+}
+
+InputOptions read_input_flags(const Arguments& arguments, std::vector<std::string> sources,
+                              Need ingest) {
+  InputOptions input;
+  input.sources = std::move(sources);
+  input.outputs = arguments.all("bad-out");
+  input.order_by = arguments.text("order-by", "");
+  input.checks_order = !arguments.has("keep-order");
+
+  ReadOptions& read = input.files.read;
+  read.projection.event_time = field_flag(arguments, "event-time", "event_time");
+  read.projection.ingest_time = field_flag(arguments, "ingest-time", "ingest_time");
+  read.projection.ingest = ingest;
+  read.times = read_time_syntax(arguments);
+  read.format = arguments.choice<InputFormat>("input-format",
+                                              {{"jsonl", InputFormat::json_lines},
+                                               {"json", InputFormat::json_array},
+                                               {"csv", InputFormat::csv},
+                                               {"tsv", InputFormat::tsv}},
+                                              InputFormat::guess);
+  read.decimal_mark = arguments.choice<std::optional<DecimalMark>>(
+      "decimal-mark", {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}}, std::nullopt);
+  const int64_t threads = arguments.integer("threads", 1, default_threads());
+  read.threads = static_cast<size_t>(std::min(threads, kMostThreads));
+  return input;
+}
+
+void add_amount(const Arguments& arguments, Projection& projection) {
+  projection.add_number({field_flag(arguments, "amount", "amount")});
+}
+
+BadRecordOptions read_bad_record_flags(const Arguments& arguments, bool skips) {
+  return {arguments.choice<bool>("on-bad", {{"stop", false}, {"skip", true}},
+                                 skips || arguments.has("bad-out")),
+          arguments.text("bad-out", "")};
+}
+
+FlagGroup watermark_flags() {
+  return {"Watermark",
+          {{"partition-by", "FIELD",
+            "Follow each value's progress apart; the slowest sets the watermark. With @file, files "
+            "are the partitions and are read in step."},
+           {"partitions", "A,B", "Partitions that hold the watermark even before they speak."},
+           {"idle-timeout", "D|off", "A partition that is silent for D stops holding the watermark."},
+           {"max-future", "D|off",
+            "An event more than D ahead of its arrival does not move the watermark (default: 5m; "
+            "off in the six audit commands)."},
+           {"advance", "WHEN", "Move the watermark after each event (the default) or each file."}}};
+}
+
+WatermarkSpec read_watermark_flags(const Arguments& arguments, InputOptions& input,
+                                   std::optional<Duration> default_max_future) {
+  WatermarkSpec spec;
+  Projection& projection = input.files.read.projection;
+  if (arguments.has("partition-by")) {
+    spec.partition_column = projection.add_key({arguments.text("partition-by")});
+    input.files_are_partitions = arguments.text("partition-by") == kFileField;
+  }
+  spec.known_partitions = arguments.list("partitions");
+  if (!spec.partition_column && !spec.known_partitions.empty()) {
+    throw_usage("--partitions needs --partition-by");
+  }
+  spec.idle_timeout = arguments.duration_or_off("idle-timeout", Least::above_zero, std::nullopt);
+  spec.max_future = arguments.duration_or_off("max-future", Least::zero, default_max_future);
+  if (spec.max_future) projection.ingest = std::max(projection.ingest, Need::optional);
+  spec.advances_by_file = arguments.choice<bool>("advance", {{"event", false}, {"file", true}}, false);
+  input.checks_order &= !spec.advances_by_file;
+  return spec;
+}
+
+FlagGroup format_flags() {
+  return {"Output",
+          {{"format", "FORMAT", "json, table or csv."},
+           {"time-format", "FORMAT", "epoch (the default in JSON) or iso (in tables and CSV)."}}};
+}
+
+Style read_format_flags(const Arguments& arguments, const Output& out, OutputFormat on_terminal) {
+  Style style;
+  style.indents = out.is_terminal();
+  style.format = arguments.choice<OutputFormat>(
+      "format",
+      {{"json", OutputFormat::json}, {"table", OutputFormat::table}, {"csv", OutputFormat::csv}},
+      out.is_terminal() ? on_terminal : OutputFormat::json);
+  style.iso_times = arguments.choice<bool>("time-format", {{"epoch", false}, {"iso", true}},
+                                           style.format != OutputFormat::json);
+  if (arguments.has("tz")) style.zone = Zone(arguments.text("tz"));
+  const char* no_color = std::getenv("NO_COLOR");  // NOLINT(concurrency-mt-unsafe): never set here
+  style.has_color = out.is_terminal() && (no_color == nullptr || *no_color == '\0');
+  return style;
+}
+
+}  // namespace wmark

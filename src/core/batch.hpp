@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/arena.hpp"
+#include "core/decimal.hpp"
+#include "core/key.hpp"
+#include "core/time.hpp"
+
+namespace wmark {
+
+// Where a record stands in its batch's text.
+struct Record {
+  uint32_t begin = 0;
+  uint32_t end = 0;   // Before the line break.
+  uint32_t line = 0;  // Counted from the batch's first line.
+};
+
+struct BadRecord {
+  size_t before_row = 0;
+  Record record;
+  std::string problem;
+  bool can_skip = true;  // Not if it may have swallowed its neighbours.
+};
+
+// Consecutive events of one source, a column for each thing that was asked of them.
+struct Batch {
+  std::vector<Time> event_time;
+  std::vector<Time> ingest_time;              // kNoTime where there is none.
+  std::vector<std::vector<Decimal>> numbers;  // Null where there is none.
+  std::vector<std::vector<Key>> keys;
+
+  std::string_view source;  // Its name.
+  std::string_view header;  // What must come before records for them to be valid input again.
+  std::string_view text;
+  int64_t first_line = 1;
+  std::vector<Record> records;
+  std::vector<BadRecord> bad;
+  Arena arena;  // Holds the long keys that `text` does not.
+
+  [[nodiscard]] size_t size() const { return event_time.size(); }
+  [[nodiscard]] int64_t line_of(const Record& record) const { return first_line + record.line; }
+  [[nodiscard]] std::string_view text_of(const Record& record) const {
+    return text.substr(record.begin, record.end - record.begin);
+  }
+};
+
+// Rows [begin, end) of a batch.
+struct Events {
+  const Batch* batch = nullptr;
+  size_t begin = 0;
+  size_t end = 0;
+
+  [[nodiscard]] size_t size() const { return end - begin; }
+};
+
+}  // namespace wmark

@@ -1,0 +1,50 @@
+#include "core/decimal.hpp"
+
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include "core/error.hpp"
+
+namespace wmark {
+
+void Decimal::throw_overflow() {
+  throw Error(ErrorKind::bad_data, "a sum overflows: exact sums reach about 1.7e26 either way");
+}
+
+Decimal Decimal::divided_by(int64_t divisor) const {
+  Int128 quotient = abs().units_ / divisor;
+  const Int128 twice_remainder = abs().units_ % divisor * 2;
+  if (twice_remainder > divisor || (twice_remainder == divisor && quotient % 2 == 1)) ++quotient;
+  return Decimal(units_ < 0 ? -quotient : quotient);
+}
+
+char* Decimal::write(char* out) const {
+  if (is_null()) return std::copy_n("null", 4, out);
+  if (units_ < 0) *out++ = '-';
+  const auto magnitude = static_cast<UInt128>(abs().units_);
+  uint64_t fraction = 0;
+  if (const auto small = static_cast<uint64_t>(magnitude); small == magnitude) {
+    // Most values fit 64 bits, where division is far cheaper.
+    out = std::to_chars(out, out + 20, small / kUnitsPerOne).ptr;
+    fraction = small % kUnitsPerOne;
+  } else {
+    out = fmt::format_to(out, FMT_COMPILE("{}"), magnitude / kUnitsPerOne);
+    fraction = static_cast<uint64_t>(magnitude % kUnitsPerOne);
+  }
+  if (fraction == 0) return out;
+  // The added one keeps the leading zeros, and the point then takes its place.
+  char* end = std::to_chars(out, out + kFractionDigits + 1, fraction + kUnitsPerOne).ptr;
+  *out = '.';
+  while (end[-1] == '0') --end;
+  return end;
+}
+
+std::string Decimal::to_string() const {
+  std::array<char, kMaxChars> text{};
+  return {text.data(), write(text.data())};
+}
+
+}  // namespace wmark

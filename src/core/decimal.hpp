@@ -1,0 +1,58 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+
+namespace wmark {
+
+__extension__ using Int128 = __int128;
+__extension__ using UInt128 = unsigned __int128;
+
+// An exact number with twelve fractional digits, up to about 1.7e26 either way, or null.
+// Arithmetic is for numbers only, and throws where it would overflow.
+class Decimal {
+ public:
+  static constexpr int kFractionDigits = 12;
+  static constexpr int64_t kUnitsPerOne = 1'000'000'000'000;
+  static constexpr Int128 kMaxUnits = static_cast<Int128>(~UInt128{0} >> 1);
+  static constexpr size_t kMaxChars = 41;
+
+  constexpr Decimal() = default;
+  static constexpr Decimal from_units(Int128 units) { return Decimal(units); }
+  static constexpr Decimal whole(int64_t value) { return Decimal(Int128{value} * kUnitsPerOne); }
+  static constexpr Decimal null() { return Decimal(-kMaxUnits - 1); }
+
+  [[nodiscard]] constexpr Int128 units() const { return units_; }
+  [[nodiscard]] constexpr bool is_null() const { return *this == null(); }
+  [[nodiscard]] constexpr Decimal or_zero() const { return is_null() ? Decimal() : *this; }
+  [[nodiscard]] constexpr Decimal abs() const { return Decimal(units_ < 0 ? -units_ : units_); }
+  [[nodiscard]] int64_t whole_part() const { return static_cast<int64_t>(units_ / kUnitsPerOne); }
+  // Inexact: for shares and charts, never for sums.
+  [[nodiscard]] double approximate() const { return static_cast<double>(units_) / kUnitsPerOne; }
+
+  Decimal& operator+=(Decimal other) {
+    if (__builtin_add_overflow(units_, other.units_, &units_) || is_null()) throw_overflow();
+    return *this;
+  }
+  Decimal& operator-=(Decimal other) { return *this += -other; }
+  constexpr Decimal operator-() const { return Decimal(-units_); }
+  friend Decimal operator+(Decimal left, Decimal right) { return left += right; }
+  friend Decimal operator-(Decimal left, Decimal right) { return left -= right; }
+  friend constexpr auto operator<=>(Decimal, Decimal) = default;
+
+  // Rounds half to even. The divisor is above zero.
+  [[nodiscard]] Decimal divided_by(int64_t divisor) const;
+
+  // Writes at most kMaxChars, with no trailing zeros, and returns the end.
+  char* write(char* out) const;
+  [[nodiscard]] std::string to_string() const;
+
+ private:
+  explicit constexpr Decimal(Int128 units) : units_(units) {}
+  [[noreturn]] static void throw_overflow();
+
+  Int128 units_ = 0;
+};
+
+}  // namespace wmark

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/decimal.hpp"
+#include "core/error.hpp"
+
+namespace wmark {
+
+// What is known of the character that starts a number's fraction. It matters only for numbers
+// such as 1,234 and 1.234, where it could also separate thousands.
+enum class DecimalMark {
+  likely_point,  // 1.234 has a fraction; 1,234 is ambiguous.
+  unknown,       // Both are ambiguous.
+  point,
+  comma,
+};
+
+// Reads a number as programs write it: a sign, digits, a point and an exponent. Digits past the
+// twelfth of the fraction round half to even.
+[[nodiscard]] Parsed<Decimal> parse_decimal(std::string_view text);
+
+// Also reads numbers as people write them: 1,234.50, 1.234,50, 1 234,5.
+[[nodiscard]] Parsed<Decimal> parse_decimal(std::string_view text, DecimalMark mark);
+
+// The mark that this number proves its writer to use, or `unknown`.
+[[nodiscard]] DecimalMark mark_proved_by(std::string_view text);
+
+}  // namespace wmark

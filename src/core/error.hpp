@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace wmark {
+
+// The values are the exit codes of `wm`.
+enum class ErrorKind { failure = 1, usage = 2, not_found = 3, bad_data = 4, check_failed = 5 };
+
+// Something that the user can put right. Any other exception is a bug in wmark.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorKind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+  [[nodiscard]] ErrorKind kind() const { return kind_; }
+
+ private:
+  ErrorKind kind_;
+};
+
+// Reports `errno` for an action such as "cannot read events.jsonl".
+[[noreturn]] void throw_system_error(std::string_view action);
+
+// Receives what the user should know but that does not stop the work.
+using Notify = std::function<void(const std::string&)>;
+
+// The result of reading a value from text. Bad records are routine, so this is not an exception.
+template <typename T>
+struct Parsed {
+  T value{};
+  const char* problem = nullptr;  // Completes a sentence that begins with the text.
+
+  explicit operator bool() const { return problem == nullptr; }
+};
+
+}  // namespace wmark

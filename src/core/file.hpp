@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace wmark {
+
+// Owns a file descriptor.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  // Takes the result of a call such as open(); if that failed, throws an error about `action`.
+  Descriptor(int result, std::string_view action);
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  [[nodiscard]] int number() const { return number_; }
+
+ private:
+  int number_ = -1;
+};
+
+// What the file system says of a file. Equal stamps mean that its content is unchanged.
+struct FileStamp {
+  int64_t inode = 0;
+  int64_t size = 0;
+  int64_t changed_ns = 0;
+  bool is_regular = false;
+
+  friend bool operator==(const FileStamp&, const FileStamp&) = default;
+};
+
+[[nodiscard]] FileStamp stamp_of(const Descriptor& file);
+
+// The stamp of a file that does not exist is all zeros.
+[[nodiscard]] FileStamp stamp_of(const std::string& path);
+
+}  // namespace wmark

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/arena.hpp"
+#include "core/decimal.hpp"
+#include "core/digits.hpp"
+
+namespace wmark {
+
+// The values of zero or more text fields, such as a group, as bytes that sort as the values do:
+// they are joined by a zero byte, and a null is 0xFF, which UTF-8 never holds.
+//
+// Up to 15 bytes stand in the key itself, so that hashing and comparing take a few instructions.
+// A longer key points to text that it does not own; `kept_in` gives it a home.
+class Key {
+ public:
+  static constexpr char kSeparator = '\0';
+  static constexpr std::string_view kNull = "\xFF";
+
+  Key() = default;
+
+  explicit Key(std::string_view text) {
+    const char* bytes = text.data();
+    const size_t size = text.size();
+    if (size > kInlineBytes) {
+      point_to(text);
+      return;
+    }
+    // Overlapping loads copy any length without a loop.
+    if (size >= 8) {
+      words_ = {load_word(bytes), load_word(bytes + size - 8) >> 8 >> (kInlineBytes - size) * 8};
+    } else if (size >= 4) {
+      words_[0] = load_half(bytes) | load_half(bytes + size - 4) << (size - 4) * 8;
+    } else if (size > 0) {
+      for (const size_t at : {size_t{0}, size / 2, size - 1}) {
+        words_[0] |= uint64_t{static_cast<uint8_t>(bytes[at])} << at * 8;
+      }
+    }
+    words_[1] |= uint64_t{size} << 56;
+  }
+
+  // Valid for as long as this object is.
+  [[nodiscard]] std::string_view text() const {
+    if (is_long()) return {std::bit_cast<const char*>(words_[0]), static_cast<uint32_t>(words_[1])};
+    return {reinterpret_cast<const char*>(words_.data()), words_[1] >> 56};
+  }
+
+  [[nodiscard]] Key kept_in(Arena& arena) const {
+    Key kept = *this;
+    if (is_long()) kept.words_[0] = std::bit_cast<uint64_t>(arena.keep(text()).data());
+    return kept;
+  }
+
+  [[nodiscard]] bool ends_in_null() const { return text().ends_with(kNull); }
+
+  friend bool operator==(const Key& left, const Key& right) {
+    return left.words_[1] == right.words_[1] &&
+           (left.words_[0] == right.words_[0] || (left.is_long() && left.text() == right.text()));
+  }
+
+  friend bool operator<(const Key& left, const Key& right) {
+    if (!left.is_long() && !right.is_long()) return left.big_endian() < right.big_endian();
+    return left.text() < right.text();
+  }
+
+  struct Hash {
+    size_t operator()(const Key& key) const {
+      const uint64_t head = key.is_long() ? 0 : key.words_[0];
+      return fold(fold(head ^ 0x243F6A8885A308D3) ^ key.words_[1]);
+    }
+  };
+
+ private:
+  static constexpr size_t kInlineBytes = 15;
+
+  static uint64_t load_half(const char* bytes) {
+    uint32_t half = 0;
+    std::memcpy(&half, bytes, sizeof half);
+    return half;
+  }
+
+  static uint64_t fold(uint64_t word) {
+    const UInt128 product = UInt128{word} * 0x9E3779B97F4A7C15;
+    return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+  }
+
+  [[nodiscard]] bool is_long() const { return (words_[1] >> 63) != 0; }
+  [[nodiscard]] UInt128 big_endian() const {
+    return UInt128{__builtin_bswap64(words_[0])} << 64 | __builtin_bswap64(words_[1]);
+  }
+  void point_to(std::string_view text);
+
+  // Short: the bytes, then the size in the last. Long: a pointer, then size, hash and a flag.
+  std::array<uint64_t, 2> words_{};
+};
+
+using KeyPart = std::optional<std::string>;  // Nothing for null.
+
+// Appends one field's value to the text of a key.
+void append_key_part(std::string& key_text, std::optional<std::string_view> value);
+
+[[nodiscard]] std::string join_key(const std::vector<KeyPart>& parts);
+[[nodiscard]] std::vector<KeyPart> split_key(std::string_view key_text, size_t field_count);
+
+// "region=south, app=null", fit for a terminal.
+[[nodiscard]] std::string describe_key(std::string_view key_text,
+                                       const std::vector<std::string>& fields);
+
+}  // namespace wmark

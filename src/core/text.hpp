@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace wmark {
+
+[[nodiscard]] constexpr bool is_space(char c) {
+  return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+[[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+[[nodiscard]] constexpr std::string_view trim_end(std::string_view text) {
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+[[nodiscard]] constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  return trim_end(text);
+}
+
+// Spells out control characters, so that a terminal shows them and does not obey them.
+[[nodiscard]] std::string printable(std::string_view text);
+
+// A user's value for a message: printable, quoted, and cut short if long.
+[[nodiscard]] std::string in_quotes(std::string_view text);
+
+// "-1234567.5" becomes "-1,234,567.5".
+[[nodiscard]] std::string with_thousands(std::string number);
+[[nodiscard]] std::string with_thousands(int64_t number);
+
+// "1 event", "2,500 events".
+[[nodiscard]] std::string count_of(int64_t count, std::string_view noun);
+
+}  // namespace wmark

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/time.hpp"
+
+namespace wmark {
+
+// A time zone of the IANA database. A default one is UTC.
+class Zone {
+ public:
+  Zone();
+  // Throws a usage error for an unknown name.
+  explicit Zone(const std::string& name);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool is_utc() const { return name_ == "UTC"; }
+
+  // The instant at which this zone's clocks show what UTC's show at `reading`. A reading that
+  // occurs twice is the earlier instant, and one that is skipped moves forward by the skip.
+  [[nodiscard]] Time from_local(Time reading) const;
+
+  // Local days are numbered from 1970-01-01.
+  [[nodiscard]] int64_t day_of(Time time) const;
+  [[nodiscard]] Time midnight(int64_t day) const;
+
+  [[nodiscard]] std::string rfc3339(Time time) const;
+  // Patterns are those of strftime and strptime, with Abseil's extensions.
+  [[nodiscard]] std::string format(const std::string& pattern, Time time) const;
+  [[nodiscard]] std::optional<Time> parse(const std::string& pattern, std::string_view text) const;
+
+ private:
+  struct Rules;
+  std::string name_;
+  std::shared_ptr<const Rules> rules_;
+};
+
+}  // namespace wmark

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <queue>
+#include <string>
+#include <vector>
+
+#include "core/key.hpp"
+#include "core/time.hpp"
+
+namespace wmark {
+
+struct Partition {
+  enum class State : uint8_t { active, idle, finished };
+
+  std::string name;
+  Time newest = kNoTime;
+  Time last_heard = 0;  // On the clock by which silence is measured.
+  State state = State::active;
+};
+
+// Each partition's progress. Hearing from one takes constant time, or logarithmic if it is the
+// slowest: the two heaps hold old values, and an entry is renewed only when it comes to the top.
+class Partitions {
+ public:
+  using Id = uint32_t;
+
+  Id find_or_add(const Key& name, Time now) {
+    const auto known = ids_.find(name);
+    return known != ids_.end() ? known->second : add({std::string(name.text()), kNoTime, now});
+  }
+  Id add(Partition partition);
+
+  // Returns whether the slowest may have changed.
+  bool hear(Id id, Time event_time, Time now) {
+    Partition& partition = all_[id];
+    partition.last_heard = now;
+    const bool is_newer = event_time > partition.newest;
+    if (is_newer) partition.newest = event_time;
+    if (partition.state != Partition::State::active) [[unlikely]] {
+      wake(id);
+      return true;
+    }
+    return is_newer && by_newest_.top().second == id;
+  }
+
+  void set_idle(Id id) { all_[id].state = Partition::State::idle; }
+  void set_finished(Id id) { all_[id].state = Partition::State::finished; }
+
+  // These return null if none is active.
+  const Partition* slowest() { return top(by_newest_, &Partition::newest, kInByNewest); }
+  const Partition* longest_silent() { return top(by_heard_, &Partition::last_heard, kInByHeard); }
+
+  [[nodiscard]] Id id_of(const Partition& partition) const {
+    return static_cast<Id>(&partition - all_.data());
+  }
+  [[nodiscard]] const std::vector<Partition>& all() const { return all_; }
+
+ private:
+  using Entry = std::pair<Time, Id>;
+  using Heap = std::priority_queue<Entry, std::vector<Entry>, std::greater<>>;
+  static constexpr uint8_t kInByNewest = 1;
+  static constexpr uint8_t kInByHeard = 2;
+
+  void wake(Id id);
+  void enter_heaps(Id id);
+  const Partition* top(Heap& heap, Time Partition::*value, uint8_t flag);
+
+  std::vector<Partition> all_;
+  std::vector<uint8_t> heap_flags_;
+  absl::flat_hash_map<Key, Id, Key::Hash> ids_;
+  Arena names_;
+  Heap by_newest_;
+  Heap by_heard_;
+};
+
+}  // namespace wmark

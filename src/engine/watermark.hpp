@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/time.hpp"
+
+namespace wmark {
+
+struct Window {
+  Time start = 0;
+  Time end = 0;  // Not included.
+
+  friend bool operator==(Window, Window) = default;
+};
+
+// A promise that no event before `time` is still to come.
+struct Watermark {
+  Time time = kNoTime;
+
+  [[nodiscard]] constexpr bool has_sealed(Time window_end) const { return window_end <= time; }
+};
+
+}  // namespace wmark

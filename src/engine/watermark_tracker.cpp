@@ -1,0 +1,104 @@
+#include "engine/watermark_tracker.hpp"
+
+#include <algorithm>
+
+namespace wmark {
+
+void WatermarkTracker::follow_slowest() {
+  const Partition* holder = partitions_.slowest();
+  if (holder != nullptr) raise_for(holder->newest);
+}
+
+void WatermarkTracker::expect(const std::string& partition) {
+  const Key name(partition);
+  const Partitions::Id id = partitions_.find_or_add(name, clock_);
+  if (partitions()[id].state == Partition::State::finished) hear(name, kNoTime);
+}
+
+void WatermarkTracker::set_lateness(Duration lateness) {
+  spec_.lateness = lateness;
+  if (spec_.partition_column) {
+    follow_slowest();
+  } else {
+    raise_for(newest_);
+  }
+}
+
+void WatermarkTracker::finish(const std::string& partition) {
+  partitions_.set_finished(partitions_.find_or_add(Key(partition), clock_));
+  const Partition* holder = partitions_.slowest();
+  raise_for(holder != nullptr ? holder->newest : newest_);
+}
+
+void WatermarkTracker::keep_awake(const std::string& partition) {
+  const Key name(partition);
+  const Partitions::Id id = partitions_.find_or_add(name, clock_);
+  if (partitions()[id].state != Partition::State::finished) hear(name, kNoTime);
+}
+
+void WatermarkTracker::end_file() {
+  if (progress_in_file_ != kNoTime) raise_to(progress_in_file_ - spec_.lateness);
+}
+
+void WatermarkTracker::start_clock(Time now) {
+  clock_ = last_heard_ = now;
+  for (const Partition& partition : partitions()) keep_awake(partition.name);
+}
+
+bool WatermarkTracker::pass_time(Time now, Time goal) {
+  now = std::max(now, clock_);
+  if (!spec_.idle_timeout) {
+    clock_ = now;
+    return true;
+  }
+  const Duration timeout = *spec_.idle_timeout;
+  const Partition* silent = partitions_.longest_silent();
+  while (silent != nullptr && silent->last_heard + timeout <= now) {
+    clock_ = std::max(clock_, silent->last_heard + timeout);
+    // Those that fall idle at the same moment leave together.
+    for (; silent != nullptr && silent->last_heard + timeout <= clock_;
+         silent = partitions_.longest_silent()) {
+      partitions_.set_idle(partitions_.id_of(*silent));
+    }
+    follow_slowest();
+    if (silent != nullptr && watermark_.has_sealed(goal)) return false;
+  }
+
+  const Time all_idle_at = last_heard_ + timeout;
+  if (silent != nullptr || now < all_idle_at || newest_ == kNoTime) {
+    clock_ = now;
+    return true;
+  }
+  // Event time goes on at the clock's pace.
+  const Time base = newest_ - spec_.lateness;
+  const Time goal_reached_at = goal == kNever ? kNever : all_idle_at + std::max<Time>(goal - base, 0);
+  clock_ = std::clamp(goal_reached_at, clock_, now);
+  raise_to(base + (clock_ - all_idle_at));
+  return goal_reached_at > now;
+}
+
+void WatermarkTracker::save(SerialWriter& out) const {
+  for (const Time time : {watermark_.time, newest_, progress_in_file_, clock_, last_heard_}) {
+    out.integer(time);
+  }
+  out.integer(std::ssize(partitions()));
+  for (const Partition& partition : partitions()) {
+    out.text(partition.name);
+    out.integer(partition.newest);
+    out.integer(partition.last_heard);
+    out.integer(static_cast<int64_t>(partition.state));
+  }
+}
+
+void WatermarkTracker::restore(SerialReader& in) {
+  for (Time* time : {&watermark_.time, &newest_, &progress_in_file_, &clock_, &last_heard_}) {
+    *time = in.integer();
+  }
+  for (int64_t left = in.integer(); left > 0; --left) {
+    partitions_.add({std::string(in.text()), in.integer(), in.integer(),
+                     static_cast<Partition::State>(in.integer())});
+  }
+  partitions_.slowest();  // Clears idle ones from the top, as `Partitions::hear` expects.
+}
+
+}  // namespace wmark

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/batch.hpp"
+#include "core/serial.hpp"
+#include "engine/partitions.hpp"
+#include "engine/watermark.hpp"
+
+namespace wmark {
+
+inline constexpr Duration kDefaultMaxFuture = 5 * kMinute;
+
+struct WatermarkSpec {
+  Duration lateness = 0;
+  std::optional<size_t> partition_column;  // Among a batch's keys.
+  std::vector<std::string> known_partitions;
+  std::optional<Duration> idle_timeout;
+  std::optional<Duration> max_future;
+  bool advances_by_file = false;
+};
+
+// How far an event's time is ahead of its arrival. `now` stands in for a missing ingest time.
+[[nodiscard]] inline Duration lead_of(const Batch& batch, size_t row, Time now) {
+  return batch.event_time[row] - (batch.ingest_time[row] != kNoTime ? batch.ingest_time[row] : now);
+}
+
+// Moves the watermark: the newest event time of the slowest active partition, less the lateness.
+//
+// It has no clock of its own. Silence is measured on whatever `pass_time` is given: ingest times in
+// a replay, and otherwise only the time in which input was awaited and did not come.
+class WatermarkTracker {
+ public:
+  explicit WatermarkTracker(WatermarkSpec spec) : spec_(std::move(spec)) {}
+
+  [[nodiscard]] const WatermarkSpec& spec() const { return spec_; }
+  [[nodiscard]] Watermark watermark() const { return watermark_; }
+  [[nodiscard]] Time newest() const { return newest_; }  // Of all partitions.
+  [[nodiscard]] Time clock() const { return clock_; }
+  [[nodiscard]] const std::vector<Partition>& partitions() const { return partitions_.all(); }
+  // The active partition that is furthest behind, or null.
+  [[nodiscard]] const Partition* slowest() { return partitions_.slowest(); }
+
+  // Lets an event move the watermark, once it has been judged. Returns false if it is from the
+  // future, and so may not.
+  bool observe(const Batch& batch, size_t row, Time now) {
+    const bool counts = !spec_.max_future || lead_of(batch, row, now) <= *spec_.max_future;
+    const Time time = counts ? batch.event_time[row] : kNoTime;
+    if (spec_.partition_column) {
+      hear(batch.keys[*spec_.partition_column][row], time);
+    } else {
+      last_heard_ = clock_;
+      if (time > newest_) {
+        newest_ = time;
+        raise_for(time);
+      }
+    }
+    return counts;
+  }
+
+  void hear(const Key& partition, Time time) {
+    last_heard_ = clock_;
+    newest_ = std::max(newest_, time);
+    if (partitions_.hear(partitions_.find_or_add(partition, clock_), time, clock_)) follow_slowest();
+  }
+
+  // A known partition holds the watermark until it speaks, falls idle or finishes.
+  void expect(const std::string& partition);
+  void finish(const std::string& partition);
+  // The partition has events to come, so it is not silent.
+  void keep_awake(const std::string& partition);
+  void end_file();
+
+  // Sets the clock for the first time.
+  void start_clock(Time now);
+
+  // Moves the clock towards `now`, but stops at the moment at which silence takes the watermark to
+  // `goal`. Returns whether it reached `now`.
+  bool pass_time(Time now, Time goal = kNever);
+
+  void raise_to(Time time) { watermark_.time = std::max(watermark_.time, time); }
+  void set_lateness(Duration lateness);
+
+  void save(SerialWriter& out) const;
+  void restore(SerialReader& in);
+
+ private:
+  void raise_for(Time progress) {
+    if (progress == kNoTime) return;
+    if (spec_.advances_by_file) {
+      progress_in_file_ = std::max(progress_in_file_, progress);
+    } else {
+      raise_to(progress - spec_.lateness);
+    }
+  }
+  void follow_slowest();
+
+  WatermarkSpec spec_;
+  Watermark watermark_;
+  Time newest_ = kNoTime;
+  Time progress_in_file_ = kNoTime;
+  Time clock_ = 0;
+  Time last_heard_ = 0;
+  Partitions partitions_;
+};
+
+}  // namespace wmark

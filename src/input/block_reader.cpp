@@ -1,0 +1,101 @@
+#include "input/block_reader.hpp"
+
+#include <algorithm>
+
+#include "core/checksum.hpp"
+#include "core/text.hpp"
+#include "input/formats/detect.hpp"
+
+namespace wmark {
+namespace {
+
+void end_text(Block& block, size_t size) {
+  block.buffer[size] = '\0';
+  block.text = {block.buffer.data(), size};
+}
+
+}  // namespace
+
+BlockReader::BlockReader(std::unique_ptr<ByteSource> source, const SourceTraits& traits,
+                         const ReadOptions& options)
+    : source_(decompress(std::move(source))), block_bytes_(options.block_bytes) {
+  SourceTraits plain = traits;
+  plain.is_growing &= !source_.was_compressed;
+  format_ = detect_format(*source_.bytes, plain, options);
+}
+
+bool BlockReader::read(Block& block) {
+  if (held_.empty()) return read_new(block);
+  block = std::move(held_.back());
+  held_.pop_back();
+  return true;
+}
+
+bool BlockReader::read_new(Block& block) {
+  if (ended_) return false;
+  block.may_be_unfinished = false;
+  for (size_t size = carried_.size();;) {
+    if (size > kMaxRecordBytes) {
+      throw InputFault("a record is longer than the limit of 64 MiB" +
+                       std::string(format_->long_record_hint()));
+    }
+    const size_t room = std::min(block_bytes_, kMaxRecordBytes + 1 - size);
+    // The slack spares the buffer from growing when the next block carries a little more.
+    if (block.buffer.size() < size + room + kTextPadding) {
+      block.buffer.resize(size + room + kTextPadding + size / 2 + room / 64);
+    }
+    std::ranges::copy(carried_, block.buffer.begin());
+    carried_.clear();
+
+    const std::span<char> buffer(block.buffer);
+    const size_t count = source_.bytes->read(buffer.subspan(size, room));
+    if (count == 0) return finish(block, size);
+    const size_t end = format_->find_last_record_end(buffer.first(size + count), size);
+    size += count;
+    if (end > 0) {
+      carried_.assign(buffer.data() + end, size - end);
+      end_text(block, end);
+      return true;
+    }
+  }
+}
+
+bool BlockReader::finish(Block& block, size_t size) {
+  ended_ = true;
+  format_->check_end();
+  end_text(block, size);
+  block.may_be_unfinished = !source_.was_compressed;
+  return size > 0;
+}
+
+void BlockReader::go_on(std::string unfinished) {
+  carried_ = std::move(unfinished);
+  ended_ = false;
+  source_.bytes->go_on();
+}
+
+uint64_t BlockReader::fingerprint() {
+  std::string_view first;
+  for (Block block; first.empty() && read_new(block); block = {}) {
+    first = trim(block.text);
+    held_.push_back(std::move(block));
+  }
+  std::ranges::reverse(held_);
+  return checksum(trim(first.substr(0, first.find_first_of("\r\n"))), checksum(format_->header));
+}
+
+std::optional<uint64_t> BlockReader::skip(int64_t bytes) {
+  uint64_t sum = 0;
+  Block block;
+  for (auto left = static_cast<size_t>(bytes); left > 0;) {
+    if (!read(block)) return std::nullopt;
+    const std::string_view passed = block.text.substr(0, left);
+    sum = checksum(passed, sum);
+    left -= passed.size();
+    block.text.remove_prefix(passed.size());
+  }
+  if (!block.text.empty()) held_.push_back(std::move(block));
+  return sum;
+}
+
+}  // namespace wmark

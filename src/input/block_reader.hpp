@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "input/bytes/archive_bytes.hpp"
+#include "input/formats/csv_format.hpp"
+#include "input/formats/format.hpp"
+#include "input/options.hpp"
+
+namespace wmark {
+
+// Whole records, followed by kTextPadding.
+struct Block {
+  std::vector<char> buffer;
+  std::string_view text;
+  bool may_be_unfinished = false;  // The source ended in a line with no line break.
+};
+
+// Cuts a source into blocks that can be decoded apart from one another.
+class BlockReader {
+ public:
+  BlockReader(std::unique_ptr<ByteSource> source, const SourceTraits& traits,
+              const ReadOptions& options);
+
+  [[nodiscard]] const Format& format() const { return *format_; }
+
+  // Returns false at the end.
+  bool read(Block& block);
+
+  // Stands for the header and the first record, by which a file is known under any name. It must
+  // be called before anything else is read.
+  uint64_t fingerprint();
+
+  // Passes over `bytes` of records. Returns their checksum, or nothing if there are fewer.
+  std::optional<uint64_t> skip(int64_t bytes);
+
+  // Goes on after the end, in a file that has grown. `unfinished` is the last block's text, if it
+  // is to be read again.
+  void go_on(std::string unfinished);
+
+ private:
+  bool read_new(Block& block);
+  bool finish(Block& block, size_t size);
+
+  PlainBytes source_;
+  std::unique_ptr<Format> format_;
+  size_t block_bytes_;
+  std::string carried_;  // The start of a record that the last block did not finish.
+  std::vector<Block> held_;  // Read already, and to be given out first, from the back.
+  bool ended_ = false;
+};
+
+}  // namespace wmark

@@ -1,0 +1,34 @@
+#include "input/bytes/byte_source.hpp"
+
+#include <algorithm>
+
+namespace wmark {
+
+bool PeekedBytes::peek_more() {
+  if (ended_) return false;
+  const size_t size = head_.size();
+  head_.resize(size + std::clamp<size_t>(size, 4 << 10, 1 << 20));
+  const size_t count = source_->read(std::span(head_).subspan(size));
+  head_.resize(size + count);
+  ended_ = count == 0;
+  return !ended_;
+}
+
+bool PeekedBytes::starts_with(std::string_view prefix) {
+  while (head().size() < prefix.size() && prefix.starts_with(head()) && peek_more()) {
+  }
+  return head().starts_with(prefix);
+}
+
+size_t PeekedBytes::read(std::span<char> into) {
+  if (head().empty()) return ended_ ? 0 : source_->read(into);
+  const size_t count = head().copy(into.data(), into.size());
+  taken_ += count;
+  if (head().empty()) {
+    std::string().swap(head_);
+    taken_ = 0;
+  }
+  return count;
+}
+
+}  // namespace wmark

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace wmark {
+
+// Damage that ends the reading of a source. Whoever counts the lines adds the place.
+class InputFault : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class ByteSource {
+ public:
+  ByteSource() = default;
+  ByteSource(const ByteSource&) = delete;
+  ByteSource& operator=(const ByteSource&) = delete;
+  virtual ~ByteSource() = default;
+
+  // Waits for at least one byte. Returns 0 at the end.
+  virtual size_t read(std::span<char> into) = 0;
+};
+
+// Lets the start of a source be looked at, and then read.
+class PeekedBytes : public ByteSource {
+ public:
+  explicit PeekedBytes(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
+
+  [[nodiscard]] std::string_view head() const { return std::string_view(head_).substr(taken_); }
+  // Lengthens the head. Returns false at the end.
+  bool peek_more();
+  // Peeks until it can tell whether the head starts with `prefix`.
+  bool starts_with(std::string_view prefix);
+  void skip(size_t count) { taken_ += count; }
+  // Reads nothing past the head.
+  void end_here() { ended_ = true; }
+  // For a source that has grown since it ended.
+  void go_on() { ended_ = false; }
+
+  size_t read(std::span<char> into) override;
+
+ private:
+  std::unique_ptr<ByteSource> source_;
+  std::string head_;
+  size_t taken_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace wmark

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/batch.hpp"
+
+namespace wmark {
+
+// Takes what an Input delivers, in arrival order.
+class InputListener {
+ public:
+  InputListener() = default;
+  InputListener(const InputListener&) = delete;
+  InputListener& operator=(const InputListener&) = delete;
+  virtual ~InputListener() = default;
+
+  // `side` tells a join's two inputs apart.
+  virtual void on_events(const Events& events, size_t side) = 0;
+  // If this throws, the record stays unread.
+  virtual void on_bad_record(const Batch& batch, const BadRecord& bad) = 0;
+  virtual void on_file_end() = 0;
+
+  // These concern sources that are partitions.
+  virtual void on_partition_known(const std::string& partition) = 0;
+  virtual void on_partition_finished(const std::string& partition) = 0;
+  virtual void on_partition_busy(const std::string& partition) = 0;
+
+  // Time passed in which a source was reachable and had nothing unread.
+  virtual void on_silence(Duration length) = 0;
+};
+
+// One sequence of events: a list of files, or a partition of a topic.
+class Cursor {
+ public:
+  enum class State {
+    ready,    // `unread` holds events.
+    working,  // Ask again at once.
+    pending,  // There is more, or may be, but it has not come: wait for news.
+    starved,  // There is nothing to read for now.
+    ended,
+  };
+
+  Cursor() = default;
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+  virtual ~Cursor() = default;
+
+  // Called when `unread` is empty.
+  virtual State refill(InputListener& listener) = 0;
+
+  // Records how far events have been taken. Returns false if reading could not resume from here.
+  virtual bool save_position() = 0;
+
+  [[nodiscard]] virtual int64_t bytes_read() const { return 0; }
+
+  Events unread;
+  std::optional<std::string> partition;
+  size_t side = 0;
+
+ protected:
+  void begin_batch(const Batch& batch) {
+    unread = {&batch, 0, 0};
+    next_bad_ = 0;
+  }
+
+  // Reports the bad records that come next in the batch, and makes the events up to the following
+  // one unread. Returns false when the batch is used up.
+  bool next_run(InputListener& listener) {
+    const Batch& batch = *unread.batch;
+    for (; bad_is_next(); ++next_bad_) listener.on_bad_record(batch, batch.bad[next_bad_]);
+    unread.end = next_bad_ < batch.bad.size() ? batch.bad[next_bad_].before_row : batch.size();
+    return unread.size() > 0;
+  }
+
+  // The batch's first record, good or bad, that has not been taken; or null.
+  [[nodiscard]] const Record* first_untaken() const {
+    if (bad_is_next()) return &unread.batch->bad[next_bad_].record;
+    return unread.begin < unread.batch->size() ? &unread.batch->records[unread.begin] : nullptr;
+  }
+
+ private:
+  [[nodiscard]] bool bad_is_next() const {
+    const auto& bad = unread.batch->bad;
+    return next_bad_ < bad.size() && bad[next_bad_].before_row == unread.begin;
+  }
+
+  size_t next_bad_ = 0;
+};
+
+}  // namespace wmark

@@ -1,0 +1,209 @@
+#include "input/decoder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/decimal_parser.hpp"
+#include "core/text.hpp"
+
+namespace wmark {
+namespace {
+
+bool spells_no_value(const Cell& cell) {
+  const std::string_view text = trim(cell.text());
+  return !cell.has_value() || text.empty() || text == "NA" || text == "NULL" || text == "null";
+}
+
+template <typename Column>
+void erase_rows(Column& column, const std::map<size_t, std::string>& rows) {
+  auto next = rows.begin();
+  size_t kept = 0;
+  for (size_t row = 0; row < column.size(); ++row) {
+    if (next != rows.end() && next->first == row) {
+      ++next;
+    } else {
+      column[kept++] = column[row];
+    }
+  }
+  column.resize(kept);
+}
+
+}  // namespace
+
+Decoder::Decoder(const Format& format, const ReadOptions& options)
+    : projection_(options.projection),
+      fields_(projection_.fields()),
+      splitter_(format.make_splitter()),
+      decimal_mark_(format.decimal_mark),
+      times_(options.times, decimal_mark_),
+      cells_(fields_.size()) {}
+
+uint32_t Decoder::decode(Batch& batch) {
+  batch.records.clear();
+  batch.bad.clear();
+  batch.arena.clear();
+  const uint32_t lines = splitter_->split(batch, cells_);
+  rows_ = batch.records.size();
+  if (const size_t field = index_of(fields_, kFileField); field < fields_.size()) {
+    for (size_t row = 0; row < rows_; ++row) {
+      cells_.at(row, field) = {Cell::Kind::text, batch.source};
+    }
+  }
+
+  read_times(projection_.event_time, Need::required, batch, batch.event_time);
+  read_times(projection_.ingest_time, projection_.ingest, batch, batch.ingest_time);
+  batch.numbers.resize(projection_.numbers.size());
+  for (size_t column = 0; column < batch.numbers.size(); ++column) {
+    read_numbers(projection_.numbers[column], batch, batch.numbers[column]);
+  }
+  batch.keys.resize(projection_.keys.size());
+  for (size_t column = 0; column < batch.keys.size(); ++column) {
+    read_keys(projection_.keys[column], batch.arena, batch.keys[column]);
+  }
+  if (!rejected_.empty()) remove_rejected_rows(batch);
+  return lines;
+}
+
+std::vector<bool> Decoder::fields_present() const {
+  std::vector<bool> present(fields_.size());
+  for (size_t field = 0; field < fields_.size(); ++field) {
+    size_t row = 0;
+    while (row < rows_ && cells_.at(row, field).kind == Cell::Kind::absent) ++row;
+    present[field] = row < rows_;
+  }
+  return present;
+}
+
+void Decoder::read_times(const Field& wanted, Need need, const Batch& batch,
+                         std::vector<Time>& column) {
+  if (need == Need::unused) {
+    column.resize(rows_, kNoTime);
+    return;
+  }
+  column.resize(rows_);
+  const size_t field = index_of(fields_, wanted.name);
+  for (size_t row = 0; row < column.size(); ++row) {
+    const Cell& cell = cells_.at(row, field);
+    const auto time = cell.has_value() ? times_.parse(cell.text()) : Parsed<Time>{.problem = ""};
+    column[row] = time ? time.value : kNoTime;
+    if (time || need == Need::advisory) continue;
+    if (!spells_no_value(cell)) {
+      reject(row, field, time.problem);
+    } else if (need == Need::required) {
+      reject_missing(row, field, batch);
+    }
+  }
+}
+
+void Decoder::read_numbers(const NumberColumn& wanted, const Batch& batch,
+                           std::vector<Decimal>& column) {
+  column.resize(rows_);
+  const size_t field = index_of(fields_, wanted.field.name);
+  const bool is_amount = wanted.kind == NumberColumn::Kind::amount;
+  for (size_t row = 0; row < column.size(); ++row) {
+    const Cell& cell = cells_.at(row, field);
+    if (int64_t whole = 0; is_amount && read_digits(cell.text(), whole)) {
+      column[row] = Decimal::whole(whole);
+      continue;
+    }
+    column[row] = Decimal::null();
+    if (!cell.has_value() && is_amount) continue;
+    const auto number = is_amount ? parse_decimal(cell.text(), decimal_mark_)  //
+                                  : read_ordinal(field, cell.text());
+    if (number) {
+      column[row] = number.value;
+    } else if (!spells_no_value(cell)) {
+      reject(row, field, number.problem);
+    } else if (!is_amount) {
+      reject_missing(row, field, batch);
+    }
+  }
+}
+
+Parsed<Decimal> Decoder::read_ordinal(size_t field, std::string_view text) const {
+  const std::string& name = fields_[field].name;
+  if (name != projection_.event_time.name && name != projection_.ingest_time.name) {
+    if (const auto number = parse_decimal(text, decimal_mark_)) return number;
+  }
+  const auto time = times_.parse(text);
+  return {in_seconds(time.value), time.problem};
+}
+
+void Decoder::read_keys(const std::vector<Field>& parts, Arena& arena, std::vector<Key>& column) {
+  column.resize(rows_);
+  if (parts.empty()) return;
+  std::vector<size_t> fields(parts.size());
+  std::ranges::transform(parts, fields.begin(),
+                         [&](const Field& part) { return index_of(fields_, part.name); });
+  std::string joined;
+  for (size_t row = 0; row < column.size(); ++row) {
+    const Cell& first = cells_.at(row, fields[0]);
+    if (fields.size() == 1 && first.has_value() && !first.may_hold_zero) {
+      check_text(row, fields[0]);
+      column[row] = Key(first.text());
+      continue;
+    }
+    joined.clear();
+    for (const size_t& field : fields) {
+      const Cell& cell = cells_.at(row, field);
+      check_text(row, field);
+      if (&field != fields.data()) joined += Key::kSeparator;
+      if (cell.may_hold_zero) {
+        append_key_part(joined, cell.text());
+      } else {
+        joined += cell.has_value() ? cell.text() : Key::kNull;
+      }
+    }
+    column[row] = Key(joined).kept_in(arena);
+  }
+}
+
+void Decoder::check_text(size_t row, size_t field) {
+  const Cell& cell = cells_.at(row, field);
+  if (cell.kind <= Cell::Kind::text) return;
+  const std::string_view text = cell.text();
+  if (int64_t whole = 0; read_digits(text, whole)) return;
+  const bool is_number = text.find_first_not_of("0123456789+-.eE") == std::string_view::npos;
+  if (cell.kind == Cell::Kind::literal && (is_number || text == "true" || text == "false")) return;
+  reject(row, field, "is not a valid JSON string, number or boolean");
+}
+
+void Decoder::reject(size_t row, size_t field, const char* problem) {
+  if (rejected_.contains(row)) return;
+  rejected_[row] = fmt::format("{} {} {}", printable(fields_[field].name),
+                               in_quotes(cells_.at(row, field).text()), problem);
+}
+
+void Decoder::reject_missing(size_t row, size_t field, const Batch& batch) {
+  if (rejected_.contains(row)) return;
+  const std::string& name = fields_[field].name;
+  if (cells_.at(row, field).kind != Cell::Kind::absent) {
+    rejected_[row] = printable(name) + " has no value";
+    return;
+  }
+  const auto names = field_names(batch.text_of(batch.records[row]));
+  rejected_[row] = fmt::format("no field {}; {}", in_quotes(name), list_fields(names));
+  if (name == projection_.event_time.name) rejected_[row] += "; name it with --event-time";
+  if (name == projection_.ingest_time.name) rejected_[row] += "; name it with --ingest-time";
+}
+
+void Decoder::remove_rejected_rows(Batch& batch) {
+  for (auto& [row, problem] : rejected_) {
+    batch.bad.push_back({.record = batch.records[row], .problem = std::move(problem)});
+  }
+  erase_rows(batch.records, rejected_);
+  erase_rows(batch.event_time, rejected_);
+  erase_rows(batch.ingest_time, rejected_);
+  for (auto& column : batch.numbers) erase_rows(column, rejected_);
+  for (auto& column : batch.keys) erase_rows(column, rejected_);
+  rejected_.clear();
+
+  std::ranges::sort(batch.bad, {}, [](const BadRecord& bad) { return bad.record.begin; });
+  for (BadRecord& bad : batch.bad) {
+    const auto next = std::ranges::lower_bound(batch.records, bad.record.begin, {}, &Record::begin);
+    bad.before_row = static_cast<size_t>(next - batch.records.begin());
+  }
+}
+
+}  // namespace wmark

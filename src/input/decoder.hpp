@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/batch.hpp"
+#include "core/time_parser.hpp"
+#include "input/formats/format.hpp"
+#include "input/options.hpp"
+
+namespace wmark {
+
+// Turns a block of text into a batch, a column at a time. Every thread has its own.
+class Decoder {
+ public:
+  Decoder(const Format& format, const ReadOptions& options);
+
+  // Fills the batch from its `text` and `source`. Returns how many lines the text ends.
+  uint32_t decode(Batch& batch);
+
+  // Of the last block: for each of the projection's fields, whether any record had it.
+  [[nodiscard]] std::vector<bool> fields_present() const;
+  [[nodiscard]] std::vector<std::string> field_names(std::string_view record) const {
+    return splitter_->field_names(record);
+  }
+
+ private:
+  void read_times(const Field& wanted, Need need, const Batch& batch, std::vector<Time>& column);
+  void read_numbers(const NumberColumn& wanted, const Batch& batch, std::vector<Decimal>& column);
+  void read_keys(const std::vector<Field>& parts, Arena& arena, std::vector<Key>& column);
+  [[nodiscard]] Parsed<Decimal> read_ordinal(size_t field, std::string_view text) const;
+  void check_text(size_t row, size_t field);
+  void reject(size_t row, size_t field, const char* problem);
+  void reject_missing(size_t row, size_t field, const Batch& batch);
+  void remove_rejected_rows(Batch& batch);
+
+  const Projection& projection_;
+  std::vector<Field> fields_;
+  std::unique_ptr<Splitter> splitter_;
+  DecimalMark decimal_mark_;
+  TimeParser times_;
+  CellTable cells_;
+  size_t rows_ = 0;
+  std::map<size_t, std::string> rejected_;  // The first problem of each row that has one.
+};
+
+}  // namespace wmark

@@ -1,0 +1,145 @@
+#include "input/file_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "core/checksum.hpp"
+#include "input/formats/detect.hpp"
+
+namespace wmark {
+
+std::string recorded_name(const std::string& path) {
+  if (path == "-") return "stdin";
+  return std::filesystem::absolute(without_archive_suffix(path)).lexically_normal();
+}
+
+FileReader::FileReader(const std::string& path, const FileOptions& options, Doorbell& news,
+                       Notify notify)
+    : options_(options),
+      news_(news),
+      notify_(std::move(notify)),
+      file_(path),
+      is_tracked_(options.history != nullptr && file_.stamp().is_regular && path != "-"),
+      may_grow_(options.may_grow && is_tracked_) {
+  if (is_tracked_) {
+    position_.name = recorded_name(path);
+    if (!options_.follow && options_.history->is_read_whole(position_.name, file_.stamp())) return;
+    try {
+      resume();
+    } catch (const InputFault& fault) {
+      throw Error(ErrorKind::bad_data, file_.name() + ": " + fault.what());
+    }
+  }
+  start_pipeline();
+}
+
+BlockReader& FileReader::open_blocks() {
+  if (blocks_) file_.rewind();
+  const SourceTraits traits{file_.name(), !file_.stamp().is_regular, may_grow_};
+  return blocks_.emplace(bytes_of(file_), traits, options_.read);
+}
+
+void FileReader::resume() {
+  position_.fingerprint = open_blocks().fingerprint();
+  const auto alike = options_.history->with_fingerprint(position_.fingerprint);
+  for (const SourcePosition& earlier : alike) {
+    if (blocks_->skip(earlier.offset) == earlier.checksum) {
+      position_ = {position_.name, earlier.fingerprint, earlier.offset, earlier.line,
+                   earlier.checksum};
+      has_records_ = true;
+      return;
+    }
+    open_blocks();
+  }
+  const bool has_changed = options_.history->knows_name(position_.name);
+  if (!has_changed && alike.empty()) return;
+  const std::string finding =
+      has_changed ? file_.name() + " has changed in the part that was already counted"
+                  : fmt::format("{} begins like {}, which was already counted, but then differs",
+                                file_.name(), alike[0].name);
+  if (!options_.rotated) {
+    throw Error(ErrorKind::bad_data,
+                finding +
+                    "; if it is a corrected export, give it to `wm backfill`; if it holds only new "
+                    "events, pass --rotated");
+  }
+  notify_(finding + "; it is taken as rotated, and read from its start");
+}
+
+void FileReader::start_pipeline() {
+  DecodePipeline::Source source{
+      .name = file_.name(),
+      .open = [this]() -> BlockReader& { return blocks_ ? *blocks_ : open_blocks(); }};
+  if (!file_.stamp().is_regular) {
+    source.cancel = [this] { file_.cancel(); };
+    source.news = &news_;
+  }
+  pipeline_.emplace(std::move(source), options_.read);
+}
+
+FileReader::State FileReader::advance() {
+  if (current_ != nullptr) position_ = position_at(nullptr);
+  current_ = nullptr;
+  if (!pipeline_) return State::ended;
+  const State state = next_block();
+  if (state == State::ended) {
+    pipeline_.reset();
+    if (unfinished_.empty()) position_.stamp = file_.stamp();
+    save_position(nullptr);
+  }
+  return state;
+}
+
+FileReader::State FileReader::next_block() {
+  State state = State::ended;
+  const auto count_header_lines = [&] {
+    if (position_.offset == 0 && blocks_) position_.line = blocks_->format().first_line;
+  };
+  try {
+    state = pipeline_->advance();
+  } catch (const InputFault& fault) {
+    count_header_lines();
+    throw Error(ErrorKind::bad_data, place() + ": " + fault.what());
+  }
+  if (state != State::ready) return state;
+  count_header_lines();
+  DecodedBlock& block = pipeline_->current();
+  if (may_grow_ && block.may_be_unfinished) {
+    unfinished_ = block.batch.text;
+    return State::ended;
+  }
+  block.batch.first_line = position_.line;
+  has_records_ |= block.batch.size() > 0 || !block.batch.bad.empty();
+  current_ = &block;
+  return state;
+}
+
+SourcePosition FileReader::position_at(const Record* untaken) const {
+  SourcePosition position = position_;
+  if (current_ == nullptr) return position;
+  std::string_view taken = current_->batch.text;
+  if (untaken != nullptr) taken = taken.substr(0, untaken->begin);
+  position.offset += std::ssize(taken);
+  position.line += untaken != nullptr ? untaken->line : current_->lines;
+  if (is_tracked_) position.checksum = checksum(taken, position.checksum);
+  return position;
+}
+
+void FileReader::save_position(const Record* untaken) {
+  if (!is_tracked_ || !has_records_) return;
+  const SourcePosition position = position_at(untaken);
+  // A file whose first record was refused has not been counted, so it may yet be mended.
+  if (position.offset > 0) options_.history->record(position);
+}
+
+std::string FileReader::place() const { return fmt::format("{}:{}", file_.name(), position_.line); }
+
+void FileReader::go_on(bool to_the_end) {
+  may_grow_ &= !to_the_end;
+  position_.stamp = {};
+  blocks_->go_on(std::exchange(unfinished_, {}));
+  start_pipeline();
+}
+
+}  // namespace wmark

@@ -1,0 +1,216 @@
+#include "input/formats/csv_format.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "core/text.hpp"
+#include "input/formats/csv_splitter.hpp"
+#include "input/formats/json_format.hpp"
+#include "input/formats/json_splitter.hpp"
+
+namespace wmark {
+namespace {
+
+constexpr int64_t kMostTitleLines = 50;
+constexpr size_t kMostHeaderBytes = 4 << 20;
+constexpr size_t kSampleBytes = 64 << 10;
+
+class CsvFormat : public Format {
+ public:
+  explicit CsvFormat(CsvLayout layout) : layout_(std::move(layout)) {
+    header = layout_.header;
+    records_show_their_end = false;
+  }
+
+  size_t find_last_record_end(std::span<char> text, size_t from) override {
+    return find_last_csv_row_end({text.data(), text.size()}, from, layout_.dialect, quotes_);
+  }
+
+  [[nodiscard]] std::string_view long_record_hint() const override {
+    return quotes_.inside ? "; a quote is never closed" : "";
+  }
+
+  [[nodiscard]] std::unique_ptr<Splitter> make_splitter() const override {
+    return make_csv_splitter(layout_);
+  }
+
+ private:
+  CsvLayout layout_;
+  QuoteState quotes_;
+};
+
+struct HeaderCandidate {
+  CsvLayout layout;
+  size_t offset = 0;
+  int64_t line = 1;
+};
+
+std::vector<size_t> columns_named(const std::vector<std::string>& names, const std::string& name) {
+  std::vector<size_t> exact;
+  std::vector<size_t> loose;
+  const std::string wanted = loose_name(name);
+  for (size_t column = 0; column < names.size(); ++column) {
+    if (names[column] == name) exact.push_back(column);
+    if (loose_name(names[column]) == wanted) loose.push_back(column);
+  }
+  return exact.empty() ? loose : exact;
+}
+
+CsvLayout first_row_as_header(std::string_view text, CsvDialect dialect) {
+  size_t length = 0;
+  QuoteState quotes;
+  for (size_t end = 0; end == 0 && length < text.size();) {
+    const size_t from = length;
+    length = std::min(text.find(dialect.newline, from), text.size() - 1) + 1;
+    end = find_last_csv_row_end(text.substr(0, length), from, dialect, quotes);
+  }
+  CsvTokens tokens;
+  tokenize_csv(text.substr(0, length), dialect, tokens);
+  CsvLayout layout{.dialect = dialect};
+  if (tokens.ends_inside_quotes) return layout;
+  Arena arena;
+  for (uint32_t cell = 0, begin = 0; cell < tokens.row_ends[0]; ++cell) {
+    const uint32_t end = tokens.cell_ends[cell];
+    layout.names.emplace_back(csv_value(text.substr(begin, end - begin), arena));
+    begin = end + 1;
+  }
+  layout.header = text.substr(0, tokens.cell_ends[tokens.row_ends[0] - 1]);
+  return layout;
+}
+
+// Spreadsheets on old Macs end lines with a carriage return alone.
+char line_break_of(std::string_view text) {
+  const bool has_only_returns = text.find('\n') == std::string_view::npos &&
+                                trim_end(text).find('\r') != std::string_view::npos;
+  return has_only_returns ? '\r' : '\n';
+}
+
+class HeaderSearch {
+ public:
+  HeaderSearch(PeekedBytes& bytes, const SourceTraits& source, const ReadOptions& options)
+      : bytes_(bytes), source_(source), options_(options) {}
+
+  // Returns nothing if the source has no whole line yet.
+  std::optional<HeaderCandidate> run() {
+    for (bool more = true; line_ <= kMostTitleLines;) {
+      const std::string_view head = bytes_.head();
+      newline_ = line_break_of(head);
+      const size_t line_end = head.find(newline_, offset_);
+      if (line_end == std::string_view::npos && more) {
+        if (head.size() > kMostHeaderBytes) break;
+        more = bytes_.peek_more();
+        continue;
+      }
+      if (offset_ >= head.size() || (line_end == std::string_view::npos && source_.is_growing)) {
+        if (widest_.layout.names.empty()) return std::nullopt;
+        break;
+      }
+      if (auto header = try_line(head.substr(offset_))) return header;
+      offset_ = std::min(line_end, head.size() - 1) + 1;
+      ++line_;
+    }
+    refuse();
+  }
+
+ private:
+  std::optional<HeaderCandidate> try_line(std::string_view text) {
+    const std::string_view separators = options_.format == InputFormat::tsv ? "\t" : ",;\t|";
+    std::optional<HeaderCandidate> best;
+    for (const char separator : separators) {
+      const HeaderCandidate candidate{first_row_as_header(text, {separator, newline_}), offset_,
+                                      line_};
+      const auto& names = candidate.layout.names;
+      if (trim(candidate.layout.header).empty()) continue;
+      if (names.size() > widest_.layout.names.size()) widest_ = candidate;
+      if (columns_named(names, options_.projection.event_time.name).empty()) continue;
+      if (!best || names.size() > best->layout.names.size()) best = candidate;
+    }
+    return best;
+  }
+
+  [[noreturn]] void refuse() const {
+    std::string problem = fmt::format("no header has the field {}; {}; name it with --event-time",
+                                      in_quotes(options_.projection.event_time.name),
+                                      list_fields(widest_.layout.names));
+    if (!is_utf8(widest_.layout.header)) problem = kNotUtf8;
+    if (widest_.layout.names.empty()) problem = "the input is not JSON, nor CSV with a header";
+    throw Error(ErrorKind::bad_data, fmt::format("{}:{}: {}", source_.name, widest_.line, problem));
+  }
+
+  PeekedBytes& bytes_;
+  const SourceTraits& source_;
+  const ReadOptions& options_;
+  char newline_ = '\n';
+  size_t offset_ = 0;
+  int64_t line_ = 1;
+  HeaderCandidate widest_;
+};
+
+void place_fields(HeaderCandidate& header, const SourceTraits& source,
+                  const std::vector<Field>& fields) {
+  const auto refuse = [&](const std::string& problem) {
+    throw Error(ErrorKind::bad_data, fmt::format("{}:{}: {}", source.name, header.line, problem));
+  };
+  if (!is_utf8(header.layout.header)) refuse(kNotUtf8);
+  for (const Field& field : fields) {
+    const std::vector<size_t> columns = columns_named(header.layout.names, field.name);
+    if (columns.size() > 1) {
+      refuse(fmt::format("{} columns are named {}; rename all but one", columns.size(),
+                         in_quotes(field.name)));
+    }
+    if (columns.empty() && !field.is_default && field.name != kFileField) {
+      refuse(fmt::format("no field {}; {}", in_quotes(field.name),
+                         list_fields(header.layout.names)));
+    }
+    header.layout.column_of_field.push_back(columns.empty() ? kNoColumn : columns[0]);
+  }
+}
+
+// The first of the leading rows' numbers that can be read in only one way settles the rest.
+DecimalMark sample_decimal_mark(std::string_view records, const CsvLayout& layout,
+                                const Projection& projection) {
+  const std::vector<Field> fields = projection.fields();
+  std::vector<size_t> numeric{0};
+  for (const auto& column : projection.numbers) {
+    numeric.push_back(index_of(fields, column.field.name));
+  }
+  records = records.substr(0, kSampleBytes);
+  Batch sample;
+  sample.text = records.substr(0, records.rfind(layout.dialect.newline) + 1);
+  CellTable cells(fields.size());
+  make_csv_splitter(layout)->split(sample, cells);
+  for (size_t row = 0; row < sample.records.size(); ++row) {
+    for (const size_t field : numeric) {
+      const DecimalMark mark = mark_proved_by(cells.at(row, field).text());
+      if (mark != DecimalMark::unknown) return mark;
+    }
+  }
+  return layout.dialect.separator == ';' ? DecimalMark::unknown : DecimalMark::likely_point;
+}
+
+}  // namespace
+
+std::unique_ptr<Format> csv_format(PeekedBytes& bytes, const SourceTraits& source,
+                                   const ReadOptions& options) {
+  while (!source.is_live && bytes.head().size() < kSampleBytes && bytes.peek_more()) {
+  }
+  const std::vector<Field> fields = options.projection.fields();
+  std::optional<HeaderCandidate> header = HeaderSearch(bytes, source, options).run();
+  if (!header) {
+    bytes.skip(bytes.head().size());
+    bytes.end_here();
+    return json_lines_format(fields);  // Any format will do for no records.
+  }
+  place_fields(*header, source, fields);
+  const CsvLayout& layout = header->layout;
+  bytes.skip(std::min(header->offset + layout.header.size() + 1, bytes.head().size()));
+
+  auto format = std::make_unique<CsvFormat>(layout);
+  format->first_line = header->line + std::ranges::count(layout.header, layout.dialect.newline) + 1;
+  format->decimal_mark = sample_decimal_mark(bytes.head(), layout, options.projection);
+  return format;
+}
+
+}  // namespace wmark

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "input/formats/format.hpp"
+#include "input/formats/scan.hpp"
+
+namespace wmark {
+
+inline constexpr size_t kNoColumn = std::string_view::npos;
+
+struct CsvLayout {
+  CsvDialect dialect;
+  std::string header;  // As written, without its line break.
+  std::vector<std::string> names;
+  std::vector<size_t> column_of_field;
+};
+
+[[nodiscard]] std::unique_ptr<Splitter> make_csv_splitter(CsvLayout layout);
+
+// A cell's value, without the spaces and quotes around it. `arena` holds it if quotes are doubled.
+[[nodiscard]] std::string_view csv_value(std::string_view cell, Arena& arena);
+
+}  // namespace wmark

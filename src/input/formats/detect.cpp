@@ -1,0 +1,67 @@
+#include "input/formats/detect.hpp"
+
+#include <array>
+#include <utility>
+
+#include "core/text.hpp"
+#include "input/formats/json_format.hpp"
+
+namespace wmark {
+namespace {
+
+void refuse_other_kinds(PeekedBytes& bytes, const std::string& name) {
+  constexpr const char* kUtf16 = "the text is UTF-16, not UTF-8; save it as UTF-8, or use iconv";
+  constexpr std::array<std::pair<std::string_view, const char*>, 6> kSignatures{{
+      {"\xFF\xFE", kUtf16},
+      {"\xFE\xFF", kUtf16},
+      {"PK\x03\x04", "this is a ZIP archive or a workbook; unpack it, or save the sheet as CSV"},
+      {"PAR1", "this is Parquet, which wm does not read; export it as CSV or JSON Lines"},
+      {"BZh9", "this is a bzip2 archive; pipe it through bzcat"},
+      {"\xFD\x37zXZ", "this is an xz archive; pipe it through xzcat"},
+  }};
+  for (const auto& [signature, problem] : kSignatures) {
+    if (bytes.starts_with(signature)) throw Error(ErrorKind::bad_data, name + ": " + problem);
+  }
+}
+
+InputFormat guess_format(PeekedBytes& bytes, std::string_view path) {
+  const std::string name = loose_name(without_archive_suffix(path));
+  if (name.ends_with(".jsonl") || name.ends_with(".ndjson")) return InputFormat::json_lines;
+  constexpr size_t kMostBlanks = 1 << 20;
+  while (trim(bytes.head()).empty() && bytes.head().size() < kMostBlanks && bytes.peek_more()) {
+  }
+  const std::string_view start = trim(bytes.head());
+  if (start.empty() || start.starts_with('{')) return InputFormat::json_lines;
+  if (name.ends_with(".csv") || name.ends_with(".tsv")) return InputFormat::csv;
+  if (start.starts_with('[')) return InputFormat::json_array;
+  return name.ends_with(".json") ? InputFormat::json_lines : InputFormat::csv;
+}
+
+}  // namespace
+
+std::unique_ptr<Format> detect_format(PeekedBytes& bytes, const SourceTraits& source,
+                                      const ReadOptions& options) {
+  refuse_other_kinds(bytes, source.name);
+  if (bytes.starts_with(kByteOrderMark)) bytes.skip(kByteOrderMark.size());
+  const InputFormat kind =
+      options.format == InputFormat::guess ? guess_format(bytes, source.name) : options.format;
+  std::unique_ptr<Format> format;
+  if (kind == InputFormat::json_lines) {
+    format = json_lines_format(options.projection.fields());
+  } else if (kind == InputFormat::json_array) {
+    format = json_array_format(options.projection.fields());
+  } else {
+    format = csv_format(bytes, source, options);
+  }
+  if (options.decimal_mark) format->decimal_mark = *options.decimal_mark;
+  return format;
+}
+
+std::string_view without_archive_suffix(std::string_view name) {
+  for (const std::string_view suffix : {".gz", ".gzip", ".zst", ".zstd"}) {
+    if (name.ends_with(suffix)) return name.substr(0, name.size() - suffix.size());
+  }
+  return name;
+}
+
+}  // namespace wmark

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/batch.hpp"
+#include "core/decimal_parser.hpp"
+#include "input/projection.hpp"
+
+namespace wmark {
+
+inline constexpr size_t kMaxRecordBytes = size_t{64} << 20;
+inline constexpr int kMaxNesting = 1024;
+
+// Text that is split must be followed by this many readable bytes, the first of them zero.
+inline constexpr size_t kTextPadding = 64;
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+inline constexpr const char* kNotUtf8 = "the text is not UTF-8; save it as UTF-8, or use iconv";
+
+// One field of one record, unquoted but not yet understood.
+struct Cell {
+  enum class Kind : uint8_t {
+    absent,
+    null,
+    text,
+    literal,     // JSON without quotes, whose spelling has not been checked.
+    unreadable,  // An object, an array, or a string with a bad escape.
+  };
+
+  Cell() = default;
+  Cell(Kind cell_kind, std::string_view text)
+      : data(text.data()), size(static_cast<uint32_t>(text.size())), kind(cell_kind) {}
+
+  [[nodiscard]] std::string_view text() const { return {data, size}; }
+  [[nodiscard]] bool has_value() const { return kind > Kind::null; }
+
+  const char* data = nullptr;
+  uint32_t size = 0;
+  Kind kind = Kind::absent;
+  bool may_hold_zero = false;
+};
+
+// A row for each record, and a cell in it for each field.
+class CellTable {
+ public:
+  explicit CellTable(size_t fields) : fields_(fields) {}
+
+  // The row's cells hold whatever they held before.
+  std::span<Cell> write_row(size_t row) {
+    if (cells_.size() < (row + 1) * fields_) cells_.resize((row + 1) * fields_ * 2);
+    return {cells_.data() + row * fields_, fields_};
+  }
+  [[nodiscard]] const Cell& at(size_t row, size_t field) const {
+    return cells_[row * fields_ + field];
+  }
+  Cell& at(size_t row, size_t field) { return cells_[row * fields_ + field]; }
+
+ private:
+  size_t fields_;
+  std::vector<Cell> cells_;
+};
+
+// Finds the records in a block and the wanted fields in each. Every thread has its own.
+class Splitter {
+ public:
+  Splitter() = default;
+  Splitter(const Splitter&) = delete;
+  Splitter& operator=(const Splitter&) = delete;
+  virtual ~Splitter() = default;
+
+  // Splits `batch.text` into `batch.records`, `batch.bad` and `cells`. Returns how many lines the
+  // text ends.
+  virtual uint32_t split(Batch& batch, CellTable& cells) = 0;
+
+  [[nodiscard]] virtual std::vector<std::string> field_names(std::string_view record) = 0;
+};
+
+// One source's format, as found at its start.
+class Format {
+ public:
+  Format() = default;
+  Format(const Format&) = delete;
+  Format& operator=(const Format&) = delete;
+  virtual ~Format() = default;
+
+  // Returns the offset past the last record that ends in `text` after `from`, or 0. It is shown
+  // each byte of the source once, in order, and `text` always begins with a record.
+  virtual size_t find_last_record_end(std::span<char> text, size_t from) = 0;
+
+  // Throws an InputFault if the source may not end here.
+  virtual void check_end() const {}
+
+  // Why a record may have outgrown the limit, as the end of a sentence.
+  [[nodiscard]] virtual std::string_view long_record_hint() const { return ""; }
+
+  // Any thread may call this.
+  [[nodiscard]] virtual std::unique_ptr<Splitter> make_splitter() const = 0;
+
+  std::string header;
+  int64_t first_line = 1;  // Of the records.
+  DecimalMark decimal_mark = DecimalMark::likely_point;
+  bool records_show_their_end = true;  // Even without a line break.
+};
+
+}  // namespace wmark

@@ -1,0 +1,254 @@
+#include "input/formats/json_splitter.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+#include <optional>
+
+#include "core/text.hpp"
+#include "input/formats/json_paths.hpp"
+#include "input/formats/scan.hpp"
+
+namespace wmark {
+namespace {
+
+using Token = const uint32_t*;  // Points to the offset at which a piece of JSON begins.
+
+constexpr auto kBeginsScalar = [] {
+  std::array<bool, 256> begins{};
+  for (size_t byte = ' ' + 1; byte < begins.size(); ++byte) begins[byte] = true;
+  for (const char c : std::string_view("{}[]:,")) begins[static_cast<size_t>(c)] = false;
+  return begins;
+}();
+
+// Checks the grammar of one object and shows its keys to `paths`. simdjson's own front ends will
+// not do: the DOM converts every value, and On-Demand does not check what it skips.
+class ObjectWalk {
+ public:
+  ObjectWalk(const char* text, JsonPaths& paths) : text_(text), paths_(paths) {}
+
+  // These take the token that opens a value, and return the one after it, or null.
+  template <bool Wanted>
+  Token object(Token token, JsonPaths::Path parent, int depth) {
+    if (at(++token) == '}') return token + 1;
+    for (;;) {
+      if (at(token) != '"') return fail(token);
+      if (at(token + 1) != ':') return fail(token + 1);
+      JsonPaths::Path path = JsonPaths::kUnwanted;
+      if constexpr (Wanted) {
+        path = paths_.visit(parent, {text_ + token[0], token[1] - token[0]}, token + 2);
+      }
+      token = value(token + 2, path, depth);
+      if (token == nullptr) return nullptr;
+      if (at(token) != ',') return at(token) == '}' ? token + 1 : fail(token);
+      ++token;
+    }
+  }
+
+  [[nodiscard]] uint32_t failed_at() const { return failed_at_; }
+  [[nodiscard]] bool too_deep() const { return too_deep_; }
+
+ private:
+  [[nodiscard]] char at(Token token) const { return text_[*token]; }
+
+  Token value(Token token, JsonPaths::Path path, int depth) {
+    if (kBeginsScalar[static_cast<uint8_t>(at(token))]) [[likely]] {
+      return token + 1;
+    }
+    return container(token, path, depth + 1);
+  }
+
+  [[gnu::noinline]] Token container(Token token, JsonPaths::Path path, int depth) {
+    if (at(token) != '{' && at(token) != '[') return fail(token);
+    if (depth > kMaxNesting) {
+      too_deep_ = true;
+      return nullptr;
+    }
+    if (at(token) == '{') {
+      return path == JsonPaths::kUnwanted ? object<false>(token, path, depth)
+                                          : object<true>(token, path, depth);
+    }
+    if (at(token + 1) == ']') return token + 2;
+    for (;;) {
+      token = value(token + 1, JsonPaths::kUnwanted, depth);
+      if (token == nullptr) return nullptr;
+      if (at(token) != ',') return at(token) == ']' ? token + 1 : fail(token);
+    }
+  }
+
+  Token fail(Token token) {
+    failed_at_ = *token;
+    return nullptr;
+  }
+
+  const char* text_;
+  JsonPaths& paths_;
+  uint32_t failed_at_ = 0;
+  bool too_deep_ = false;
+};
+
+void add_field_names(simdjson::dom::object object, const std::string& prefix,
+                     std::vector<std::string>& names) {
+  for (const auto [key, value] : object) {
+    const std::string name = prefix + std::string(key);
+    if (simdjson::dom::object inner; value.get(inner) == simdjson::SUCCESS) {
+      add_field_names(inner, name + '.', names);
+    } else {
+      names.push_back(name);
+    }
+  }
+}
+
+class JsonSplitter : public Splitter {
+ public:
+  explicit JsonSplitter(const std::vector<Field>& fields)
+      : paths_(fields, [this](std::string_view quoted) {
+          const bool is_plain = quoted.find('\\') == std::string_view::npos;
+          return std::string(is_plain ? inside_quotes(quoted) : unescape(quoted).value_or(quoted));
+        }) {}
+
+  uint32_t split(Batch& batch, CellTable& cells) override {
+    const std::string_view text = batch.text;
+    const auto lines = static_cast<uint32_t>(count_byte(text, '\n'));
+    has_escapes_ = text.find('\\') != std::string_view::npos;
+    // An object that spans lines hides a line break, so the counts would differ.
+    if (split_objects(text, 0, batch, cells) != lines) {
+      batch.records.clear();
+      split_line_by_line(batch, cells);
+    }
+    return lines;
+  }
+
+  std::vector<std::string> field_names(std::string_view record) override {
+    std::vector<std::string> names;
+    simdjson::dom::object object;
+    if (values_.parse(record.data(), record.size()).get(object) == simdjson::SUCCESS) {
+      add_field_names(object, "", names);
+    }
+    return names;
+  }
+
+ private:
+  static std::string_view inside_quotes(std::string_view quoted) {
+    return {quoted.data() + 1, quoted.size() - 2};
+  }
+
+  // Valid until the next call.
+  std::optional<std::string_view> unescape(std::string_view quoted) {
+    std::string_view text;
+    if (values_.parse(quoted.data(), quoted.size(), false).get(text) != simdjson::SUCCESS) return {};
+    return text;
+  }
+
+  // simdjson's first stage checks the encoding and finds where each piece of JSON begins.
+  simdjson::error_code index(std::string_view text) {
+    if (text.size() > indexer_.capacity() || !indexer_.implementation) {
+      if (indexer_.allocate(text.size() * 9 / 8 + 64) != simdjson::SUCCESS) throw std::bad_alloc();
+    }
+    paths_.forget_values();
+    return indexer_.implementation->stage1(reinterpret_cast<const uint8_t*>(text.data()),
+                                           text.size(), simdjson::stage1_mode::regular);
+  }
+
+  // Adds the objects in `text`, a part of the batch's, and returns the line reached by counting
+  // the line breaks between them. On any fault it sets `problem_` and returns nothing.
+  std::optional<uint32_t> split_objects(std::string_view text, uint32_t line, Batch& batch,
+                                        CellTable& cells) {
+    if (const auto error = index(text); error != simdjson::SUCCESS) return refuse(error);
+    const auto base = static_cast<uint32_t>(text.data() - batch.text.data());
+    Token token = indexer_.implementation->structural_indexes.get();
+    const Token last = token + indexer_.implementation->n_structural_indexes;
+    ObjectWalk walk(text.data(), paths_);
+    uint32_t end = 0;
+    while (token != last) {
+      const Token first = token;
+      const uint32_t previous_line = line;
+      for (uint32_t gap = end; gap < *first; ++gap) line += text[gap] == '\n' ? 1 : 0;
+      if (line == previous_line && end != 0) return refuse("more follows the object on its line");
+      if (text[*first] != '{') return refuse("the line is not a JSON object");
+      token = walk.object<true>(first, JsonPaths::kRoot, 1);
+      if (token == nullptr) return refuse(walk, text);
+      end = token[-1] + 1;
+
+      const std::span<Cell> row = cells.write_row(batch.records.size());
+      for (size_t field = 0; field < row.size(); ++field) {
+        row[field] = cell_at(text.data(), paths_.value_of(field, first), batch.arena);
+      }
+      batch.records.push_back({base + *first, base + end, line});
+    }
+    return line + static_cast<uint32_t>(std::ranges::count(text.substr(end), '\n'));
+  }
+
+  Cell cell_at(const char* text, Token token, Arena& arena) {
+    if (token == nullptr) return {};
+    std::string_view value(text + token[0], token[1] - token[0]);
+    while (static_cast<uint8_t>(value.back()) <= ' ') value.remove_suffix(1);
+    if (value[0] == '"') {
+      const bool is_plain = !has_escapes_ || value.find('\\') == std::string_view::npos;
+      return is_plain ? Cell(Cell::Kind::text, inside_quotes(value)) : escaped_cell(value, arena);
+    }
+    if (value[0] <= '9') return {Cell::Kind::literal, value};
+    if (value[0] == '{') return {Cell::Kind::unreadable, "{...}"};
+    if (value[0] == '[') return {Cell::Kind::unreadable, "[...]"};
+    return {value == "null" ? Cell::Kind::null : Cell::Kind::literal, value};
+  }
+
+  Cell escaped_cell(std::string_view quoted, Arena& arena) {
+    const auto text = unescape(quoted);
+    if (!text) return {Cell::Kind::unreadable, inside_quotes(quoted)};
+    Cell cell(Cell::Kind::text, arena.keep(*text));
+    cell.may_hold_zero = true;
+    return cell;
+  }
+
+  void split_line_by_line(Batch& batch, CellTable& cells) {
+    const std::string_view text = batch.text;
+    for (Record place; place.begin < text.size(); place.begin = place.end + 1, ++place.line) {
+      place.end = static_cast<uint32_t>(std::min(text.find('\n', place.begin), text.size()));
+      std::string_view line = batch.text_of(place);
+      // Files that were joined each bring their own mark.
+      if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+      const size_t rows = batch.records.size();
+      if (trim(line).empty() || split_objects(trim_end(line), place.line, batch, cells)) continue;
+      batch.records.resize(rows);
+      batch.bad.push_back({rows, place, problem_});
+    }
+  }
+
+  std::nullopt_t refuse(std::string problem) {
+    problem_ = std::move(problem);
+    return std::nullopt;
+  }
+
+  std::nullopt_t refuse(simdjson::error_code error) {
+    if (error == simdjson::UTF8_ERROR) return refuse(kNotUtf8);
+    if (error == simdjson::UNESCAPED_CHARS) return refuse("a string holds a raw control character");
+    return refuse("the line is cut short, or a string in it has no closing quote");
+  }
+
+  std::nullopt_t refuse(const ObjectWalk& walk, std::string_view text) {
+    if (walk.too_deep()) {
+      return refuse(fmt::format("the nesting is deeper than the limit of {}", kMaxNesting));
+    }
+    if (trim(text) == "{") return refuse("an object must stand on one line; jq -c writes it so");
+    if (walk.failed_at() == text.size()) return refuse("the line is cut short");
+    return refuse(fmt::format("the JSON is damaged at byte {}: {}", walk.failed_at() + 1,
+                              in_quotes(text.substr(walk.failed_at()))));
+  }
+
+  simdjson::dom::parser indexer_;
+  simdjson::dom::parser values_;
+  JsonPaths paths_;
+  bool has_escapes_ = false;
+  std::string problem_;
+};
+
+}  // namespace
+
+std::unique_ptr<Splitter> make_json_splitter(const std::vector<Field>& fields) {
+  return std::make_unique<JsonSplitter>(fields);
+}
+
+bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
+
+}  // namespace wmark

@@ -1,0 +1,112 @@
+#include "input/merge.hpp"
+
+#include <algorithm>
+
+namespace wmark {
+
+void Merge::add(std::unique_ptr<Cursor> cursor) {
+  empty_.push_back(cursors_.size());
+  cursors_.push_back(std::move(cursor));
+}
+
+bool Merge::pump(InputListener& listener, Duration limit) {
+  constexpr size_t kEventsPerPump = 4096;
+  for (; announced_ < cursors_.size(); ++announced_) {
+    const auto& partition = cursors_[announced_]->partition;
+    if (partition) listener.on_partition_known(*partition);
+  }
+  const uint64_t seen = news_.rings();
+  const Duration start = steady_clock();
+  empty_.insert(empty_.end(), starved_.begin(), starved_.end());
+  starved_.clear();
+
+  size_t delivered = 0;
+  Hold hold = Hold::none;
+  while (delivered < kEventsPerPump && (hold = refill(listener)) == Hold::none && !ready_.empty()) {
+    delivered += deliver_next(listener);
+  }
+  if (ended_ == cursors_.size() && !cursors_.empty()) return false;
+  if (delivered == 0 && hold != Hold::working) {
+    news_.wait(seen, limit);
+    // Time beyond the limit was spent suspended, which is downtime.
+    report_silence(listener, std::min(steady_clock() - start, limit + 10 * kMillisecond));
+  } else if (passes_starved_ && cursors_.size() > 1) {
+    // A long delivery means back-pressure, during which the others may have received events.
+    report_silence(listener, std::min(steady_clock() - start, 10 * kMillisecond));
+  }
+  return true;
+}
+
+Merge::Turn Merge::turn_of(size_t cursor, size_t row) const {
+  const Batch& batch = *cursors_[cursor]->unread.batch;
+  const Time ingest = batch.ingest_time[row];
+  return {ingest != kNoTime ? ingest : batch.event_time[row], cursor};
+}
+
+Merge::Hold Merge::refill(InputListener& listener) {
+  while (!empty_.empty()) {
+    const size_t index = empty_.front();
+    Cursor& cursor = *cursors_[index];
+    switch (cursor.refill(listener)) {
+      case Cursor::State::ready: ready_.push(turn_of(index, cursor.unread.begin)); break;
+      case Cursor::State::working: return Hold::working;
+      case Cursor::State::pending: return Hold::waiting;
+      case Cursor::State::starved:
+        if (!passes_starved_ && cursors_.size() > 1) return Hold::waiting;
+        starved_.push_back(index);
+        break;
+      case Cursor::State::ended:
+        ++ended_;
+        if (cursor.partition) listener.on_partition_finished(*cursor.partition);
+        break;
+    }
+    empty_.pop_front();
+  }
+  return Hold::none;
+}
+
+size_t Merge::deliver_next(InputListener& listener) {
+  const size_t index = ready_.top().second;
+  ready_.pop();
+  Cursor& cursor = *cursors_[index];
+  Events run = cursor.unread;
+  if (!ready_.empty()) {
+    run.end = run.begin + 1;
+    while (run.end < cursor.unread.end && turn_of(index, run.end) < ready_.top()) ++run.end;
+  }
+  cursor.unread.begin = run.end;
+  if (cursor.unread.size() > 0) {
+    ready_.push(turn_of(index, run.end));
+  } else {
+    empty_.push_back(index);
+  }
+  listener.on_events(run, cursor.side);
+  return run.size();
+}
+
+void Merge::report_silence(InputListener& listener, Duration length) {
+  if (starved_.empty()) return;
+  if (starved_.size() + ended_ < cursors_.size()) {
+    // Some cursors have events to come. Only if they are partitions can the rest be told apart.
+    if (!cursors_[0]->partition) return;
+    std::vector<bool> is_starved(cursors_.size());
+    for (const size_t index : starved_) is_starved[index] = true;
+    for (size_t index = 0; index < cursors_.size(); ++index) {
+      const auto& partition = cursors_[index]->partition;
+      if (!is_starved[index] && partition) listener.on_partition_busy(*partition);
+    }
+  }
+  listener.on_silence(length);
+}
+
+bool Merge::save_positions() {
+  return std::ranges::all_of(cursors_, [](const auto& cursor) { return cursor->save_position(); });
+}
+
+int64_t Merge::bytes_read() const {
+  int64_t bytes = 0;
+  for (const auto& cursor : cursors_) bytes += cursor->bytes_read();
+  return bytes;
+}
+
+}  // namespace wmark

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <queue>
+#include <vector>
+
+#include "core/doorbell.hpp"
+#include "input/cursor.hpp"
+
+namespace wmark {
+
+// Reads cursors in step: by ingest time, or event time where there is none, and the earlier cursor
+// on a tie. The order is thus the same however their events were batched.
+class Merge {
+ public:
+  // With `passes_starved`, a cursor that has nothing to read does not hold the others up.
+  explicit Merge(bool passes_starved) : passes_starved_(passes_starved) {}
+
+  void add(std::unique_ptr<Cursor> cursor);
+
+  // Cursors ring this when they have something new.
+  [[nodiscard]] Doorbell& news() { return news_; }
+
+  // Delivers a bounded number of events, waiting at most `limit` if there are none. Returns false
+  // once every cursor has ended.
+  bool pump(InputListener& listener, Duration limit);
+
+  // Returns false if reading could not resume from here.
+  bool save_positions();
+  [[nodiscard]] int64_t bytes_read() const;
+
+ private:
+  using Turn = std::pair<Time, size_t>;  // Of a cursor's next event, and the cursor.
+
+  enum class Hold { none, working, waiting };
+
+  [[nodiscard]] Turn turn_of(size_t cursor, size_t row) const;
+  Hold refill(InputListener& listener);
+  size_t deliver_next(InputListener& listener);
+  void report_silence(InputListener& listener, Duration length);
+
+  Doorbell news_;
+  bool passes_starved_;
+  std::vector<std::unique_ptr<Cursor>> cursors_;
+  size_t announced_ = 0;
+  size_t ended_ = 0;
+  // Each cursor that has not ended is in one of these.
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> ready_;
+  std::deque<size_t> empty_;
+  std::vector<size_t> starved_;
+};
+
+}  // namespace wmark

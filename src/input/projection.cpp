@@ -1,0 +1,56 @@
+#include "input/projection.hpp"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace wmark {
+
+size_t Projection::add_number(NumberColumn column) {
+  numbers.push_back(std::move(column));
+  return numbers.size() - 1;
+}
+
+size_t Projection::add_key(const std::vector<std::string>& names) {
+  std::vector<Field>& parts = keys.emplace_back();
+  for (const std::string& name : names) parts.push_back({name});
+  return keys.size() - 1;
+}
+
+std::vector<Field> Projection::fields() const {
+  std::vector<Field> all;
+  const auto add = [&](const Field& field) {
+    const size_t index = index_of(all, field.name);
+    if (index == all.size()) all.push_back(field);
+    all[index].is_default &= field.is_default;
+  };
+  add(event_time);
+  if (ingest != Need::unused) add(ingest_time);
+  for (const NumberColumn& column : numbers) add(column.field);
+  for (const auto& parts : keys) std::ranges::for_each(parts, add);
+  return all;
+}
+
+size_t index_of(const std::vector<Field>& fields, std::string_view name) {
+  return static_cast<size_t>(std::ranges::find(fields, name, &Field::name) - fields.begin());
+}
+
+std::string loose_name(std::string_view name) {
+  return absl::AsciiStrToLower(std::string(trim(name)));
+}
+
+std::string list_fields(const std::vector<std::string>& names) {
+  constexpr int64_t kMostListed = 40;
+  if (names.empty()) return "it has no fields";
+  std::string list = "the fields are ";
+  for (size_t index = 0; index < std::min<size_t>(names.size(), kMostListed); ++index) {
+    list += (index > 0 ? ", " : "") + in_quotes(names[index]);
+  }
+  const int64_t others = std::ssize(names) - kMostListed;
+  if (others > 0) list += " and " + with_thousands(others) + " more";
+  return list;
+}
+
+}  // namespace wmark

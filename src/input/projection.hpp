@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wmark {
+
+inline constexpr std::string_view kFileField = "@file";
+
+struct Field {
+  std::string name;
+  bool is_default = false;  // The user did not name it, so the input need not have it.
+};
+
+enum class Need {
+  unused,
+  advisory,  // Serves only notices, so it may hold anything.
+  optional,
+  required,
+};
+
+struct NumberColumn {
+  enum class Kind {
+    amount,   // May be null.
+    ordinal,  // A number or a time, to sort by.
+  };
+  Field field;
+  Kind kind = Kind::amount;
+};
+
+// What a command reads of each record. It gives the columns of a Batch, in order.
+struct Projection {
+  Field event_time{"event_time", true};
+  Field ingest_time{"ingest_time", true};
+  Need ingest = Need::unused;
+  std::vector<NumberColumn> numbers;
+  std::vector<std::vector<Field>> keys;
+
+  // These return the new column's index.
+  size_t add_number(NumberColumn column);
+  size_t add_key(const std::vector<std::string>& names);
+
+  // Each field once, the event time first.
+  [[nodiscard]] std::vector<Field> fields() const;
+};
+
+[[nodiscard]] size_t index_of(const std::vector<Field>& fields, std::string_view name);
+
+// The form in which names are compared when no name matches exactly.
+[[nodiscard]] std::string loose_name(std::string_view name);
+
+// "the fields are a, b, c", for a message about a field that is missing.
+[[nodiscard]] std::string list_fields(const std::vector<std::string>& names);
+
+}  // namespace wmark

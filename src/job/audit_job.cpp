@@ -1,0 +1,107 @@
+#include "job/audit_job.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "job/progress.hpp"
+
+namespace wmark {
+namespace {
+
+class AuditListener : public InputListener {
+ public:
+  AuditListener(const AuditJob& job, const AuditConsumer& consumer, BadRecords& bad_records)
+      : consumer_(consumer), bad_records_(bad_records), tracker_(job.watermark) {
+    for (const std::string& name : job.watermark.known_partitions) tracker_.expect(name);
+  }
+
+  void on_events(const Events& events, size_t /*side*/) override {
+    const Batch& batch = *events.batch;
+    const bool replays = tracker_.spec().idle_timeout.has_value();
+    if (replays && facts_.events == 0) tracker_.start_clock(batch.ingest_time[events.begin]);
+    watermarks_.resize(events.size());
+    int64_t out_of_order = 0;
+    for (size_t row = events.begin; row < events.end; ++row) {
+      if (replays) tracker_.pass_time(batch.ingest_time[row]);
+      watermarks_[row - events.begin] = tracker_.watermark();
+      const Time newest = tracker_.newest();
+      out_of_order += batch.event_time[row] < newest ? 1 : 0;
+      if (!tracker_.observe(batch, row, now_)) ++facts_.future;
+      if (tracker_.newest() > newest) note_advance(batch, row);
+    }
+    facts_.events += static_cast<int64_t>(events.size());
+    facts_.out_of_order += out_of_order;
+    consumer_(events, watermarks_);
+  }
+
+  void on_bad_record(const Batch& batch, const BadRecord& bad) override {
+    bad_records_.take(batch, bad);
+  }
+  void on_file_end() override { tracker_.end_file(); }
+  void on_partition_known(const std::string& name) override { tracker_.expect(name); }
+  void on_partition_finished(const std::string& name) override { tracker_.finish(name); }
+  void on_partition_busy(const std::string& /*name*/) override {}
+  void on_silence(Duration /*length*/) override {}
+
+  void read_wall_clock() { now_ = wall_clock(); }
+
+  [[nodiscard]] StreamFacts facts() const {
+    StreamFacts facts = facts_;
+    facts.bad = bad_records_.count();
+    facts.newest = tracker_.newest();
+    facts.final_watermark = tracker_.watermark().time;
+    return facts;
+  }
+
+  [[nodiscard]] const std::string& first_from_future() const { return first_from_future_; }
+
+ private:
+  void note_advance(const Batch& batch, size_t row) {
+    ++facts_.advances;
+    const Duration ahead = lead_of(batch, row, now_);
+    if (ahead <= kDefaultMaxFuture || !first_from_future_.empty()) return;
+    first_from_future_ = fmt::format(
+        "{}: an event {} ahead of {} moved the watermark; --max-future 5m would keep it from that",
+        place_of(batch, batch.records[row]), format_duration(floor_to(ahead, kSecond)),
+        batch.ingest_time[row] != kNoTime ? "its ingest time" : "the clock");
+  }
+
+  const AuditConsumer& consumer_;
+  BadRecords& bad_records_;
+  WatermarkTracker tracker_;
+  std::vector<Watermark> watermarks_;
+  StreamFacts facts_;
+  Time now_ = wall_clock();
+  std::string first_from_future_;
+};
+
+}  // namespace
+
+StreamFacts run_audit(const AuditJob& job, const AuditConsumer& consumer,
+                      const Environment& environment) {
+  Input input(job.input, environment.notify);
+  std::optional<Output> bad_out;
+  if (!job.bad_records.out_path.empty()) bad_out.emplace(job.bad_records.out_path);
+  BadRecords bad_records(job.bad_records.skips, bad_out ? &*bad_out : nullptr);
+  AuditListener listener(job, consumer, bad_records);
+
+  const std::string& disorder = input.survey().disorder();
+  for (Progress progress(environment); input.pump(listener, 100 * kMillisecond);) {
+    if (environment.wants_stop()) throw Error(ErrorKind::failure, "interrupted");
+    if (job.refuses_disorder && !disorder.empty()) break;
+    progress.update(listener.facts().events, input);
+    listener.read_wall_clock();
+  }
+  if (job.refuses_disorder && !disorder.empty()) throw Error(ErrorKind::bad_data, disorder);
+  if (bad_out) bad_out->flush();
+  input.survey().check_fields();
+
+  bad_records.report(environment.notify);
+  if (!disorder.empty()) environment.notify(disorder);
+  if (job.warns_of_future && !job.watermark.max_future && !listener.first_from_future().empty()) {
+    environment.notify(listener.first_from_future());
+  }
+  return listener.facts();
+}
+
+}  // namespace wmark

@@ -1,0 +1,29 @@
+#include "job/bad_records.hpp"
+
+#include "core/text.hpp"
+
+namespace wmark {
+
+BadRecords::BadRecords(bool skips, Output* kept_in) : skips_(skips) {
+  if (kept_in != nullptr) kept_.emplace(*kept_in);
+}
+
+void BadRecords::take(const Batch& batch, const BadRecord& bad) {
+  const auto describe = [&] { return place_of(batch, bad.record) + ": " + bad.problem; };
+  if (!skips_) throw StoppedAtBadRecord(describe());
+  if (!bad.can_skip) {
+    throw StoppedAtBadRecord(describe() + "; it is not skipped, since it may hold other records");
+  }
+  if (++count_ == 1) first_ = describe();
+  if (kept_) kept_->copy(batch, bad.record);
+}
+
+void BadRecords::report(const Notify& notify) const {
+  if (count_ > 0) notify("skipped " + count_of(count_, "bad record") + ", first " + first_);
+}
+
+std::string place_of(const Batch& batch, const Record& record) {
+  return std::string(batch.source) + ":" + std::to_string(batch.line_of(record));
+}
+
+}  // namespace wmark

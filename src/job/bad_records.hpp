@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "core/batch.hpp"
+#include "core/error.hpp"
+#include "output/record_file.hpp"
+
+namespace wmark {
+
+struct BadRecordOptions {
+  bool skips = false;
+  std::string out_path;
+};
+
+// Thrown for a bad record before anything of it was counted, so all that came before it is sound.
+class StoppedAtBadRecord : public Error {
+ public:
+  explicit StoppedAtBadRecord(const std::string& message) : Error(ErrorKind::bad_data, message) {}
+};
+
+// Stops at a bad record, or counts it and keeps it.
+class BadRecords {
+ public:
+  BadRecords(bool skips, Output* kept_in);
+
+  void take(const Batch& batch, const BadRecord& bad);
+  [[nodiscard]] int64_t count() const { return count_; }
+  void report(const Notify& notify) const;
+
+ private:
+  bool skips_;
+  std::optional<RecordFile> kept_;
+  int64_t count_ = 0;
+  std::string first_;
+};
+
+// "orders.jsonl:4812"
+[[nodiscard]] std::string place_of(const Batch& batch, const Record& record);
+
+}  // namespace wmark

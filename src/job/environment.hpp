@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "core/error.hpp"
+
+namespace wmark {
+
+// What a job may ask of the program that runs it.
+struct Environment {
+  Notify notify = [](const std::string&) {};
+  // Shows a line that the next one replaces. An empty one clears it.
+  std::function<void(const std::string&)> show_progress;
+  // Asked between batches. It may also throw.
+  std::function<bool()> wants_stop = [] { return false; };
+};
+
+}  // namespace wmark

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/file.hpp"
+
+namespace wmark {
+
+// The reader has gone, as after `| head`. That ends the work, but is no error.
+class OutputClosed : public std::exception {};
+
+// Buffered bytes on their way to a file or a function. What has not been flushed when it is
+// destroyed is dropped, so a command that fails prints no partial result.
+class Output {
+ public:
+  enum class Mode { replace, append };
+
+  explicit Output(std::function<void(std::string_view)> receiver) : receiver_(std::move(receiver)) {}
+  explicit Output(const std::string& path, Mode mode = Mode::replace);
+  static Output standard();
+
+  void write(std::string_view text) { advance(text.copy(room(text.size()), text.size())); }
+  void write(char c) { write(std::string_view(&c, 1)); }
+
+  // Returns a place for up to `size` bytes; `advance` then says how many were written there.
+  char* room(size_t size) {
+    if (buffer_.size() - used_ < size) make_room(size);
+    return buffer_.data() + used_;
+  }
+  void advance(size_t size) { used_ += size; }
+
+  void flush();
+  [[nodiscard]] bool is_terminal() const;
+
+  // These are for regular files. The first flushes, waits for the disk, and returns the length.
+  int64_t make_durable();
+  void truncate(int64_t length);
+  [[nodiscard]] FileStamp stamp() const { return stamp_of(file_); }
+
+ private:
+  Output(std::string name, Descriptor file) : name_(std::move(name)), file_(std::move(file)) {}
+  void make_room(size_t size);
+
+  std::function<void(std::string_view)> receiver_;
+  std::string name_;
+  Descriptor file_;
+  std::vector<char> buffer_;
+  size_t used_ = 0;
+};
+
+}  // namespace wmark

@@ -1,0 +1,46 @@
+#include "output/quoting.hpp"
+
+#include <algorithm>
+
+#include "core/decimal_parser.hpp"
+#include "core/text.hpp"
+
+namespace wmark {
+namespace {
+
+void append_escaped(std::string& out, std::string_view text, std::string_view special, char escape) {
+  for (const char c : text) {
+    if (special.find(c) != std::string_view::npos) out += escape;
+    out += c;
+  }
+}
+
+}  // namespace
+
+void append_json_string(std::string& out, std::string_view text) {
+  const auto may_need_escape = [](uint8_t c) {
+    return c < 0x20 || c == '"' || c == '\\' || c == 0x7F || c == 0xC2;
+  };
+  out += '"';
+  if (std::ranges::none_of(text, may_need_escape)) {
+    out += text;
+  } else {
+    std::string escaped;
+    append_escaped(escaped, text, "\"\\", '\\');
+    out += printable(escaped);
+  }
+  out += '"';
+}
+
+void append_csv_text(std::string& out, std::string_view text) {
+  const std::string_view start = trim(text).substr(0, 1);
+  const bool is_formula = !start.empty() && start.find_first_of("=+-@") == 0 && !parse_decimal(text);
+  const bool needs_quotes = text.empty() || text != trim(text) ||
+                            text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
+  if (needs_quotes) out += '"';
+  if (is_formula) out += '\'';
+  append_escaped(out, text, "\"", '"');
+  if (needs_quotes) out += '"';
+}
+
+}  // namespace wmark
