@@ -36,6 +36,8 @@ class WindowAudit {
   Windowing windowing_;
   bool sums_amounts_;
   absl::flat_hash_map<Time, WindowAccount> accounts_;
+  std::vector<uint32_t> usual_rows_;
+  std::vector<uint32_t> other_rows_;
 };
 
 }  // namespace wmark

@@ -6,7 +6,8 @@
 
 namespace wmark {
 
-// Keeps many small texts at addresses that hold until it is cleared, even if it is moved.
+// Keeps many small texts at addresses that hold until it is cleared, even if it is moved. Eight
+// bytes from the start of each can be read.
 class Arena {
  public:
   Arena() = default;
@@ -17,8 +18,9 @@ class Arena {
   ~Arena() = default;
 
   std::string_view keep(std::string_view text) {
-    if (chunks_.empty() || chunks_.back().capacity() - chunks_.back().size() < text.size()) {
-      const size_t capacity = std::max(text.size(), std::clamp<size_t>(bytes_, 64, 1 << 20));
+    const size_t room = text.size() + 8;
+    if (chunks_.empty() || chunks_.back().capacity() - chunks_.back().size() < room) {
+      const size_t capacity = std::max(room, std::clamp<size_t>(bytes_, 64, 1 << 20));
       chunks_.emplace_back().reserve(capacity);
       bytes_ += capacity;
     }

@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
 #include <string>
 
-#include "core/digits.hpp"
 #include "core/text.hpp"
 
 namespace wmark {
@@ -29,6 +27,13 @@ std::string_view take_digits(std::string_view& text) {
   const std::string_view digits = text.substr(0, length);
   text.remove_prefix(length);
   return digits;
+}
+
+// Of at most 18 digits.
+int64_t value_of(std::string_view digits) {
+  int64_t value = 0;
+  for (const char digit : digits) value = value * 10 + (digit - '0');
+  return value;
 }
 
 // The digits of `whole` and `fraction`, times ten to the `exponent`.
@@ -67,20 +72,17 @@ Parsed<Decimal> parse_unsigned(std::string_view text) {
   }
   if (whole.empty() && fraction.empty()) return kNotANumber;
 
-  int64_t exponent = 0;
   if (!text.empty()) {
     if (text[0] != 'e' && text[0] != 'E') return kNotANumber;
     text.remove_prefix(1);
-    const bool negative = take_sign(text);
-    if (!read_digits(text, exponent)) return kNotANumber;
-    return scale_digits(whole, fraction, negative ? -exponent : exponent);
+    const int sign = take_sign(text) ? -1 : 1;
+    const std::string_view exponent = take_digits(text);
+    if (exponent.empty() || exponent.size() > 18 || !text.empty()) return kNotANumber;
+    return scale_digits(whole, fraction, sign * value_of(exponent));
   }
-  int64_t ones = 0;
-  int64_t parts = 0;
-  if (fraction.size() < kUnitsOfLastDigit.size() && read_digits(whole, ones) &&
-      (fraction.empty() || read_digits(fraction, parts))) {
-    const int64_t fraction_units = parts * kUnitsOfLastDigit[fraction.size()];
-    return {Decimal::from_units(Decimal::whole(ones).units() + fraction_units)};
+  if (whole.size() <= 18 && fraction.size() < kUnitsOfLastDigit.size()) {
+    const int64_t fraction_units = value_of(fraction) * kUnitsOfLastDigit[fraction.size()];
+    return {Decimal::from_units(Decimal::whole(value_of(whole)).units() + fraction_units)};
   }
   return scale_digits(whole, fraction, 0);
 }

@@ -15,24 +15,30 @@ static_assert(std::endian::native == std::endian::little);
   return word;
 }
 
-// Reads text that is 1 to 18 digits and nothing else. Every time and amount passes through here,
-// so it takes eight digits at a step, which std::from_chars does not.
-[[nodiscard]] inline bool read_digits(std::string_view text, int64_t& value) {
-  if (text.empty() || text.size() > 18) return false;
-  uint64_t sum = 0;
-  for (; text.size() >= 8; text.remove_prefix(8)) {
-    uint64_t word = load_word(text.data()) ^ 0x3030303030303030;
-    if ((((word + 0x7676767676767676) | word) & 0x8080808080808080) != 0) return false;
-    word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FF;
-    word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFF;
-    sum = sum * 100'000'000 + static_cast<uint32_t>(word * 10'000 + (word >> 32));
+// Every time and amount passes through these, so unlike std::from_chars they have no loop.
+
+// Reads the first `count` bytes of a word, 1 to 8, as digits. Returns false if any is not one.
+[[nodiscard, gnu::always_inline]] inline bool read_word(uint64_t word, size_t count, int64_t& value) {
+  word = (word ^ 0x3030303030303030) << (8 - count) * 8;
+  const uint64_t faults = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
+  word = (word * 0xA01 >> 8) & 0x00FF00FF00FF00FF;
+  word = (word * 0x640001 >> 16) & 0x0000FFFF0000FFFF;
+  value = static_cast<int64_t>(word * 0x271000000001 >> 32);
+  return faults == 0;
+}
+
+// Reads text that is 1 to 16 digits and nothing else, where eight bytes from its start can be read.
+[[nodiscard, gnu::always_inline]] inline bool read_digits(std::string_view text, int64_t& value) {
+  const size_t size = text.size();
+  if (size - 1 < 8) [[likely]] {
+    return read_word(load_word(text.data()), size, value);
   }
-  for (const char c : text) {
-    const auto digit = static_cast<uint8_t>(c - '0');
-    if (digit > 9) return false;
-    sum = sum * 10 + digit;
+  int64_t high = 0;
+  if (size - 1 >= 16 || !read_word(load_word(text.data()), size - 8, high) ||
+      !read_word(load_word(text.data() + size - 8), 8, value)) {
+    return false;
   }
-  value = static_cast<int64_t>(sum);
+  value += high * 100'000'000;
   return true;
 }
 

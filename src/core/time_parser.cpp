@@ -10,6 +10,7 @@
 namespace wmark {
 namespace {
 
+constexpr int64_t kSecondsBelow = 100'000'000'000;
 constexpr Parsed<Time> kOutOfRange{.problem = "is past the year 9999; check --time-unit"};
 constexpr Parsed<Time> kNotATime{
     .problem = "is not an epoch number or an RFC 3339 time; for other forms give --time-pattern"};
@@ -121,7 +122,6 @@ bool rounded_by_spreadsheet(std::string_view text) {
 TimeParser::TimeParser(TimeSyntax syntax, DecimalMark mark)
     : syntax_(std::move(syntax)),
       mark_(mark),
-      shortcut_(syntax_.unit == TimeUnit::by_magnitude && syntax_.pattern.empty()),
       zone_is_utc_(syntax_.zone && syntax_.zone->is_utc()) {
   std::string& pattern = syntax_.pattern;
   if (pattern.empty()) return;
@@ -133,7 +133,7 @@ TimeParser::TimeParser(TimeSyntax syntax, DecimalMark mark)
   pattern_sample_ = utc_.format(pattern, 1'800'000'000 * kSecond);
 }
 
-Parsed<Time> TimeParser::parse_any(std::string_view text) const {
+Parsed<Time> TimeParser::parse(std::string_view text) const {
   text = trim(text);
   if (const auto by_pattern = parse_by_pattern(text)) return *by_pattern;
   const bool is_calendar = text.size() >= 8 && is_date_separator(text[4]) &&

@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "core/decimal_parser.hpp"
-#include "core/digits.hpp"
 #include "core/time.hpp"
 #include "core/zone.hpp"
 
@@ -25,28 +24,20 @@ class TimeParser {
  public:
   explicit TimeParser(TimeSyntax syntax = {}, DecimalMark mark = DecimalMark::likely_point);
 
-  [[nodiscard]] Parsed<Time> parse(std::string_view text) const {
-    if (int64_t number = 0; shortcut_ && read_digits(text, number)) {
-      if (number < kSecondsBelow) return {number * kSecond};
-      if (number < kSecondsBelow * 1000) return {number * kMillisecond};
-    }
-    return parse_any(text);
-  }
+  [[nodiscard]] Parsed<Time> parse(std::string_view text) const;
 
+  [[nodiscard]] bool is_in_utc() const { return zone_is_utc_; }
+  [[nodiscard]] bool has_pattern() const { return !syntax_.pattern.empty(); }
   [[nodiscard]] Parsed<Time> from_epoch(Decimal number) const;
   // For a clock's reading that names no zone, given as if it were UTC.
   [[nodiscard]] Parsed<Time> from_local(Time reading) const;
 
  private:
-  static constexpr int64_t kSecondsBelow = 100'000'000'000;
-
-  [[nodiscard]] Parsed<Time> parse_any(std::string_view text) const;
   [[nodiscard]] std::optional<Parsed<Time>> parse_by_pattern(std::string_view text) const;
   [[nodiscard]] Parsed<Time> parse_calendar(std::string_view text) const;
 
   TimeSyntax syntax_;
   DecimalMark mark_;
-  bool shortcut_;
   bool zone_is_utc_;
   bool pattern_names_zone_ = false;
   std::string pattern_sample_;

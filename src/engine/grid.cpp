@@ -12,7 +12,7 @@ Time Grid::start_of(int64_t day) const {
 }
 
 int64_t Grid::day_of(Time time) const {
-  if (time >= day_span_.start && time < day_span_.end) return day_;
+  if (day_span_.holds(time)) return day_;
   day_ = zone_->day_of(time - offset_);
   while (start_of(day_) > time) --day_;
   while (start_of(day_ + 1) <= time) ++day_;

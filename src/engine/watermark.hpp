@@ -8,6 +8,9 @@ struct Window {
   Time start = 0;
   Time end = 0;  // Not included.
 
+  [[nodiscard]] constexpr bool holds(Time time) const {
+    return static_cast<uint64_t>(time - start) < static_cast<uint64_t>(end - start);
+  }
   friend bool operator==(Window, Window) = default;
 };
 

@@ -10,7 +10,7 @@ namespace wmark {
 namespace {
 
 void end_text(Block& block, size_t size) {
-  block.buffer[size] = '\0';
+  std::fill_n(&block.buffer[size], kTextPadding, '\0');
   block.text = {block.buffer.data(), size};
 }
 

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "core/decimal_parser.hpp"
+#include "core/digits.hpp"
 #include "core/text.hpp"
+#include "core/time_column_parser.hpp"
 
 namespace wmark {
 namespace {
@@ -40,15 +42,13 @@ Decoder::Decoder(const Format& format, const ReadOptions& options)
       cells_(fields_.size()) {}
 
 uint32_t Decoder::decode(Batch& batch) {
-  batch.records.clear();
   batch.bad.clear();
   batch.arena.clear();
   const uint32_t lines = splitter_->split(batch, cells_);
   rows_ = batch.records.size();
   if (const size_t field = index_of(fields_, kFileField); field < fields_.size()) {
-    for (size_t row = 0; row < rows_; ++row) {
-      cells_.at(row, field) = {Cell::Kind::text, batch.source};
-    }
+    const Cell name(Cell::Kind::text, batch.arena.keep(batch.source));
+    for (size_t row = 0; row < rows_; ++row) cells_.column(field)[row] = name;
   }
 
   read_times(projection_.event_time, Need::required, batch, batch.event_time);
@@ -62,6 +62,7 @@ uint32_t Decoder::decode(Batch& batch) {
     read_keys(projection_.keys[column], batch.arena, batch.keys[column]);
   }
   if (!rejected_.empty()) remove_rejected_rows(batch);
+  place_bad_records(batch);
   return lines;
 }
 
@@ -83,10 +84,16 @@ void Decoder::read_times(const Field& wanted, Need need, const Batch& batch,
   }
   column.resize(rows_);
   const size_t field = index_of(fields_, wanted.name);
-  for (size_t row = 0; row < column.size(); ++row) {
-    const Cell& cell = cells_.at(row, field);
-    const auto time = cell.has_value() ? times_.parse(cell.text()) : Parsed<Time>{.problem = ""};
-    column[row] = time ? time.value : kNoTime;
+  const Cell* const cells = cells_.column(field);
+  const std::span<Time> times(column);
+  TimeColumnParser parser(times_);
+  for (size_t row = 0; row < times.size(); ++row) {
+    const Cell& cell = cells[row];
+    if (parser.parse_like_last(cell.text(), times[row])) [[likely]] {
+      continue;
+    }
+    const auto time = cell.has_value() ? parser.parse(cell.text()) : Parsed<Time>{.problem = ""};
+    times[row] = time ? time.value : kNoTime;
     if (time || need == Need::advisory) continue;
     if (!spells_no_value(cell)) {
       reject(row, field, time.problem);
@@ -101,10 +108,12 @@ void Decoder::read_numbers(const NumberColumn& wanted, const Batch& batch,
   column.resize(rows_);
   const size_t field = index_of(fields_, wanted.field.name);
   const bool is_amount = wanted.kind == NumberColumn::Kind::amount;
-  for (size_t row = 0; row < column.size(); ++row) {
-    const Cell& cell = cells_.at(row, field);
-    if (int64_t whole = 0; is_amount && read_digits(cell.text(), whole)) {
-      column[row] = Decimal::whole(whole);
+  const Cell* const cells = cells_.column(field);
+  const std::span<Decimal> numbers(column);
+  for (size_t row = 0; row < numbers.size(); ++row) {
+    const Cell& cell = cells[row];
+    if (int64_t whole = 0; is_amount && read_digits(cell.text(), whole)) [[likely]] {
+      numbers[row] = Decimal::whole(whole);
       continue;
     }
     column[row] = Decimal::null();
@@ -139,7 +148,7 @@ void Decoder::read_keys(const std::vector<Field>& parts, Arena& arena, std::vect
   std::string joined;
   for (size_t row = 0; row < column.size(); ++row) {
     const Cell& first = cells_.at(row, fields[0]);
-    if (fields.size() == 1 && first.has_value() && !first.may_hold_zero) {
+    if (fields.size() == 1 && first.has_value() && first.kind != Cell::Kind::unescaped) {
       check_text(row, fields[0]);
       column[row] = Key(first.text());
       continue;
@@ -149,7 +158,7 @@ void Decoder::read_keys(const std::vector<Field>& parts, Arena& arena, std::vect
       const Cell& cell = cells_.at(row, field);
       check_text(row, field);
       if (&field != fields.data()) joined += Key::kSeparator;
-      if (cell.may_hold_zero) {
+      if (cell.kind == Cell::Kind::unescaped) {
         append_key_part(joined, cell.text());
       } else {
         joined += cell.has_value() ? cell.text() : Key::kNull;
@@ -161,7 +170,7 @@ void Decoder::read_keys(const std::vector<Field>& parts, Arena& arena, std::vect
 
 void Decoder::check_text(size_t row, size_t field) {
   const Cell& cell = cells_.at(row, field);
-  if (cell.kind <= Cell::Kind::text) return;
+  if (cell.kind <= Cell::Kind::unescaped) return;
   const std::string_view text = cell.text();
   if (int64_t whole = 0; read_digits(text, whole)) return;
   const bool is_number = text.find_first_not_of("0123456789+-.eE") == std::string_view::npos;
@@ -198,7 +207,9 @@ void Decoder::remove_rejected_rows(Batch& batch) {
   for (auto& column : batch.numbers) erase_rows(column, rejected_);
   for (auto& column : batch.keys) erase_rows(column, rejected_);
   rejected_.clear();
+}
 
+void Decoder::place_bad_records(Batch& batch) {
   std::ranges::sort(batch.bad, {}, [](const BadRecord& bad) { return bad.record.begin; });
   for (BadRecord& bad : batch.bad) {
     const auto next = std::ranges::lower_bound(batch.records, bad.record.begin, {}, &Record::begin);

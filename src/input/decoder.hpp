@@ -34,6 +34,7 @@ class Decoder {
   void reject(size_t row, size_t field, const char* problem);
   void reject_missing(size_t row, size_t field, const Batch& batch);
   void remove_rejected_rows(Batch& batch);
+  static void place_bad_records(Batch& batch);
 
   const Projection& projection_;
   std::vector<Field> fields_;

@@ -11,7 +11,7 @@ namespace wmark {
 namespace {
 
 // Leaves doubled quotes as they are. Sets `was_quoted`.
-std::string_view strip_cell(std::string_view cell, bool& was_quoted) {
+[[gnu::always_inline]] inline std::string_view strip_cell(std::string_view cell, bool& was_quoted) {
   const auto is_blank = [](char c) { return static_cast<uint8_t>(c) <= ' '; };
   if (cell.empty() || is_blank(cell.front()) || is_blank(cell.back())) [[unlikely]] {
     cell = trim(cell);
@@ -35,23 +35,16 @@ class CsvSplitter : public Splitter {
   uint32_t split(Batch& batch, CellTable& cells) override {
     const std::string_view text = batch.text;
     tokenize_csv(text, layout_.dialect, tokens_);
-    const bool is_sound = is_csv_text(text) && tokens_.suspects.empty() &&  //
-                          !tokens_.ends_inside_quotes;
-    Record record;
-    uint32_t first_cell = 0;
-    for (const uint32_t row_end : tokens_.row_ends) {
-      const std::span<const uint32_t> ends(&tokens_.cell_ends[first_cell], row_end - first_cell);
-      record.end = ends.back();
-      const std::string_view row(text.data() + record.begin, record.end - record.begin);
-      const uint32_t inner_lines =
-          tokens_.has_quoted_newlines ? static_cast<uint32_t>(count_byte(row, newline())) : 0;
-      if ((is_sound && ends.size() == layout_.names.size()) || passes_checks(record, ends, batch)) {
-        add_row(record, ends, batch, cells);
-      }
-      record = {record.end + 1, 0, record.line + inner_lines + 1};
-      first_cell = row_end;
+    const uint32_t lines = find_records(batch);
+    cells.make_room(batch.records.size() + 1);
+    const auto fill = [&](size_t field) {
+      fill_column(layout_.column_of_field[field], batch, cells.column(field));
+    };
+    fill(0);
+    for (size_t field = drop_filler(batch, cells.column(0)) ? 0 : 1; field < cells.fields(); ++field) {
+      fill(field);
     }
-    return text.ends_with(newline()) || record.line == 0 ? record.line : record.line - 1;
+    return text.ends_with(newline()) || lines == 0 ? lines : lines - 1;
   }
 
   std::vector<std::string> field_names(std::string_view /*record*/) override {
@@ -61,6 +54,32 @@ class CsvSplitter : public Splitter {
  private:
   [[nodiscard]] char newline() const { return layout_.dialect.newline; }
 
+  uint32_t find_records(Batch& batch) {
+    const bool is_sound = is_csv_text(batch.text) && tokens_.suspects.empty() &&  //
+                          !tokens_.ends_inside_quotes;
+    const size_t sound_cells = is_sound ? layout_.names.size() : 0;
+    const bool has_quoted_newlines = tokens_.has_quoted_newlines;
+    const uint32_t* const cell_ends = tokens_.cell_ends.data();
+    batch.records.resize(tokens_.row_ends.size());
+    first_cells_.resize(tokens_.row_ends.size());
+    size_t rows = 0;
+    uint32_t begin = 0;
+    uint32_t line = 0;
+    uint32_t first_cell = 0;
+    for (const uint32_t row_end : tokens_.row_ends) {
+      const std::span<const uint32_t> ends(cell_ends + first_cell, cell_ends + row_end);
+      const Record& record = batch.records[rows] = {begin, ends.back(), line++};
+      if (has_quoted_newlines) line += static_cast<uint32_t>(count_byte(batch.text_of(record), newline()));
+      first_cells_[rows] = first_cell;
+      if (ends.size() == sound_cells || passes_checks(record, ends, batch)) ++rows;
+      begin = ends.back() + 1;
+      first_cell = row_end;
+    }
+    batch.records.resize(rows);
+    first_cells_.resize(rows);
+    return line;
+  }
+
   // Empty rows, and the headers of files that were joined, are not records.
   [[nodiscard]] bool is_filler(std::string_view row) const {
     if (row.starts_with(kByteOrderMark)) row.remove_prefix(kByteOrderMark.size());
@@ -68,29 +87,48 @@ class CsvSplitter : public Splitter {
            trim_end(row) == trim_end(layout_.header);
   }
 
-  void add_row(const Record& record, std::span<const uint32_t> ends, Batch& batch,
-               CellTable& cells) const {
-    const std::span<Cell> row = cells.write_row(batch.records.size());
-    for (size_t field = 0; field < row.size(); ++field) {
-      const size_t column = layout_.column_of_field[field];
-      if (column == kNoColumn) {
-        row[field] = {};
-        continue;
-      }
-      const uint32_t begin = column == 0 ? record.begin : ends[column - 1] + 1;
-      const std::string_view cell(batch.text.data() + begin, ends[column] - begin);
-      bool was_quoted = false;
-      const std::string_view value = tokens_.has_doubled_quotes ? csv_value(cell, batch.arena)
-                                                                : strip_cell(cell, was_quoted);
-      // \N is how PostgreSQL, MySQL and ClickHouse write a null.
-      row[field] = {value.empty() || value == "\\N" ? Cell::Kind::null : Cell::Kind::text, value};
+  void fill_column(size_t column, Batch& batch, Cell* cells) const {
+    if (column == kNoColumn) {
+      std::fill_n(cells, first_cells_.size(), Cell());
+      return;
     }
-    // The first field is the event time, so this looks at almost no row that is a record.
-    const bool looks_like_time = row[0].size > 0 && is_digit(row[0].data[0]);
-    if (looks_like_time || !is_filler(batch.text_of(record))) batch.records.push_back(record);
+    const char* const text = batch.text.data();
+    const uint32_t* const ends = tokens_.cell_ends.data() + column;
+    const bool has_doubled_quotes = tokens_.has_doubled_quotes;
+    for (const uint32_t first : first_cells_) {
+      const uint32_t begin = first + column == 0 ? 0 : (ends + first)[-1] + 1;
+      const std::string_view cell(text + begin, ends[first] - begin);
+      bool was_quoted = false;
+      std::string_view value = strip_cell(cell, was_quoted);
+      if (was_quoted && has_doubled_quotes) value = csv_value(cell, batch.arena);
+      // \N is how PostgreSQL, MySQL and ClickHouse write a null.
+      const bool is_null = value.empty() || (value[0] == '\\' && value == "\\N");
+      *cells++ = {is_null ? Cell::Kind::null : Cell::Kind::text, value};
+    }
   }
 
-  bool passes_checks(const Record& record, std::span<const uint32_t> ends, Batch& batch) const {
+  // Returns whether there were any. Only rows whose first field, the event time, does not begin
+  // with a digit need a closer look.
+  bool drop_filler(Batch& batch, const Cell* times) {
+    const auto is_record = [&](size_t row) {
+      return (times[row].size > 0 && is_digit(times[row].data[0])) ||
+             !is_filler(batch.text_of(batch.records[row]));
+    };
+    const size_t rows = batch.records.size();
+    size_t kept = 0;
+    while (kept < rows && is_record(kept)) ++kept;
+    if (kept == rows) return false;
+    for (size_t row = kept + 1; row < rows; ++row) {
+      if (!is_record(row)) continue;
+      batch.records[kept] = batch.records[row];
+      first_cells_[kept++] = first_cells_[row];
+    }
+    batch.records.resize(kept);
+    first_cells_.resize(kept);
+    return true;
+  }
+
+  [[gnu::noinline]] bool passes_checks(const Record& record, std::span<const uint32_t> ends, Batch& batch) const {
     const std::string_view row = batch.text_of(record);
     std::string problem;
     if (tokens_.ends_inside_quotes && record.end == batch.text.size()) {
@@ -108,7 +146,7 @@ class CsvSplitter : public Splitter {
       return true;
     }
     const bool may_hold_others = trim_end(row).find(newline()) != std::string_view::npos;
-    batch.bad.push_back({batch.records.size(), record, problem, !may_hold_others});
+    batch.bad.push_back({.record = record, .problem = problem, .can_skip = !may_hold_others});
     return false;
   }
 
@@ -132,6 +170,7 @@ class CsvSplitter : public Splitter {
   CsvLayout layout_;
   std::string blank_;
   CsvTokens tokens_;
+  std::vector<uint32_t> first_cells_;  // For each record, an index in the tokens' `cell_ends`.
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <string>
@@ -16,18 +17,19 @@ namespace wmark {
 inline constexpr size_t kMaxRecordBytes = size_t{64} << 20;
 inline constexpr int kMaxNesting = 1024;
 
-// Text that is split must be followed by this many readable bytes, the first of them zero.
-inline constexpr size_t kTextPadding = 64;
+// Text that is split must be followed by this many zeros.
+inline constexpr size_t kTextPadding = 96;
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 inline constexpr const char* kNotUtf8 = "the text is not UTF-8; save it as UTF-8, or use iconv";
 
-// One field of one record, unquoted but not yet understood.
+// One field of one record, unquoted but not yet understood. Eight bytes from its start can be read.
 struct Cell {
-  enum class Kind : uint8_t {
+  enum class Kind : uint32_t {
     absent,
     null,
     text,
+    unescaped,   // Text that may hold a zero byte.
     literal,     // JSON without quotes, whose spelling has not been checked.
     unreadable,  // An object, an array, or a string with a bad escape.
   };
@@ -36,33 +38,41 @@ struct Cell {
   Cell(Kind cell_kind, std::string_view text)
       : data(text.data()), size(static_cast<uint32_t>(text.size())), kind(cell_kind) {}
 
+  static Cell of_literal(std::string_view text) {
+    const bool is_null = std::memcmp(text.data(), "null", 4) == 0 && text.size() == 4;
+    if (is_null) [[unlikely]] {
+      return {Kind::null, text};
+    }
+    return {Kind::literal, text};
+  }
+
   [[nodiscard]] std::string_view text() const { return {data, size}; }
   [[nodiscard]] bool has_value() const { return kind > Kind::null; }
 
   const char* data = nullptr;
   uint32_t size = 0;
   Kind kind = Kind::absent;
-  bool may_hold_zero = false;
 };
 
-// A row for each record, and a cell in it for each field.
+// A column for each field, and a cell in it for each record.
 class CellTable {
  public:
-  explicit CellTable(size_t fields) : fields_(fields) {}
+  explicit CellTable(size_t fields) : columns_(fields) {}
 
-  // The row's cells hold whatever they held before.
-  std::span<Cell> write_row(size_t row) {
-    if (cells_.size() < (row + 1) * fields_) cells_.resize((row + 1) * fields_ * 2);
-    return {cells_.data() + row * fields_, fields_};
+  // Cells hold whatever they held before.
+  void make_room(size_t rows) {
+    if (rows <= rows_) return;
+    rows_ = rows * 2;
+    for (auto& cells : columns_) cells.resize(rows_);
   }
-  [[nodiscard]] const Cell& at(size_t row, size_t field) const {
-    return cells_[row * fields_ + field];
-  }
-  Cell& at(size_t row, size_t field) { return cells_[row * fields_ + field]; }
+
+  [[nodiscard]] size_t fields() const { return columns_.size(); }
+  [[nodiscard]] Cell* column(size_t field) { return columns_[field].data(); }
+  [[nodiscard]] const Cell& at(size_t row, size_t field) const { return columns_[field][row]; }
 
  private:
-  size_t fields_;
-  std::vector<Cell> cells_;
+  std::vector<std::vector<Cell>> columns_;
+  size_t rows_ = 0;
 };
 
 // Finds the records in a block and the wanted fields in each. Every thread has its own.
@@ -73,8 +83,8 @@ class Splitter {
   Splitter& operator=(const Splitter&) = delete;
   virtual ~Splitter() = default;
 
-  // Splits `batch.text` into `batch.records`, `batch.bad` and `cells`. Returns how many lines the
-  // text ends.
+  // Splits `batch.text` into `batch.records` and `cells`, and adds to `batch.bad`. Returns how many
+  // lines the text ends.
   virtual uint32_t split(Batch& batch, CellTable& cells) = 0;
 
   [[nodiscard]] virtual std::vector<std::string> field_names(std::string_view record) = 0;

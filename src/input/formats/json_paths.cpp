@@ -8,7 +8,7 @@
 namespace wmark {
 namespace {
 
-constexpr size_t kFewestSpellings = 256;
+constexpr size_t kFewestSpellings = 1024;
 constexpr size_t kMostSpellings = 64 << 10;  // Keys that are data, such as ids, never stop coming.
 
 }  // namespace
@@ -21,19 +21,20 @@ JsonPaths::JsonPaths(const std::vector<Field>& fields,
       shift_(std::countl_zero(kFewestSpellings) + 1),
       matches_(fields.size()) {}
 
-void JsonPaths::learn(size_t slot, Spelling spelling, std::string_view key) {
+JsonPaths::Path JsonPaths::learn(size_t slot, Spelling spelling, std::string_view key) {
+  spelling.path = resolve(spelling.parent, unquote_(trim_end(key)));
   // A sparse table makes collisions rare. When it fills, a larger one learns everything anew.
   if (++spelling_count_ > spellings_.size() / 8) {
     spellings_.assign(std::min(spellings_.size() * 4, kMostSpellings), {});
     shift_ = std::countl_zero(spellings_.size()) + 1;
     spelling_count_ = 0;
     long_keys_.clear();
-    return;
+    return spelling.path;
   }
-  spelling.path = resolve(spelling.parent, unquote_(trim_end(key)));
   spelling.long_key = static_cast<uint32_t>(long_keys_.size());
   if (key.size() > kWordBytes + 1) long_keys_.emplace_back(key);
   spellings_[slot] = spelling;
+  return spelling.path;
 }
 
 JsonPaths::Path JsonPaths::resolve(Path parent, std::string name) {

@@ -26,8 +26,8 @@ class JsonPaths {
   JsonPaths(const std::vector<Field>& fields, std::function<std::string(std::string_view)> unquote);
 
   // `key` runs from the opening quote up to the colon, and 16 bytes past its start are readable.
-  // The path's `value` is set to `token`.
-  Path visit(Path parent, std::string_view key, const uint32_t* token) {
+  // `token` is remembered as the path's value.
+  [[gnu::always_inline]] Path visit(Path parent, std::string_view key, const uint32_t* token) {
     const auto& mask = kPrefixMasks[std::min(key.size() - 1, kWordBytes)];
     const uint64_t head = load_word(key.data() + 1) & mask[0];
     const uint64_t rest = load_word(key.data() + 9) & mask[1];
@@ -42,8 +42,9 @@ class JsonPaths {
         return known.path;
       }
       if (known.parent == kUnwanted) {
-        learn(slot, {head, rest, parent, static_cast<uint32_t>(key.size())}, key);
-        return visit(parent, key, token);
+        const Path path = learn(slot, {head, rest, parent, static_cast<uint32_t>(key.size())}, key);
+        values_[path] = token;
+        return path;
       }
     }
   }
@@ -86,7 +87,7 @@ class JsonPaths {
     Path path = kUnwanted;
   };
 
-  void learn(size_t slot, Spelling spelling, std::string_view key);
+  [[gnu::cold]] Path learn(size_t slot, Spelling spelling, std::string_view key);
   Path resolve(Path parent, std::string name);
 
   std::vector<Field> fields_;

@@ -7,6 +7,7 @@
 
 #include "core/text.hpp"
 #include "input/formats/json_paths.hpp"
+#include "input/formats/json_shapes.hpp"
 #include "input/formats/scan.hpp"
 
 namespace wmark {
@@ -109,13 +110,16 @@ class JsonSplitter : public Splitter {
 
   uint32_t split(Batch& batch, CellTable& cells) override {
     const std::string_view text = batch.text;
-    const auto lines = static_cast<uint32_t>(count_byte(text, '\n'));
-    has_escapes_ = text.find('\\') != std::string_view::npos;
-    // An object that spans lines hides a line break, so the counts would differ.
-    if (split_objects(text, 0, batch, cells) != lines) {
-      batch.records.clear();
-      split_line_by_line(batch, cells);
+    const bool is_ascii = find_line_starts(text, line_starts_);
+    const auto lines = static_cast<uint32_t>(line_starts_.size() - 1);
+    const auto parse_line = std::bind_front(&JsonSplitter::parse_line, this, std::ref(batch), std::ref(cells));
+    if (shapes_.are_worth_trying() && (is_ascii || is_utf8(text)) &&
+        shapes_.split(line_starts_, parse_line, batch, cells)) {
+      return lines;
     }
+    // An object that spans lines hides a line break, so the counts would differ.
+    if (rows_ = 0; split_objects(text, 0, batch, cells) != lines) split_line_by_line(batch, cells);
+    batch.records.resize(rows_);
     return lines;
   }
 
@@ -155,6 +159,7 @@ class JsonSplitter : public Splitter {
   std::optional<uint32_t> split_objects(std::string_view text, uint32_t line, Batch& batch,
                                         CellTable& cells) {
     if (const auto error = index(text); error != simdjson::SUCCESS) return refuse(error);
+    has_escapes_ = text.find('\\') != std::string_view::npos;
     const auto base = static_cast<uint32_t>(text.data() - batch.text.data());
     Token token = indexer_.implementation->structural_indexes.get();
     const Token last = token + indexer_.implementation->n_structural_indexes;
@@ -170,16 +175,17 @@ class JsonSplitter : public Splitter {
       if (token == nullptr) return refuse(walk, text);
       end = token[-1] + 1;
 
-      const std::span<Cell> row = cells.write_row(batch.records.size());
-      for (size_t field = 0; field < row.size(); ++field) {
-        row[field] = cell_at(text.data(), paths_.value_of(field, first), batch.arena);
+      cells.make_room(rows_ + 1);
+      for (size_t field = 0, fields = cells.fields(); field < fields; ++field) {
+        cells.column(field)[rows_] = cell_at(text.data(), paths_.value_of(field, first), batch.arena);
       }
-      batch.records.push_back({base + *first, base + end, line});
+      if (rows_ == batch.records.size()) batch.records.emplace_back();
+      batch.records[rows_++] = {base + *first, base + end, line};
     }
     return line + static_cast<uint32_t>(std::ranges::count(text.substr(end), '\n'));
   }
 
-  Cell cell_at(const char* text, Token token, Arena& arena) {
+  [[gnu::always_inline]] Cell cell_at(const char* text, Token token, Arena& arena) {
     if (token == nullptr) return {};
     std::string_view value(text + token[0], token[1] - token[0]);
     while (static_cast<uint8_t>(value.back()) <= ' ') value.remove_suffix(1);
@@ -187,31 +193,49 @@ class JsonSplitter : public Splitter {
       const bool is_plain = !has_escapes_ || value.find('\\') == std::string_view::npos;
       return is_plain ? Cell(Cell::Kind::text, inside_quotes(value)) : escaped_cell(value, arena);
     }
-    if (value[0] <= '9') return {Cell::Kind::literal, value};
-    if (value[0] == '{') return {Cell::Kind::unreadable, "{...}"};
-    if (value[0] == '[') return {Cell::Kind::unreadable, "[...]"};
-    return {value == "null" ? Cell::Kind::null : Cell::Kind::literal, value};
+    if (value[0] == '{') return {Cell::Kind::unreadable, arena.keep("{...}")};
+    if (value[0] == '[') return {Cell::Kind::unreadable, arena.keep("[...]")};
+    return Cell::of_literal(value);
   }
 
-  Cell escaped_cell(std::string_view quoted, Arena& arena) {
+  // Makes one line the row of the same number, and describes its values if they are asked for.
+  bool parse_line(Batch& batch, CellTable& cells, uint32_t line, std::string_view text,
+                  std::vector<JsonValue>* values) {
+    rows_ = line;
+    if (!split_objects(text, line, batch, cells)) return false;
+    if (values == nullptr) return true;
+    const Token first = indexer_.implementation->structural_indexes.get();
+    const Token last = first + indexer_.implementation->n_structural_indexes - 1;
+    for (Token token = first + 1; token != last; ++token) {
+      JsonValue value{trim_end(text.substr(token[0], token[1] - token[0]))};
+      for (size_t field = 0; field < cells.fields(); ++field) {
+        if (paths_.value_of(field, first) == token) value.fields.push_back(field);
+      }
+      const bool is_scalar = kBeginsScalar[static_cast<uint8_t>(value.text[0])];
+      if (!is_scalar && !value.fields.empty()) return false;
+      if (is_scalar && text[token[1]] != ':') values->push_back(std::move(value));
+    }
+    return true;
+  }
+
+  [[gnu::noinline]] Cell escaped_cell(std::string_view quoted, Arena& arena) {
     const auto text = unescape(quoted);
     if (!text) return {Cell::Kind::unreadable, inside_quotes(quoted)};
-    Cell cell(Cell::Kind::text, arena.keep(*text));
-    cell.may_hold_zero = true;
-    return cell;
+    return {Cell::Kind::unescaped, arena.keep(*text)};
   }
 
   void split_line_by_line(Batch& batch, CellTable& cells) {
     const std::string_view text = batch.text;
+    rows_ = 0;
     for (Record place; place.begin < text.size(); place.begin = place.end + 1, ++place.line) {
       place.end = static_cast<uint32_t>(std::min(text.find('\n', place.begin), text.size()));
       std::string_view line = batch.text_of(place);
       // Files that were joined each bring their own mark.
       if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-      const size_t rows = batch.records.size();
+      const size_t rows = rows_;
       if (trim(line).empty() || split_objects(trim_end(line), place.line, batch, cells)) continue;
-      batch.records.resize(rows);
-      batch.bad.push_back({rows, place, problem_});
+      rows_ = rows;
+      batch.bad.push_back({.record = place, .problem = problem_});
     }
   }
 
@@ -239,6 +263,9 @@ class JsonSplitter : public Splitter {
   simdjson::dom::parser indexer_;
   simdjson::dom::parser values_;
   JsonPaths paths_;
+  JsonShapes shapes_;
+  std::vector<uint32_t> line_starts_;
+  size_t rows_ = 0;  // The row that the next object becomes.
   bool has_escapes_ = false;
   std::string problem_;
 };

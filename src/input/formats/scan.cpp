@@ -19,18 +19,85 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr size_t kChunk = 64;
 
-// A bit for each of the chunk's bytes that equals `byte`.
-HWY_INLINE uint64_t find_in_chunk(const char* chunk, char byte) {
-  const hn::CappedTag<uint8_t, kChunk> tag;
-  const auto wanted = hn::Set(tag, static_cast<uint8_t>(byte));
+constexpr size_t kHalfChunk = 32;
+constexpr hn::CappedTag<int8_t, kHalfChunk> kTag;
+
+HWY_INLINE auto load(const char* bytes) { return hn::LoadU(kTag, reinterpret_cast<const int8_t*>(bytes)); }
+HWY_INLINE auto repeat(int byte) { return hn::Set(kTag, static_cast<int8_t>(byte)); }
+
+// A bit for each of `Size` bytes. `test(offset)` gives a mask for a vector's worth of them.
+template <size_t Size, typename Test>
+HWY_INLINE uint64_t bits_where(Test test) {
   uint64_t found = 0;
-  for (size_t lane = 0; lane < kChunk; lane += hn::Lanes(tag)) {
-    const auto bytes = hn::LoadU(tag, reinterpret_cast<const uint8_t*>(chunk) + lane);
+#pragma GCC unroll 4
+  for (size_t offset = 0; offset < Size; offset += hn::Lanes(kTag)) {
     uint64_t bits = 0;
-    hn::StoreMaskBits(tag, hn::Eq(bytes, wanted), reinterpret_cast<uint8_t*>(&bits));
-    found |= bits << lane;
+    hn::StoreMaskBits(kTag, test(offset), reinterpret_cast<uint8_t*>(&bits));
+    found |= bits << offset;
   }
   return found;
+}
+
+HWY_INLINE uint64_t find_in_chunk(const char* chunk, char byte) {
+  return bits_where<kChunk>([=](size_t at) HWY_ATTR { return hn::Eq(load(chunk + at), repeat(byte)); });
+}
+
+template <typename Vector>
+HWY_INLINE auto is_between(Vector bytes, int least, int most) {
+  // Moves the range to the bottom of the signed bytes, where one comparison will do.
+  return hn::Lt(hn::Add(bytes, repeat(0x80 - least)), repeat(0x80 + most - least + 1));
+}
+
+// The number of bytes that continue a value, up to kHalfChunk.
+template <ShapeStep::Value Kind>
+HWY_INLINE uint32_t value_bytes(const char* value) {
+  const auto ends = static_cast<uint32_t>(bits_where<kHalfChunk>([=](size_t at) HWY_ATTR {
+    const auto bytes = load(value + at);
+    if constexpr (Kind == ShapeStep::Value::string) {
+      // The flipped bit puts the quote next to the control characters.
+      const auto is_quote_or_control = is_between(hn::Xor(bytes, repeat(2)), 0, '"' ^ 2);
+      return hn::Or(is_quote_or_control, hn::Eq(bytes, repeat('\\')));
+    } else {
+      return hn::Not(hn::Or(is_between(bytes, '-', '9'), is_between(bytes, 'a', 'z')));
+    }
+  }));
+  return static_cast<uint32_t>(std::countr_zero(ends));
+}
+
+template <ShapeStep::Value Kind>
+HWY_INLINE uint32_t long_value_length(const char* value) {
+  uint32_t length = 0;
+  for (uint32_t more = kHalfChunk; more == kHalfChunk; length += more) {
+    more = value_bytes<Kind>(value + length);
+  }
+  return length;
+}
+
+// Lines do not depend on one another, so the processor works on several at once.
+template <ShapeStep::Value Kind>
+void take_step_of_kind(std::string_view text, ShapeStep step, std::span<const uint32_t> from,
+                       uint32_t* to) {
+  const auto unmatched = static_cast<uint32_t>(text.size()) + 1;
+  const auto fixed_bits = static_cast<uint32_t>((uint64_t{1} << step.size) - 1);
+#pragma GCC unroll 2
+  for (const uint32_t offset : from) {
+    const char* const here = text.data() + offset;
+    const auto equal = static_cast<uint32_t>(bits_where<kHalfChunk>([&](size_t at) HWY_ATTR {
+      return hn::Eq(load(here + at), load(step.bytes.data() + at));
+    }));
+    uint32_t faults = ~equal & fixed_bits;
+    uint32_t length = 0;
+    if constexpr (Kind != ShapeStep::Value::none) {
+      length = value_bytes<Kind>(here + step.size);
+      const uint32_t least = Kind == ShapeStep::Value::literal ? 1 : 0;
+      if (length - least >= kHalfChunk - least) [[unlikely]] {
+        length = long_value_length<Kind>(here + step.size);
+        faults |= length < least ? 1 : 0;
+      }
+    }
+    const uint32_t end = offset + step.size + length;
+    *to++ = faults == 0 ? end : unmatched;
+  }
 }
 
 // Calls `visit(chunk, offset, size)`. A short last chunk is padded with zeros.
@@ -110,6 +177,41 @@ size_t count_byte(std::string_view text, char byte) {
   return count;
 }
 
+bool find_line_starts(std::string_view text, std::vector<uint32_t>& starts) {
+  constexpr size_t kPiece = 4096;
+  std::array<uint32_t, kPiece + 1> found;  // NOLINT(*-member-init): written before it is read
+  auto any = repeat(0);
+  starts.assign(1, 0);
+  for (size_t piece = 0; piece < text.size(); piece += kPiece) {
+    uint32_t* out = found.data();
+    const auto visit = [&](const char* chunk, size_t offset, size_t) HWY_ATTR {
+      uint64_t bits = bits_where<kChunk>([&](size_t at) HWY_ATTR {
+        any = hn::Or(any, load(chunk + at));
+        return hn::Eq(load(chunk + at), repeat('\n'));
+      });
+      // Whether a chunk has a line break cannot be predicted, so one is always written.
+      do {
+        *out = static_cast<uint32_t>(offset) + static_cast<uint32_t>(std::countr_zero(bits)) + 1;
+        out += bits != 0 ? 1 : 0;
+        bits &= bits - 1;
+      } while (bits != 0);
+    };
+    for_each_chunk(text.substr(0, piece + kPiece), piece, visit);
+    starts.insert(starts.end(), found.data(), out);
+  }
+  return hn::AllFalse(kTag, hn::Lt(any, repeat(0)));
+}
+
+void take_step(std::string_view text, const ShapeStep& step, std::span<const uint32_t> from,
+               uint32_t* to) {
+  using enum ShapeStep::Value;
+  switch (step.value) {
+    case none: take_step_of_kind<none>(text, step, from, to); break;
+    case string: take_step_of_kind<string>(text, step, from, to); break;
+    case literal: take_step_of_kind<literal>(text, step, from, to); break;
+  }
+}
+
 size_t find_last_csv_row_end(std::string_view text, size_t from, CsvDialect dialect,
                              QuoteState& carried) {
   QuoteState state = carried;
@@ -179,6 +281,15 @@ HWY_AFTER_NAMESPACE();
 namespace wmark {
 
 size_t count_byte(std::string_view text, char byte) { return WMARK_BEST(count_byte)(text, byte); }
+
+bool find_line_starts(std::string_view text, std::vector<uint32_t>& starts) {
+  return WMARK_BEST(find_line_starts)(text, starts);
+}
+
+void take_step(std::string_view text, const ShapeStep& step, std::span<const uint32_t> from,
+               uint32_t* to) {
+  WMARK_BEST(take_step)(text, step, from, to);
+}
 
 size_t find_last_csv_row_end(std::string_view text, size_t from, CsvDialect dialect,
                              QuoteState& state) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -8,6 +10,28 @@
 namespace wmark {
 
 [[nodiscard]] size_t count_byte(std::string_view text, char byte);
+
+// Sets `starts` to 0 and the offset after each line break. Returns whether the text is all ASCII.
+bool find_line_starts(std::string_view text, std::vector<uint32_t>& starts);
+
+// Some fixed bytes of a JSON line, and the value that follows them.
+struct ShapeStep {
+  static constexpr size_t kMostBytes = 32;
+  enum class Value : uint8_t {
+    none,
+    string,   // Any bytes but a quote, a backslash and control characters.
+    literal,  // One or more digits, small letters, points and minus signs.
+  };
+
+  std::array<char, kMostBytes> bytes{};
+  uint32_t size = 0;
+  Value value = Value::none;
+};
+
+// For each offset in `from`, gives in `to` the offset past the step, or past the text's end if the
+// step does not match there. 96 bytes after the text are readable, and are zeros.
+void take_step(std::string_view text, const ShapeStep& step, std::span<const uint32_t> from,
+               uint32_t* to);
 
 struct CsvDialect {
   char separator = ',';
