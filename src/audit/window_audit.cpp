@@ -41,7 +41,8 @@ void WindowAudit::add(const Events& events, std::span<const Watermark> watermark
 std::vector<WindowAccount> WindowAudit::accounts() const {
   std::vector<WindowAccount> in_order;
   in_order.reserve(accounts_.size());
-  for (const auto& [start, account] : accounts_) in_order.push_back({start, account.sealed, account.late});
+  for (const auto& [start, account] : accounts_)
+    in_order.push_back({start, account.sealed, account.late});
   std::ranges::sort(in_order, {}, &WindowAccount::start);
   return in_order;
 }

@@ -5,15 +5,16 @@
 namespace wmark {
 
 std::vector<FlagGroup> audit_flags() {
-  return {{"Windows",
-           {kSizeFlag,
-            kLatenessFlag,
-            {"policy", "POLICY", "For agg: late events update their window (the default), or drop."},
-            kOffsetFlag,
-            kZoneFlag}},
-          format_flags(),
-          input_flags(),
-          watermark_flags()};
+  return {
+      {"Windows",
+       {kSizeFlag,
+        kLatenessFlag,
+        {"policy", "POLICY", "For agg: late events update their window (the default), or drop."},
+        kOffsetFlag,
+        kZoneFlag}},
+      format_flags(),
+      input_flags(),
+      watermark_flags()};
 }
 
 AuditRequest read_audit_request(const Arguments& arguments, const Console& console,

@@ -23,7 +23,8 @@ const Flag* find_flag(const Command& command, std::string_view name) {
 std::vector<std::string> words_of(const toml::node& value) {
   if (const toml::array* items = value.as_array()) {
     std::vector<std::string> words;
-    for (const toml::node& item : *items) std::ranges::move(words_of(item), std::back_inserter(words));
+    for (const toml::node& item : *items)
+      std::ranges::move(words_of(item), std::back_inserter(words));
     return words;
   }
   if (const auto* text = value.as_string()) return {text->get()};
@@ -58,7 +59,8 @@ void add_config_file(const std::string& path, const Command& command, Arguments&
   for (const auto& [key, value] : table) {
     std::string name(key.str());
     std::ranges::replace(name, '_', '-');
-    const std::string place = fmt::format("{}:{}: {}", path, key.source().begin.line, in_quotes(key.str()));
+    const std::string place =
+        fmt::format("{}:{}: {}", path, key.source().begin.line, in_quotes(key.str()));
     const auto takes_it = [&](const Command& any) { return find_flag(any, name) != nullptr; };
     if (value.is_table()) throw_usage(place + " is a table, but flags stand at the top level");
     if (name != "source" && std::ranges::none_of(all_commands(), takes_it)) {
@@ -68,7 +70,8 @@ void add_config_file(const std::string& path, const Command& command, Arguments&
     if (flag == nullptr || arguments.has(name)) continue;
     if (flag->value.empty() && !value.is_boolean()) throw_usage(place + " must be true or false");
     const std::vector<std::string> words = words_of(value);
-    if (!words.empty() && (!flag->value.empty() || value.value_or(false))) arguments.flags[name] = words;
+    if (!words.empty() && (!flag->value.empty() || value.value_or(false)))
+      arguments.flags[name] = words;
   }
 }
 

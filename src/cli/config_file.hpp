@@ -7,7 +7,8 @@
 namespace wmark {
 
 inline constexpr Flag kConfigFlag{
-    "config", "FILE", "Take flags from a TOML file, and inputs from its `source`. Flags given here win."};
+    "config", "FILE",
+    "Take flags from a TOML file, and inputs from its `source`. Flags given here win."};
 
 // Adds what `arguments` lacks. Keys that only other commands take are passed over, so that one
 // file can describe a job to all of them.

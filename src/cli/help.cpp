@@ -56,7 +56,8 @@ std::string program_help() {
 
 std::string command_help(const Command& command) {
   std::string help = fmt::format("Usage: wm {}", command.name);
-  for (const std::string_view positional : command.positionals) help += fmt::format(" {}", positional);
+  for (const std::string_view positional : command.positionals)
+    help += fmt::format(" {}", positional);
   help += " [flags]\n\n" + wrapped("", fmt::format("{}. {}", command.summary, command.description));
   help += "\nExample:\n";
   for (const std::string& line : split_at(command.example, '\n')) help += "  " + line + '\n';

@@ -45,7 +45,8 @@ void check_positionals(const Command& command, const std::vector<std::string>& g
 
 Arguments parse_arguments(const Command& command, std::vector<std::string> words) {
   const auto flags_end = std::ranges::find(words, "--");
-  const std::vector<std::string> literal(flags_end + (flags_end == words.end() ? 0 : 1), words.end());
+  const std::vector<std::string> literal(flags_end + (flags_end == words.end() ? 0 : 1),
+                                         words.end());
   words.erase(flags_end, words.end());
 
   Arguments arguments;

@@ -37,7 +37,9 @@ class Messages {
   }
 
  private:
-  static void write(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), stderr)); }
+  static void write(const std::string& text) {
+    static_cast<void>(std::fputs(text.c_str(), stderr));
+  }
 
   bool shows_progress_ = false;
 };

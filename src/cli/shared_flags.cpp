@@ -34,8 +34,9 @@ TimeSyntax read_time_syntax(const Arguments& arguments) {
                                            TimeUnit::by_magnitude);
   syntax.pattern = arguments.text("time-pattern", "");
   if (syntax.pattern.find("%Z") != std::string::npos) {
-    arguments.refuse("time-pattern", "has %Z, but zone names are ambiguous; spell the name out in "
-                                     "the pattern and give --input-tz");
+    arguments.refuse("time-pattern",
+                     "has %Z, but zone names are ambiguous; spell the name out in "
+                     "the pattern and give --input-tz");
   }
   if (!syntax.pattern.empty() && syntax.pattern.find('%') == std::string::npos) {
     arguments.refuse("time-pattern", "is not a strptime pattern, such as \"%d/%m/%Y %H:%M:%S\"");
@@ -60,7 +61,8 @@ WindowSpec read_window_flags(const Arguments& arguments) {
 FlagGroup input_flags() {
   return {
       "Input (files, folders, or - for stdin; JSON Lines, a JSON array, CSV; gzip, zstd)",
-      {{"event-time", "FIELD", "When it happened (default: event_time). A dotted path reaches into objects."},
+      {{"event-time", "FIELD",
+        "When it happened (default: event_time). A dotted path reaches into objects."},
        {"ingest-time", "FIELD", "When it arrived (default: ingest_time)."},
        {"amount", "FIELD", "The quantity to add up (default: amount)."},
        {"id", "FIELD", "Its identity, which a ledger keeps as evidence (default: id)."},
@@ -68,14 +70,17 @@ FlagGroup input_flags() {
        {"time-pattern", "PATTERN", "Read times by this strptime pattern: \"%d/%m/%Y %H:%M:%S\"."},
        {"input-tz", "ZONE", "The zone of times that name none (default: UTC; none with --tz)."},
        {"decimal-mark", "MARK", "point or comma: settles numbers such as 1,234."},
-       {"input-format", "FORMAT", "jsonl, json (an array), csv or tsv (default: by name and content)."},
+       {"input-format", "FORMAT",
+        "jsonl, json (an array), csv or tsv (default: by name and content)."},
        {"order-by", "FIELD",
         "Sort by this time or number first, for an export that lost its arrival order. Holds about "
-        "80 bytes an event in memory, 16 more for each further field, and with --late-out the records."},
+        "80 bytes an event in memory, 16 more for each further field, and with --late-out the "
+        "records."},
        {"keep-order", "", "Take file order as arrival order even if ingest times disagree."},
        {"on-bad", "ACTION", "At a bad record, stop (the default) or skip."},
        {"bad-out", "FILE", "Skip bad records, and keep them here."},
-       {"threads", "N", "Decode on N threads (default: the cores, up to 8). Results are the same."}}};
+       {"threads", "N",
+        "Decode on N threads (default: the cores, up to 8). Results are the same."}}};
 }
 
 InputOptions read_input_flags(const Arguments& arguments, std::vector<std::string> sources,
@@ -115,16 +120,17 @@ BadRecordOptions read_bad_record_flags(const Arguments& arguments, bool skips) {
 }
 
 FlagGroup watermark_flags() {
-  return {"Watermark",
-          {{"partition-by", "FIELD",
-            "Follow each value's progress apart; the slowest sets the watermark. With @file, files "
-            "are the partitions and are read in step."},
-           {"partitions", "A,B", "Partitions that hold the watermark even before they speak."},
-           {"idle-timeout", "D|off", "A partition that is silent for D stops holding the watermark."},
-           {"max-future", "D|off",
-            "An event more than D ahead of its arrival does not move the watermark (default: 5m; "
-            "off in the six audit commands)."},
-           {"advance", "WHEN", "Move the watermark after each event (the default) or each file."}}};
+  return {
+      "Watermark",
+      {{"partition-by", "FIELD",
+        "Follow each value's progress apart; the slowest sets the watermark. With @file, files "
+        "are the partitions and are read in step."},
+       {"partitions", "A,B", "Partitions that hold the watermark even before they speak."},
+       {"idle-timeout", "D|off", "A partition that is silent for D stops holding the watermark."},
+       {"max-future", "D|off",
+        "An event more than D ahead of its arrival does not move the watermark (default: 5m; "
+        "off in the six audit commands)."},
+       {"advance", "WHEN", "Move the watermark after each event (the default) or each file."}}};
 }
 
 WatermarkSpec read_watermark_flags(const Arguments& arguments, InputOptions& input,
@@ -142,7 +148,8 @@ WatermarkSpec read_watermark_flags(const Arguments& arguments, InputOptions& inp
   spec.idle_timeout = arguments.duration_or_off("idle-timeout", Least::above_zero, std::nullopt);
   spec.max_future = arguments.duration_or_off("max-future", Least::zero, default_max_future);
   if (spec.max_future) projection.ingest = std::max(projection.ingest, Need::optional);
-  spec.advances_by_file = arguments.choice<bool>("advance", {{"event", false}, {"file", true}}, false);
+  spec.advances_by_file =
+      arguments.choice<bool>("advance", {{"event", false}, {"file", true}}, false);
   input.checks_order &= !spec.advances_by_file;
   return spec;
 }

@@ -18,7 +18,8 @@ inline constexpr Flag kStepFlag{"step", "D",
                                 "Cumulative windows: the total so far, every D, up to --size."};
 inline constexpr Flag kOffsetFlag{"offset", "D", "Shift every window by D."};
 inline constexpr Flag kZoneFlag{
-    "tz", "ZONE", "Begin days at midnight in this zone, such as Europe/Berlin, and show times in it."};
+    "tz", "ZONE",
+    "Begin days at midnight in this zone, such as Europe/Berlin, and show times in it."};
 
 [[nodiscard]] WindowSpec read_window_flags(const Arguments& arguments);
 
@@ -27,7 +28,8 @@ inline constexpr Flag kZoneFlag{
 [[nodiscard]] InputOptions read_input_flags(const Arguments& arguments,
                                             std::vector<std::string> sources, Need ingest);
 void add_amount(const Arguments& arguments, Projection& projection);
-[[nodiscard]] BadRecordOptions read_bad_record_flags(const Arguments& arguments, bool skips = false);
+[[nodiscard]] BadRecordOptions read_bad_record_flags(const Arguments& arguments,
+                                                     bool skips = false);
 
 [[nodiscard]] FlagGroup watermark_flags();
 // Adds what the watermark needs to `input`. The lateness is left at zero.

@@ -18,7 +18,8 @@ static_assert(std::endian::native == std::endian::little);
 // Every time and amount passes through these, so unlike std::from_chars they have no loop.
 
 // Reads the first `count` bytes of a word, 1 to 8, as digits. Returns false if any is not one.
-[[nodiscard, gnu::always_inline]] inline bool read_word(uint64_t word, size_t count, int64_t& value) {
+[[nodiscard, gnu::always_inline]] inline bool read_word(uint64_t word, size_t count,
+                                                        int64_t& value) {
   word = (word ^ 0x3030303030303030) << (8 - count) * 8;
   const uint64_t faults = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
   word = (word * 0xA01 >> 8) & 0x00FF00FF00FF00FF;

@@ -4,11 +4,12 @@
 
 namespace wmark {
 
-TimeColumnParser::Epoch TimeColumnParser::epoch_like(const TimeParser& parser, std::string_view text,
-                                                     Time time) {
+TimeColumnParser::Epoch TimeColumnParser::epoch_like(const TimeParser& parser,
+                                                     std::string_view text, Time time) {
   constexpr int64_t kTails = 100'000'000;
   int64_t number = 0;
-  if (text.size() <= 8 || !read_digits(text, number) || number == 0 || time % number != 0) return {};
+  if (text.size() <= 8 || !read_digits(text, number) || number == 0 || time % number != 0)
+    return {};
   // The magnitudes at which the unit changes are multiples of kTails; the last valid time is not.
   const int64_t head = number - number % kTails;
   const Duration unit = time / number;
@@ -31,8 +32,10 @@ TimeColumnParser::Calendar TimeColumnParser::calendar_like(const TimeParser& par
     }
   }
   // Local clocks may be changed within the day, and AM and PM count hours their own way.
-  const bool has_fixed_offset = trim(offset).empty() ? parser.is_in_utc() : offset.find('M') == std::string_view::npos;
-  if (!has_fixed_offset || offset.size() > 8 || like.fraction_digits > 6 || offset.starts_with(',')) {
+  const bool has_fixed_offset =
+      trim(offset).empty() ? parser.is_in_utc() : offset.find('M') == std::string_view::npos;
+  if (!has_fixed_offset || offset.size() > 8 || like.fraction_digits > 6 ||
+      offset.starts_with(',')) {
     return {};
   }
   like.offset_mask = offset.empty() ? 0 : ~uint64_t{0} << (8 - offset.size()) * 8;

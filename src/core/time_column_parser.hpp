@@ -62,7 +62,8 @@ class TimeColumnParser {
   static Epoch epoch_like(const TimeParser& parser, std::string_view text, Time time);
   static Calendar calendar_like(const TimeParser& parser, std::string_view text, Time time);
 
-  [[gnu::always_inline]] static bool read_calendar(const Calendar& like, std::string_view text, Time& time) {
+  [[gnu::always_inline]] static bool read_calendar(const Calendar& like, std::string_view text,
+                                                   Time& time) {
     constexpr uint64_t kColons = 0x0000FF0000FF0000;
     const char* const bytes = text.data();
     const uint64_t clock = load_word(bytes + 11) ^ 0x30303A30303A3030;
@@ -75,13 +76,15 @@ class TimeColumnParser {
     const bool is_like =
         load_word(bytes) == like.date_head && load_word(bytes + 3) == like.date_tail &&
         (load_word(bytes + text.size() - 8) & like.offset_mask) == like.offset &&
-        (clock & kColons) == 0 && (((clock + 0x7676767676767676) | clock) & 0x8080808080808080) == 0 &&
-        hour < 24 && minute < 60 && second < 60 &&
+        (clock & kColons) == 0 &&
+        (((clock + 0x7676767676767676) | clock) & 0x8080808080808080) == 0 && hour < 24 &&
+        minute < 60 && second < 60 &&
         (like.fraction_digits == 0 ||
          (bytes[19] == '.' &&
           read_word(load_word(bytes + 12 + like.fraction_digits) >> (8 - like.fraction_digits) * 8,
                     like.fraction_digits, fraction)));
-    time = like.midnight + hour * kHour + minute * kMinute + second * kSecond + fraction * like.fraction_unit;
+    time = like.midnight + hour * kHour + minute * kMinute + second * kSecond +
+           fraction * like.fraction_unit;
     return is_like;
   }
 

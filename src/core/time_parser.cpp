@@ -136,8 +136,8 @@ TimeParser::TimeParser(TimeSyntax syntax, DecimalMark mark)
 Parsed<Time> TimeParser::parse(std::string_view text) const {
   text = trim(text);
   if (const auto by_pattern = parse_by_pattern(text)) return *by_pattern;
-  const bool is_calendar = text.size() >= 8 && is_date_separator(text[4]) &&
-                           (text[6] == text[4] || text[7] == text[4]);
+  const bool is_calendar =
+      text.size() >= 8 && is_date_separator(text[4]) && (text[6] == text[4] || text[7] == text[4]);
   if (is_calendar) return parse_calendar(text);
   const auto number = parse_decimal(text, mark_);
   if (number && rounded_by_spreadsheet(text)) {

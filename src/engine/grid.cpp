@@ -31,6 +31,8 @@ Window Grid::local_cell_of(Time time) const {
   return {start, std::min(start + length_, day_span_.end)};
 }
 
-Time Grid::add_days(Time day_start, int64_t days) const { return start_of(day_of(day_start) + days); }
+Time Grid::add_days(Time day_start, int64_t days) const {
+  return start_of(day_of(day_start) + days);
+}
 
 }  // namespace wmark

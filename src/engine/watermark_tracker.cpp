@@ -71,7 +71,8 @@ bool WatermarkTracker::pass_time(Time now, Time goal) {
   }
   // Event time goes on at the clock's pace.
   const Time base = newest_ - spec_.lateness;
-  const Time goal_reached_at = goal == kNever ? kNever : all_idle_at + std::max<Time>(goal - base, 0);
+  const Time goal_reached_at =
+      goal == kNever ? kNever : all_idle_at + std::max<Time>(goal - base, 0);
   clock_ = std::clamp(goal_reached_at, clock_, now);
   raise_to(base + (clock_ - all_idle_at));
   return goal_reached_at > now;

@@ -63,7 +63,8 @@ class WatermarkTracker {
   void hear(const Key& partition, Time time) {
     last_heard_ = clock_;
     newest_ = std::max(newest_, time);
-    if (partitions_.hear(partitions_.find_or_add(partition, clock_), time, clock_)) follow_slowest();
+    if (partitions_.hear(partitions_.find_or_add(partition, clock_), time, clock_))
+      follow_slowest();
   }
 
   // A known partition holds the watermark until it speaks, falls idle or finishes.

@@ -22,8 +22,9 @@ WindowSpec checked(WindowSpec spec) {
   require(spec.step == 0 || spec.size % spec.step == 0, "--size must be a multiple of --step");
   const Duration stride = stride_of(spec);
   const int64_t windows = (spec.size + stride - 1) / stride;
-  require(windows <= kMaxWindowsPerEvent, "each event would fall in " + count_of(windows, "window") +
-                                              "; the limit is " + with_thousands(kMaxWindowsPerEvent));
+  require(windows <= kMaxWindowsPerEvent, "each event would fall in " +
+                                              count_of(windows, "window") + "; the limit is " +
+                                              with_thousands(kMaxWindowsPerEvent));
   if (!spec.zone) return spec;
   for (const Duration length : {spec.size, stride}) {
     require(length < kDay || length % kDay == 0,

@@ -71,8 +71,8 @@ void write_sample_stream(const SampleSpec& spec, Output& out) {
         FMT_COMPILE(R"({{"id":"e{}","key":"k{}","event_time":{},"ingest_time":{},"amount":{},)"
                     R"("user":"u{}","region":"{}"}})"
                     "\n"),
-        index + 1, key, kFirstSecond + elapsed - lag % (elapsed + 1), kFirstSecond + elapsed, amount,
-        user, region.name);
+        index + 1, key, kFirstSecond + elapsed - lag % (elapsed + 1), kFirstSecond + elapsed,
+        amount, user, region.name);
     out.advance(static_cast<size_t>(end - line));
   }
 }

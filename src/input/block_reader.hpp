@@ -49,7 +49,7 @@ class BlockReader {
   PlainBytes source_;
   std::unique_ptr<Format> format_;
   size_t block_bytes_;
-  std::string carried_;  // The start of a record that the last block did not finish.
+  std::string carried_;      // The start of a record that the last block did not finish.
   std::vector<Block> held_;  // Read already, and to be given out first, from the back.
   bool ended_ = false;
 };

@@ -114,8 +114,8 @@ void DecodePipeline::decode(DecodedBlock& decoded, Decoder& decoder) const {
   batch.header = format().header;
   batch.text = decoded.block.text;
   decoded.lines = decoder.decode(batch);
-  decoded.may_be_unfinished = decoded.block.may_be_unfinished &&
-                              !(format().records_show_their_end && batch.bad.empty());
+  decoded.may_be_unfinished =
+      decoded.block.may_be_unfinished && !(format().records_show_their_end && batch.bad.empty());
   decoded.fields_present = decoder.fields_present();
   decoded.field_names.clear();
   if (batch.size() > 0 && std::ranges::count(decoded.fields_present, false) > 0) {

@@ -68,9 +68,9 @@ void FileReader::resume() {
 }
 
 void FileReader::start_pipeline() {
-  DecodePipeline::Source source{
-      .name = file_.name(),
-      .open = [this]() -> BlockReader& { return blocks_ ? *blocks_ : open_blocks(); }};
+  DecodePipeline::Source source{.name = file_.name(), .open = [this]() -> BlockReader& {
+                                  return blocks_ ? *blocks_ : open_blocks();
+                                }};
   if (!file_.stamp().is_regular) {
     source.cancel = [this] { file_.cancel(); };
     source.news = &news_;

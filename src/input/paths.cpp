@@ -21,7 +21,8 @@ void add_folder(const fs::path& folder, const std::vector<std::string>& outputs,
                 std::vector<std::string>& files) {
   std::error_code error;
   std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
-  if (error) throw Error(ErrorKind::failure, "cannot list " + folder.string() + ": " + error.message());
+  if (error)
+    throw Error(ErrorKind::failure, "cannot list " + folder.string() + ": " + error.message());
   std::ranges::sort(entries);
   for (const fs::directory_entry& entry : entries) {
     const std::string name = entry.path().filename();
@@ -41,8 +42,10 @@ std::vector<std::string> expand_paths(const std::vector<std::string>& sources,
   std::vector<std::string> files;
   for (const std::string& source : sources) {
     std::error_code error;
-    const fs::file_type type = source == "-" ? fs::file_type::fifo : fs::status(source, error).type();
-    if (type == fs::file_type::not_found) throw Error(ErrorKind::not_found, source + ": no such file");
+    const fs::file_type type =
+        source == "-" ? fs::file_type::fifo : fs::status(source, error).type();
+    if (type == fs::file_type::not_found)
+      throw Error(ErrorKind::not_found, source + ": no such file");
     if (is_output(source == "-" ? "/dev/stdin" : source, outputs)) {
       throw Error(ErrorKind::usage, source + " is both an input and an output");
     }

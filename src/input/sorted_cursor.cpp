@@ -20,8 +20,9 @@ Cursor::State SortedCursor::refill(InputListener& listener) {
     unsorted_->unread.begin = unsorted_->unread.end;
     if (state == State::starved || state == State::pending) return State::pending;
     if (state != State::ended) return State::working;
-    std::ranges::sort(order_, {},
-                      [](const Entry& entry) { return std::tie(entry.ordinal, entry.batch, entry.row); });
+    std::ranges::sort(order_, {}, [](const Entry& entry) {
+      return std::tie(entry.ordinal, entry.batch, entry.row);
+    });
     is_sorted_ = true;
   }
   if (next_ == order_.size()) return State::ended;
@@ -55,7 +56,8 @@ void SortedCursor::keep(const Events& events) {
   const uint32_t begin = kept.records.front().begin;
   kept.header = kept.arena.keep(from.header);
   kept.text = kept.arena.keep(from.text.substr(begin, kept.records.back().end - begin));
-  for (Record& record : kept.records) record = {record.begin - begin, record.end - begin, record.line};
+  for (Record& record : kept.records)
+    record = {record.begin - begin, record.end - begin, record.line};
 }
 
 }  // namespace wmark

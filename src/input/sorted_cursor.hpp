@@ -18,7 +18,9 @@ class SortedCursor : public Cursor {
       : unsorted_(std::move(unsorted)), keeps_text_(keeps_text) {}
 
   State refill(InputListener& listener) override;
-  bool save_position() override { return is_sorted_ && next_ == order_.size() && unread.size() == 0; }
+  bool save_position() override {
+    return is_sorted_ && next_ == order_.size() && unread.size() == 0;
+  }
   [[nodiscard]] int64_t bytes_read() const override { return unsorted_->bytes_read(); }
 
  private:

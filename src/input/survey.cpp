@@ -13,7 +13,8 @@ Survey::Survey(const Projection& projection, Notify notify)
       seen_(fields_.size()) {}
 
 void Survey::note_fields(const std::vector<bool>& present, const std::vector<std::string>& names) {
-  for (size_t field = 0; field < seen_.size(); ++field) seen_[field] = seen_[field] || present[field];
+  for (size_t field = 0; field < seen_.size(); ++field)
+    seen_[field] = seen_[field] || present[field];
   if (sample_names_.empty()) sample_names_ = names;
 }
 
@@ -39,8 +40,9 @@ void Survey::check_fields() const {
   if (!seen_[0]) return;  // There were no events.
   for (size_t field = 0; field < fields_.size(); ++field) {
     if (seen_[field] || sample_names_.empty()) continue;
-    const std::string absence = fmt::format("no event has the field {}; {}",
-                                            in_quotes(fields_[field].name), list_fields(sample_names_));
+    const std::string absence =
+        fmt::format("no event has the field {}; {}", in_quotes(fields_[field].name),
+                    list_fields(sample_names_));
     if (!fields_[field].is_default) throw Error(ErrorKind::bad_data, absence);
     if (!projection_.numbers.empty() && projection_.numbers[0].field.name == fields_[field].name) {
       notify_("amounts are 0, since " + absence + "; name one with --amount");

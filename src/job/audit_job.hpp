@@ -14,9 +14,9 @@ namespace wmark {
 struct AuditJob {
   InputOptions input;
   BadRecordOptions bad_records;
-  WatermarkSpec watermark;          // Silence is measured on ingest times.
-  bool warns_of_future = false;     // If an unguarded event from the future moves the watermark.
-  bool refuses_disorder = false;    // For commands that give advice.
+  WatermarkSpec watermark;        // Silence is measured on ingest times.
+  bool warns_of_future = false;   // If an unguarded event from the future moves the watermark.
+  bool refuses_disorder = false;  // For commands that give advice.
 };
 
 // Takes events in arrival order, each with the watermark that the events before it made.

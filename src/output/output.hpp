@@ -21,7 +21,8 @@ class Output {
  public:
   enum class Mode { replace, append };
 
-  explicit Output(std::function<void(std::string_view)> receiver) : receiver_(std::move(receiver)) {}
+  explicit Output(std::function<void(std::string_view)> receiver)
+      : receiver_(std::move(receiver)) {}
   explicit Output(const std::string& path, Mode mode = Mode::replace);
   static Output standard();
 

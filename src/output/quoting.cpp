@@ -8,7 +8,8 @@
 namespace wmark {
 namespace {
 
-void append_escaped(std::string& out, std::string_view text, std::string_view special, char escape) {
+void append_escaped(std::string& out, std::string_view text, std::string_view special,
+                    char escape) {
   for (const char c : text) {
     if (special.find(c) != std::string_view::npos) out += escape;
     out += c;
@@ -34,7 +35,8 @@ void append_json_string(std::string& out, std::string_view text) {
 
 void append_csv_text(std::string& out, std::string_view text) {
   const std::string_view start = trim(text).substr(0, 1);
-  const bool is_formula = !start.empty() && start.find_first_of("=+-@") == 0 && !parse_decimal(text);
+  const bool is_formula =
+      !start.empty() && start.find_first_of("=+-@") == 0 && !parse_decimal(text);
   const bool needs_quotes = text.empty() || text != trim(text) ||
                             text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
   if (needs_quotes) out += '"';

@@ -99,7 +99,8 @@ void Table::finish_as_list() {
   size_t width = 0;
   for (const std::string& heading : headings_) width = std::max(width, heading.size());
   for (size_t index = 0; index < cells_.size(); ++index) {
-    out_.write(style_.bold(fmt::format("{:<{}}", headings_[index], width)) + "  " + cells_[index] + '\n');
+    out_.write(style_.bold(fmt::format("{:<{}}", headings_[index], width)) + "  " + cells_[index] +
+               '\n');
   }
 }
 

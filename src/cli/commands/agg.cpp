@@ -36,7 +36,8 @@ void print_agg_json(const std::vector<WindowAccount>& accounts, const AuditReque
   }
   json.end_object().key("dropped").number(dropped).key("restated").begin_array();
   for (const WindowAccount& account : accounts) {
-    if (!request.drops_late && account.late.events > 0) json.text(request.style.time(account.start));
+    if (!request.drops_late && account.late.events > 0)
+      json.text(request.style.time(account.start));
   }
   json.end_array().end_object();
 }

@@ -45,20 +45,22 @@ void print_close_json(const std::vector<WindowAccount>& accounts, const AuditReq
 void run_close(const Arguments& arguments, Console& console) {
   const AuditRequest request =
       read_audit_request(arguments, console, {.size = true, .lateness = true, .amounts = true});
-  const auto print = request.style.format == OutputFormat::json ? print_close_json : print_close_table;
+  const auto print =
+      request.style.format == OutputFormat::json ? print_close_json : print_close_table;
   print(audit_windows(request, console), request, console.out);
 }
 
 }  // namespace
 
 Command close_command() {
-  return {.name = "close",
-          .summary = "Show each window's sealed value, its corrections and its final value",
-          .positionals = {"FILE..."},
-          .description = "Sealed plus corrections equals final. --size and --lateness are required.",
-          .example = "wm close events.jsonl --size 10m --lateness 30s --format table",
-          .groups = audit_flags(),
-          .run = run_close};
+  return {
+      .name = "close",
+      .summary = "Show each window's sealed value, its corrections and its final value",
+      .positionals = {"FILE..."},
+      .description = "Sealed plus corrections equals final. --size and --lateness are required.",
+      .example = "wm close events.jsonl --size 10m --lateness 30s --format table",
+      .groups = audit_flags(),
+      .run = run_close};
 }
 
 }  // namespace wmark

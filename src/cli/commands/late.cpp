@@ -21,7 +21,8 @@ void run_late(const Arguments& arguments, Console& console) {
 
   if (request.style.format != OutputFormat::json) {
     Table table(console.out, request.style, {"window", "late"});
-    for (const WindowAccount& account : accounts) table.time(account.start).number(account.late.events);
+    for (const WindowAccount& account : accounts)
+      table.time(account.start).number(account.late.events);
     table.finish();
     if (request.style.format == OutputFormat::csv) return;
     console.out.write("\n" + count_of(late, "event") + " late, " + with_thousands(on_time) +

@@ -8,8 +8,8 @@ namespace {
 
 void run_watermark(const Arguments& arguments, Console& console) {
   const AuditRequest request = read_audit_request(arguments, console, {.lateness = true});
-  const StreamFacts facts =
-      run_audit(request.job, [](const Events&, std::span<const Watermark>) {}, console.environment);
+  const StreamFacts facts = run_audit(
+      request.job, [](const Events&, std::span<const Watermark>) {}, console.environment);
 
   if (request.style.format != OutputFormat::json) {
     Table table(console.out, request.style,

@@ -93,7 +93,8 @@ class ZstdBytes : public ArchiveBytes {
     ZSTD_inBuffer in{input_.data(), input_.size(), 0};
     ZSTD_outBuffer out{into.data(), into.size(), 0};
     const size_t result = ZSTD_decompressStream(context_.get(), &out, &in);
-    if (ZSTD_isError(result) != 0) fail(std::string("cannot be read: ") + ZSTD_getErrorName(result));
+    if (ZSTD_isError(result) != 0)
+      fail(std::string("cannot be read: ") + ZSTD_getErrorName(result));
     input_ = input_.subspan(in.pos);
     in_member_ = result != 0;
     return out.pos;

@@ -71,7 +71,8 @@ int64_t InputFile::bytes_read() const {
 std::string InputFile::recent_bytes() const {
   const int64_t end = bytes_read();
   std::string bytes(static_cast<size_t>(std::min<int64_t>(end, 1024)), '\0');
-  const ssize_t count = ::pread(file_.number(), bytes.data(), bytes.size(), end - std::ssize(bytes));
+  const ssize_t count =
+      ::pread(file_.number(), bytes.data(), bytes.size(), end - std::ssize(bytes));
   if (count < 0) throw_system_error("cannot read " + name_);
   bytes.resize(static_cast<size_t>(count));
   return bytes;

@@ -161,8 +161,8 @@ void place_fields(HeaderCandidate& header, const SourceTraits& source,
                          in_quotes(field.name)));
     }
     if (columns.empty() && !field.is_default && field.name != kFileField) {
-      refuse(fmt::format("no field {}; {}", in_quotes(field.name),
-                         list_fields(header.layout.names)));
+      refuse(
+          fmt::format("no field {}; {}", in_quotes(field.name), list_fields(header.layout.names)));
     }
     header.layout.column_of_field.push_back(columns.empty() ? kNoColumn : columns[0]);
   }

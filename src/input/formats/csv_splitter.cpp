@@ -41,7 +41,8 @@ class CsvSplitter : public Splitter {
       fill_column(layout_.column_of_field[field], batch, cells.column(field));
     };
     fill(0);
-    for (size_t field = drop_filler(batch, cells.column(0)) ? 0 : 1; field < cells.fields(); ++field) {
+    for (size_t field = drop_filler(batch, cells.column(0)) ? 0 : 1; field < cells.fields();
+         ++field) {
       fill(field);
     }
     return text.ends_with(newline()) || lines == 0 ? lines : lines - 1;
@@ -69,7 +70,8 @@ class CsvSplitter : public Splitter {
     for (const uint32_t row_end : tokens_.row_ends) {
       const std::span<const uint32_t> ends(cell_ends + first_cell, cell_ends + row_end);
       const Record& record = batch.records[rows] = {begin, ends.back(), line++};
-      if (has_quoted_newlines) line += static_cast<uint32_t>(count_byte(batch.text_of(record), newline()));
+      if (has_quoted_newlines)
+        line += static_cast<uint32_t>(count_byte(batch.text_of(record), newline()));
       first_cells_[rows] = first_cell;
       if (ends.size() == sound_cells || passes_checks(record, ends, batch)) ++rows;
       begin = ends.back() + 1;
@@ -128,7 +130,8 @@ class CsvSplitter : public Splitter {
     return true;
   }
 
-  [[gnu::noinline]] bool passes_checks(const Record& record, std::span<const uint32_t> ends, Batch& batch) const {
+  [[gnu::noinline]] bool passes_checks(const Record& record, std::span<const uint32_t> ends,
+                                       Batch& batch) const {
     const std::string_view row = batch.text_of(record);
     std::string problem;
     if (tokens_.ends_inside_quotes && record.end == batch.text.size()) {

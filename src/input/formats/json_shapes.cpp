@@ -68,7 +68,8 @@ bool JsonShapes::split_lines(std::span<const uint32_t> line_starts, const Parser
     return take_matches(shape, line_starts, batch, cells) * kWorthwhileOneIn >= tried;
   };
   std::erase_if(shapes_, [&](const Shape& shape) { return !pays(shape); });
-  for (int failures = 0; unmatched_.size() > lines / 32 && shapes_.size() < kMostShapes && failures < 2;) {
+  for (int failures = 0;
+       unmatched_.size() > lines / 32 && shapes_.size() < kMostShapes && failures < 2;) {
     const uint32_t line = unmatched_.back();
     unmatched_.pop_back();
     std::vector<JsonValue> values;
@@ -103,7 +104,8 @@ JsonShapes::Shape JsonShapes::shape_of(std::string_view line, const std::vector<
   const char* fixed_from = line.data();
   for (const JsonValue& value : values) {
     const bool is_string = value.text[0] == '"';
-    const std::string_view varying = is_string ? value.text.substr(1, value.text.size() - 2) : value.text;
+    const std::string_view varying =
+        is_string ? value.text.substr(1, value.text.size() - 2) : value.text;
     add_fixed({fixed_from, varying.data()});
     fixed_from = varying.data() + varying.size();
     shape.steps.back().value = is_string ? ShapeStep::Value::string : ShapeStep::Value::literal;
@@ -124,7 +126,8 @@ size_t JsonShapes::take_matches(const Shape& shape, std::span<const uint32_t> li
   uint32_t* left = unmatched_.data();
   std::array<Offsets, 2> offsets{};
   for (size_t first = 0; first < tried; first += kLinesAtOnce) {
-    const std::span<const uint32_t> lines(&unmatched_[first], std::min(kLinesAtOnce, tried - first));
+    const std::span<const uint32_t> lines(&unmatched_[first],
+                                          std::min(kLinesAtOnce, tried - first));
     uint32_t* from = offsets[0].data();
     uint32_t* to = offsets[1].data();
 #pragma GCC unroll 4

@@ -112,7 +112,8 @@ class JsonSplitter : public Splitter {
     const std::string_view text = batch.text;
     const bool is_ascii = find_line_starts(text, line_starts_);
     const auto lines = static_cast<uint32_t>(line_starts_.size() - 1);
-    const auto parse_line = std::bind_front(&JsonSplitter::parse_line, this, std::ref(batch), std::ref(cells));
+    const auto parse_line =
+        std::bind_front(&JsonSplitter::parse_line, this, std::ref(batch), std::ref(cells));
     if (shapes_.are_worth_trying() && (is_ascii || is_utf8(text)) &&
         shapes_.split(line_starts_, parse_line, batch, cells)) {
       return lines;
@@ -140,7 +141,8 @@ class JsonSplitter : public Splitter {
   // Valid until the next call.
   std::optional<std::string_view> unescape(std::string_view quoted) {
     std::string_view text;
-    if (values_.parse(quoted.data(), quoted.size(), false).get(text) != simdjson::SUCCESS) return {};
+    if (values_.parse(quoted.data(), quoted.size(), false).get(text) != simdjson::SUCCESS)
+      return {};
     return text;
   }
 
@@ -177,7 +179,8 @@ class JsonSplitter : public Splitter {
 
       cells.make_room(rows_ + 1);
       for (size_t field = 0, fields = cells.fields(); field < fields; ++field) {
-        cells.column(field)[rows_] = cell_at(text.data(), paths_.value_of(field, first), batch.arena);
+        cells.column(field)[rows_] =
+            cell_at(text.data(), paths_.value_of(field, first), batch.arena);
       }
       if (rows_ == batch.records.size()) batch.records.emplace_back();
       batch.records[rows_++] = {base + *first, base + end, line};

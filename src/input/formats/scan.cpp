@@ -22,7 +22,9 @@ constexpr size_t kChunk = 64;
 constexpr size_t kHalfChunk = 32;
 constexpr hn::CappedTag<int8_t, kHalfChunk> kTag;
 
-HWY_INLINE auto load(const char* bytes) { return hn::LoadU(kTag, reinterpret_cast<const int8_t*>(bytes)); }
+HWY_INLINE auto load(const char* bytes) {
+  return hn::LoadU(kTag, reinterpret_cast<const int8_t*>(bytes));
+}
 HWY_INLINE auto repeat(int byte) { return hn::Set(kTag, static_cast<int8_t>(byte)); }
 
 // A bit for each of `Size` bytes. `test(offset)` gives a mask for a vector's worth of them.
@@ -39,7 +41,8 @@ HWY_INLINE uint64_t bits_where(Test test) {
 }
 
 HWY_INLINE uint64_t find_in_chunk(const char* chunk, char byte) {
-  return bits_where<kChunk>([=](size_t at) HWY_ATTR { return hn::Eq(load(chunk + at), repeat(byte)); });
+  return bits_where<kChunk>([=](size_t at)
+                                HWY_ATTR { return hn::Eq(load(chunk + at), repeat(byte)); });
 }
 
 template <typename Vector>
@@ -82,9 +85,8 @@ void take_step_of_kind(std::string_view text, ShapeStep step, std::span<const ui
 #pragma GCC unroll 2
   for (const uint32_t offset : from) {
     const char* const here = text.data() + offset;
-    const auto equal = static_cast<uint32_t>(bits_where<kHalfChunk>([&](size_t at) HWY_ATTR {
-      return hn::Eq(load(here + at), load(step.bytes.data() + at));
-    }));
+    const auto equal = static_cast<uint32_t>(bits_where<kHalfChunk>(
+        [&](size_t at) HWY_ATTR { return hn::Eq(load(here + at), load(step.bytes.data() + at)); }));
     uint32_t faults = ~equal & fixed_bits;
     uint32_t length = 0;
     if constexpr (Kind != ShapeStep::Value::none) {
@@ -271,9 +273,10 @@ HWY_AFTER_NAMESPACE();
 // Highway's own dispatch lives in libhwy, which in version 1.0 spends 4 ms calibrating a timer
 // when it loads: longer than wm takes for a small file.
 #if HWY_ARCH_X86 && (HWY_TARGETS & HWY_AVX2)
-#define WMARK_BEST(function)                                                         \
-  (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? N_AVX2::function \
-                                                                    : HWY_STATIC_DISPATCH(function))
+#define WMARK_BEST(function)                                        \
+  (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") \
+       ? N_AVX2::function                                           \
+       : HWY_STATIC_DISPATCH(function))
 #else
 #define WMARK_BEST(function) HWY_STATIC_DISPATCH(function)
 #endif
