@@ -1,0 +1,37 @@
+# The short way in. It installs missing system packages, which plain CMake does not:
+#   cmake --preset release && cmake --build --preset release && ctest --preset release
+
+PREFIX ?= /usr/local
+
+.PHONY: all test demo install check bench format clean
+.NOTPARALLEL:
+
+all:
+	@scripts/packages.sh build
+	@scripts/build.sh release wm -DWMARK_TESTS=OFF
+
+test:
+	@scripts/packages.sh build test
+	@scripts/test.sh release
+
+demo: all
+	@scripts/demo.sh
+
+install: all
+	cmake --install build/release --prefix "$(PREFIX)"
+
+# ONLY="format tidy" picks some of the scripts in scripts/checks/.
+check:
+	@scripts/packages.sh build test
+	@scripts/check.sh $(ONLY)
+
+bench: all
+	@scripts/packages.sh bench
+	@scripts/venv.sh build/bench/venv bench/requirements.txt
+	build/bench/venv/bin/python bench/run.py --wm build/release/wm --work build/bench $(ARGS)
+
+format:
+	@scripts/format.sh
+
+clean:
+	rm -rf build

@@ -1,0 +1,2 @@
+#!/bin/sh
+exec scripts/test.sh asan

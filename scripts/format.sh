@@ -1,0 +1,11 @@
+#!/bin/bash
+# Formats the C++ and Python sources. With --check it only says what it would change.
+set -euo pipefail
+
+scripts/packages.sh clang-format-16
+scripts/venv.sh build/lint-venv scripts/requirements.txt
+
+mode=(-i)
+if [[ ${1:-} == --check ]]; then mode=(--dry-run --Werror); fi
+find src tests -name '*.[ch]pp' -exec clang-format-16 "${mode[@]}" {} +
+build/lint-venv/bin/ruff format --quiet "$@" .
