@@ -14,6 +14,15 @@ void end_text(Block& block, size_t size) {
   block.text = {block.buffer.data(), size};
 }
 
+// A failed upload can leave too little of an archive to know it by anything but its name.
+void refuse_archive_stub(PeekedBytes& bytes, std::string_view name) {
+  constexpr size_t kSignatureBytes = 4;
+  if (without_archive_suffix(name) == name) return;
+  while (bytes.head().size() < kSignatureBytes) {
+    if (!bytes.peek_more()) throw InputFault("the archive is cut short");
+  }
+}
+
 }  // namespace
 
 BlockReader::BlockReader(std::unique_ptr<ByteSource> source, const SourceTraits& traits,
@@ -21,6 +30,7 @@ BlockReader::BlockReader(std::unique_ptr<ByteSource> source, const SourceTraits&
     : source_(decompress(std::move(source))), block_bytes_(options.block_bytes) {
   SourceTraits plain = traits;
   plain.is_growing &= !source_.was_compressed;
+  if (!plain.is_growing && !source_.was_compressed) refuse_archive_stub(*source_.bytes, plain.name);
   format_ = detect_format(*source_.bytes, plain, options);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "core/error.hpp"
 
@@ -17,9 +18,11 @@ bool is_output(const fs::path& path, const std::vector<std::string>& outputs) {
   });
 }
 
+// `seen` keeps a link such as `latest` from counting a file twice, or from leading in a circle.
 void add_folder(const fs::path& folder, const std::vector<std::string>& outputs,
-                std::vector<std::string>& files) {
+                std::set<fs::path>& seen, std::vector<std::string>& files) {
   std::error_code error;
+  seen.insert(fs::canonical(folder, error));
   std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
   if (error)
     throw Error(ErrorKind::failure, "cannot list " + folder.string() + ": " + error.message());
@@ -27,8 +30,9 @@ void add_folder(const fs::path& folder, const std::vector<std::string>& outputs,
   for (const fs::directory_entry& entry : entries) {
     const std::string name = entry.path().filename();
     if (name.starts_with('.') || name.starts_with('_')) continue;
+    if (!seen.insert(fs::canonical(entry, error)).second) continue;
     if (entry.is_directory(error)) {
-      add_folder(entry, outputs, files);
+      add_folder(entry, outputs, seen, files);
     } else if (entry.is_regular_file(error) && !is_output(entry, outputs)) {
       files.push_back(entry.path());
     }
@@ -50,7 +54,8 @@ std::vector<std::string> expand_paths(const std::vector<std::string>& sources,
       throw Error(ErrorKind::usage, source + " is both an input and an output");
     }
     if (type == fs::file_type::directory) {
-      add_folder(source, outputs, files);
+      std::set<fs::path> seen;
+      add_folder(source, outputs, seen, files);
     } else {
       files.push_back(source);
     }

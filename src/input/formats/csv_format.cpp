@@ -8,7 +8,6 @@
 #include "core/text.hpp"
 #include "input/formats/csv_splitter.hpp"
 #include "input/formats/json_format.hpp"
-#include "input/formats/json_splitter.hpp"
 
 namespace wmark {
 namespace {
@@ -134,7 +133,7 @@ class HeaderSearch {
     std::string problem = fmt::format("no header has the field {}; {}; name it with --event-time",
                                       in_quotes(options_.projection.event_time.name),
                                       list_fields(widest_.layout.names));
-    if (!is_utf8(widest_.layout.header)) problem = kNotUtf8;
+    if (!is_csv_text(widest_.layout.header)) problem = kNotUtf8;
     if (widest_.layout.names.empty()) problem = "the input is not JSON, nor CSV with a header";
     throw Error(ErrorKind::bad_data, fmt::format("{}:{}: {}", source_.name, widest_.line, problem));
   }
@@ -153,7 +152,7 @@ void place_fields(HeaderCandidate& header, const SourceTraits& source,
   const auto refuse = [&](const std::string& problem) {
     throw Error(ErrorKind::bad_data, fmt::format("{}:{}: {}", source.name, header.line, problem));
   };
-  if (!is_utf8(header.layout.header)) refuse(kNotUtf8);
+  if (!is_csv_text(header.layout.header)) refuse(kNotUtf8);
   for (const Field& field : fields) {
     const std::vector<size_t> columns = columns_named(header.layout.names, field.name);
     if (columns.size() > 1) {

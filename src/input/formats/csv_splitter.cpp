@@ -20,10 +20,6 @@ namespace {
   return was_quoted ? std::string_view(cell.data() + 1, cell.size() - 2) : cell;
 }
 
-bool is_csv_text(std::string_view text) {
-  return is_utf8(text) && text.find('\0') == std::string_view::npos;
-}
-
 class CsvSplitter : public Splitter {
  public:
   explicit CsvSplitter(CsvLayout layout) : layout_(std::move(layout)) {
@@ -180,6 +176,10 @@ class CsvSplitter : public Splitter {
 
 std::unique_ptr<Splitter> make_csv_splitter(CsvLayout layout) {
   return std::make_unique<CsvSplitter>(std::move(layout));
+}
+
+bool is_csv_text(std::string_view text) {
+  return is_utf8(text) && text.find('\0') == std::string_view::npos;
 }
 
 std::string_view csv_value(std::string_view cell, Arena& arena) {

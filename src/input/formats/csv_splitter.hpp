@@ -21,6 +21,9 @@ struct CsvLayout {
 
 [[nodiscard]] std::unique_ptr<Splitter> make_csv_splitter(CsvLayout layout);
 
+// UTF-8 with no zero bytes, which UTF-16 has.
+[[nodiscard]] bool is_csv_text(std::string_view text);
+
 // A cell's value, without the spaces and quotes around it. `arena` holds it if quotes are doubled.
 [[nodiscard]] std::string_view csv_value(std::string_view cell, Arena& arena);
 
