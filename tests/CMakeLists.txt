@@ -4,7 +4,7 @@ target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC wmark_cli system::gmock GTest::gtest system::csv)
 target_compile_definitions(test_support PRIVATE
   WMARK_PROGRAM="$<TARGET_FILE:wm>" WMARK_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-  WMARK_SANITIZED=$<BOOL:${WMARK_SANITIZE}>)
+  WMARK_SANITIZE="${WMARK_SANITIZE}")
 
 # Every other folder is one program and one ctest entry. In a unity build its files are compiled
 # as one, so names must differ even between their anonymous namespaces.
@@ -21,3 +21,12 @@ foreach(folder IN LISTS folders)
   add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1)
 endforeach()
 target_compile_options(test_support PRIVATE -O0)
+
+if(WMARK_SANITIZE MATCHES fuzzer)
+  file(GLOB targets CONFIGURE_DEPENDS fuzz/*_target*.cpp)
+  add_executable(fuzzer fuzz/libfuzzer/main.cpp ${targets})
+  target_include_directories(fuzzer PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(fuzzer PRIVATE wmark_input system::csv)
+  target_compile_options(fuzzer PRIVATE -O0)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

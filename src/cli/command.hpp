@@ -14,7 +14,7 @@ namespace wmark {
 struct Flag {
   std::string_view name;
   std::string_view value;  // Names the value in help. Empty for a switch.
-  std::string_view help;
+  std::string_view help;   // Empty for a flag that only tests need.
   char letter = '\0';
 };
 

@@ -63,7 +63,7 @@ std::string command_help(const Command& command) {
   for (const std::string& line : split_at(command.example, '\n')) help += "  " + line + '\n';
   for (const FlagGroup& group : command.groups) {
     help += fmt::format("\n{}:\n", group.title);
-    for (const Flag& flag : group.flags) help += flag_help(flag);
+    for (const Flag& flag : group.flags) help += flag.help.empty() ? "" : flag_help(flag);
   }
   return help + '\n' + flag_help(kConfigFlag);
 }

@@ -79,8 +79,8 @@ FlagGroup input_flags() {
        {"keep-order", "", "Take file order as arrival order even if ingest times disagree."},
        {"on-bad", "ACTION", "At a bad record, stop (the default) or skip."},
        {"bad-out", "FILE", "Skip bad records, and keep them here."},
-       {"threads", "N",
-        "Decode on N threads (default: the cores, up to 8). Results are the same."}}};
+       {"threads", "N", "Decode on N threads (default: the cores, up to 8). Results are the same."},
+       {"block-bytes", "N", ""}}};
 }
 
 InputOptions read_input_flags(const Arguments& arguments, std::vector<std::string> sources,
@@ -106,6 +106,8 @@ InputOptions read_input_flags(const Arguments& arguments, std::vector<std::strin
       "decimal-mark", {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}}, std::nullopt);
   const int64_t threads = arguments.integer("threads", 1, default_threads());
   read.threads = static_cast<size_t>(std::min(threads, kMostThreads));
+  read.block_bytes =
+      static_cast<size_t>(arguments.bytes("block-bytes", static_cast<int64_t>(read.block_bytes)));
   return input;
 }
 

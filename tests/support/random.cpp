@@ -2,6 +2,6 @@
 
 namespace wmark::test {
 
-bool is_sanitized() { return WMARK_SANITIZED != 0; }
+bool is_sanitized() { return sizeof WMARK_SANITIZE > 1; }
 
 }  // namespace wmark::test

@@ -1,0 +1,142 @@
+#include <filesystem>
+
+#include "input/reading.hpp"
+
+namespace wmark::test {
+namespace {
+
+using Json = Reading;
+
+TEST_F(Json, OrdinaryVariantsReadAlike) {
+  const std::string first = R"({"event_time":70,"amount":1.5})";
+  const std::string second = R"({"event_time":5,"amount":2})";
+  for (const std::string& content :
+       {first + '\n' + second, first + "\r\n" + second + "\r\n",
+        "\n \n" + first + "\n\n\t\n" + second + "\n\n",
+        "\xEF\xBB\xBF" + first + "\n\xEF\xBB\xBF" + second, '[' + first + ',' + second + ']',
+        "\xEF\xBB\xBF [\r\n\t" + first + ",\n{\n\"event_time\": 5,\n\"amount\": 2\n}\n]\n",
+        '[' + first + "]\n[]\n[" + second + ']',
+        '[' + first + R"(,{"x":"],\"{\\","event_time":5,"amount":2}])",
+        first + '\n' + R"( { "amount" : "2" , "event_time" : "1970-01-01T00:00:05Z" } )",
+        first + '\n' + R"({" Event_Time ":5,"\u0061mount":0.2e1})",
+        first + '\n' + R"({"x":{"amount":9},"event_time":5,"y":[NaN,{}],"amount":2,"AMOUNT":9})"}) {
+    expect_clean("events", content);
+  }
+}
+
+TEST_F(Json, ANameMatchesLiterallyThenAsAPathThenLoosely) {
+  expect_clean("a.jsonl",
+               R"({"a":{"t":1},"a.t":70,"A.T":2,"amount":1.5})"
+               "\n"
+               R"({"A.T":99,"a":{"t":5},"amount":2})",
+               "--event-time a.t");
+}
+
+TEST_F(Json, AMissingAmountIsSkippedAndItsEventCounts) {
+  std::string content = "{\"event_time\":1}\n";
+  for (const char* amount : {"null", R"("")", R"("NA")", "0.1", "0.2"}) {
+    content += std::string(R"({"event_time":1,"amount":)") + amount + "}\n";
+  }
+  const Outcome outcome = read("a.jsonl", content);
+  EXPECT_THAT(outcome.out, HasSubstr(R"({"events":6,"amount":0.3})"));
+  EXPECT_EQ(outcome.err, "");
+}
+
+TEST_F(Json, AMissingFieldListsThoseThatAreThere) {
+  const std::string content = R"({"event_time":1,"order":{"price":2}})";
+  const std::string fields = R"(the fields are "event_time", "order.price")";
+  EXPECT_THAT(read("a.jsonl", content).notices, ElementsAre(HasSubstr("--amount")));
+  EXPECT_THAT(read("a.jsonl", content, "--amount cost"), FailsWith(4, fields));
+  EXPECT_THAT(read("a.jsonl", content, "--event-time when"), FailsWith(4, fields));
+  EXPECT_THAT(wm("skew", {folder_.path("a.jsonl")}), FailsWith(4, "--ingest-time"));
+}
+
+TEST_F(Json, ABadLineIsNamedAndTakesNoNeighbourWithIt) {
+  for (const std::string bad : {R"({"event_time":1,"amount":)",
+                                R"({"event_time":1,"x":"open)",
+                                R"({"event_time":1)",
+                                "{",
+                                R"({"event_time":1,"x":[1,2})",
+                                R"({"event_time":1,})",
+                                R"({"event_time" 1})",
+                                "[1]",
+                                "7",
+                                "null",
+                                R"("text")",
+                                "}",
+                                R"({"event_time":1}{"event_time":2})",
+                                R"({"event_time":1},)",
+                                "{\"event_time\":1,\"x\":\"\xFF\"}",
+                                "{}",
+                                R"({"event_time":null})",
+                                R"({"event_time":true})",
+                                R"({"event_time":[1]})",
+                                R"({"event_time":"soon"})",
+                                R"({"event_time":1,"amount":NaN})",
+                                R"({"event_time":1,"amount":{}})",
+                                R"({"event_time":1,"amount":"1,234"})",
+                                R"({"event_time":1,"amount":1e27})"}) {
+    SCOPED_TRACE(bad);
+    std::string content = kLines;
+    content.insert(content.find('\n') + 1, '\n' + bad + '\n');
+    EXPECT_THAT(read("a.jsonl", content), FailsWith(4, "a.jsonl:3: "));
+    const Outcome skipped = read("a.jsonl", content, "--bad-out " + folder_.path("bad"));
+    EXPECT_EQ(skipped.out, clean_);
+    EXPECT_THAT(skipped.notices, ElementsAre(HasSubstr("skipped 1 bad record")));
+    EXPECT_EQ(folder_.read("bad"), bad + '\n');
+  }
+}
+
+TEST_F(Json, ALineThatIsCutAnywhereIsBad) {
+  const std::string line = R"({"event_time":70,"x":{"y":["z"]},"amount":15})";
+  for (size_t length = 1; length < line.size(); ++length) {
+    const std::string start = line + '\n' + line.substr(0, length);
+    EXPECT_THAT(read("a.jsonl", start), FailsWith(4, "a.jsonl:2: "));
+    EXPECT_THAT(read("a.jsonl", start + '\n' + line.substr(length) + '\n' + line + '\n'),
+                FailsWith(4, "a.jsonl:2: "));
+    EXPECT_THAT(read("a.jsonl", start + line + '\n'), FailsWith(4, "a.jsonl:2: "));
+  }
+}
+
+TEST_F(Json, AnArrayThatIsCutAnywhereIsRefusedEvenWhenSkipping) {
+  const std::string array = "[{\"event_time\":1},\n{\"event_time\":2,\"x\":\"]\"}]";
+  for (size_t length = 1; length < array.size(); ++length) {
+    EXPECT_THAT(read("a.json", array.substr(0, length), "--on-bad skip"), FailsWith(4, "a.json:"));
+  }
+}
+
+TEST_F(Json, AFaultInAnArrayNamesItsTrueLine) {
+  const std::string start = "[\n{\n\"event_time\":1\n},\n";
+  EXPECT_THAT(read("a.json", start + R"({"event_time":"x"}])"), FailsWith(4, "a.json:5: "));
+  EXPECT_THAT(read("a.json", start + "7]"), FailsWith(4, "a.json:5: "));
+  EXPECT_THAT(read("a.json", start + R"({"event_time":2}] x)"), FailsWith(4, "a.json:5: "));
+}
+
+TEST_F(Json, AMessageSpellsOutControlCharacters) {
+  const Outcome outcome = read("a.jsonl", R"({"event_time":"\u001b[2J"})");
+  EXPECT_THAT(outcome, FailsWith(4, "[2J"));
+  EXPECT_EQ(outcome.err.find('\x1B'), std::string::npos);
+}
+
+TEST_F(Json, ASumThatOverflowsIsAnError) {
+  const std::string line = "{\"event_time\":1,\"amount\":1e26}\n";
+  EXPECT_THAT(read("a.jsonl", line + line), FailsWith(4, "overflows"));
+}
+
+TEST_F(Json, AnUnreadFieldMayHoldAnyValidValue) {
+  SKIP_WITHOUT_SHARED("data/json-accepted");
+  int cases = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(shared_path("data/json-accepted"))) {
+    std::string value = read_file(entry.path());
+    const std::string start = R"({"event_time":70,"amount":1.5,"x":)";
+    const std::string second = R"({"event_time":5,"amount":2})";
+    expect_clean("a.json", '[' + start + value + "}," + second + ']');
+    std::ranges::replace(value, '\n', ' ');
+    expect_clean("a.jsonl", start + value + "}\n" + second + '\n');
+    ++cases;
+  }
+  EXPECT_GT(cases, 0);
+}
+
+}  // namespace
+}  // namespace wmark::test
