@@ -58,6 +58,8 @@ TEST_F(Csv, OtherEncodingsAreNamed) {
         "e\0v\0e\0n\0t\0_\0t\0i\0m\0e\0\n\0"s, "\0{\0}\0\n"s}) {
     EXPECT_THAT(read("a.csv", content), FailsWith(4, "UTF-8")) << content;
   }
+  EXPECT_THAT(read("a.csv", "event_time,x\n1,a\0b\n"s),
+              FailsWith(4, "a.csv:2: the row holds a zero"));
 }
 
 TEST_F(Csv, AFaultyHeaderIsRefused) {

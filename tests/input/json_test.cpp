@@ -87,6 +87,13 @@ TEST_F(Json, ABadLineIsNamedAndTakesNoNeighbourWithIt) {
   }
 }
 
+TEST_F(Json, AFileThatIsNotLinesNamesTheRemedy) {
+  const std::string array = R"([{"event_time":70,"amount":1.5},{"event_time":5,"amount":2}])";
+  EXPECT_THAT(read("a.jsonl", array), FailsWith(4, "--input-format json"));
+  expect_clean("a.jsonl", array, "--input-format json");
+  EXPECT_THAT(read("a.jsonl", "{\"event_time\":1}\r{\"event_time\":2}\r"), FailsWith(4, "CRLF"));
+}
+
 TEST_F(Json, ALineThatIsCutAnywhereIsBad) {
   const std::string line = R"({"event_time":70,"x":{"y":["z"]},"amount":15})";
   for (size_t length = 1; length < line.size(); ++length) {

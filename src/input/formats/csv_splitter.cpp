@@ -137,7 +137,7 @@ class CsvSplitter : public Splitter {
     } else if (is_filler(row)) {
       return false;
     } else if (!is_csv_text(row)) {
-      problem = kNotUtf8;
+      problem = is_utf8(row) ? "the row holds a zero byte" : kNotUtf8;
     } else if (!has_right_cells(ends, batch.text)) {
       problem = fmt::format("the row has {}, but the header has {}",
                             count_of(std::ssize(ends), "cell"), layout_.names.size());

@@ -18,7 +18,7 @@ using Token = const uint32_t*;  // Points to the offset at which a piece of JSON
 constexpr auto kBeginsScalar = [] {
   std::array<bool, 256> begins{};
   for (size_t byte = ' ' + 1; byte < begins.size(); ++byte) begins[byte] = true;
-  for (const char c : std::string_view("{}[]:,")) begins[static_cast<size_t>(c)] = false;
+  for (const char c : std::string_view("{}[]:,")) begins[static_cast<uint8_t>(c)] = false;
   return begins;
 }();
 
@@ -171,8 +171,8 @@ class JsonSplitter : public Splitter {
       const Token first = token;
       const uint32_t previous_line = line;
       for (uint32_t gap = end; gap < *first; ++gap) line += text[gap] == '\n' ? 1 : 0;
-      if (line == previous_line && end != 0) return refuse("more follows the object on its line");
-      if (text[*first] != '{') return refuse("the line is not a JSON object");
+      if (line == previous_line && end != 0) return refuse_after_object(text[end]);
+      if (text[*first] != '{') return refuse_other_value(text[*first]);
       token = walk.object<true>(first, JsonPaths::kRoot, 1);
       if (token == nullptr) return refuse(walk, text);
       end = token[-1] + 1;
@@ -245,6 +245,17 @@ class JsonSplitter : public Splitter {
   std::nullopt_t refuse(std::string problem) {
     problem_ = std::move(problem);
     return std::nullopt;
+  }
+
+  [[gnu::cold]] std::nullopt_t refuse_after_object(char next) {
+    if (next == '\r')
+      return refuse("a carriage return alone ends no line; save it with LF or CRLF");
+    return refuse("more follows the object on its line");
+  }
+
+  [[gnu::cold]] std::nullopt_t refuse_other_value(char first) {
+    if (first != '[') return refuse("the line is not a JSON object");
+    return refuse("the line is not a JSON object; for an array of them, give --input-format json");
   }
 
   std::nullopt_t refuse(simdjson::error_code error) {
