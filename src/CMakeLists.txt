@@ -13,7 +13,8 @@ add_layer(output wmark_engine)
 add_layer(gen wmark_output)
 add_layer(audit wmark_engine)
 add_layer(job wmark_audit wmark_input wmark_output)
-add_layer(cli wmark_job wmark_gen CLI11::CLI11 tomlplusplus::tomlplusplus)
+add_layer(report wmark_audit wmark_output)
+add_layer(cli wmark_job wmark_report wmark_gen CLI11::CLI11 tomlplusplus::tomlplusplus)
 target_compile_definitions(wmark_cli PRIVATE WMARK_VERSION="${PROJECT_VERSION}")
 
 # The first includes itself once for each instruction set. The others are hot loops, which the

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "audit/usual_rows.hpp"
 #include "core/batch.hpp"
 #include "core/totals.hpp"
 #include "engine/windowing.hpp"
@@ -36,8 +37,7 @@ class WindowAudit {
   Windowing windowing_;
   bool sums_amounts_;
   absl::flat_hash_map<Time, WindowAccount> accounts_;
-  std::vector<uint32_t> usual_rows_;
-  std::vector<uint32_t> other_rows_;
+  UsualRows rows_;
 };
 
 }  // namespace wmark

@@ -17,6 +17,17 @@ std::vector<FlagGroup> audit_flags() {
       watermark_flags()};
 }
 
+std::vector<FlagGroup> cohort_audit_flags() {
+  std::vector<FlagGroup> groups = audit_flags();
+  groups.insert(groups.begin() + 1, {"Cohorts", {kCohortFlag}});
+  return groups;
+}
+
+std::optional<size_t> add_cohort_column(const std::vector<std::string>& fields, AuditJob& job) {
+  if (fields.empty()) return std::nullopt;
+  return job.input.files.read.projection.add_key(fields);
+}
+
 AuditRequest read_audit_request(const Arguments& arguments, const Console& console,
                                 AuditNeeds needs) {
   AuditRequest request;
@@ -38,9 +49,14 @@ AuditRequest read_audit_request(const Arguments& arguments, const Console& conso
   return request;
 }
 
-std::vector<WindowAccount> audit_windows(const AuditRequest& request, const Console& console) {
+std::vector<WindowAccount> audit_windows(const AuditRequest& request, const Console& console,
+                                         const AuditConsumer& also) {
   WindowAudit audit(request.windows, !request.job.input.files.read.projection.numbers.empty());
-  run_audit(request.job, std::bind_front(&WindowAudit::add, &audit), console.environment);
+  const auto add = [&](const Events& events, std::span<const Watermark> watermarks) {
+    audit.add(events, watermarks);
+    if (also) also(events, watermarks);
+  };
+  run_audit(request.job, add, console.environment);
   std::vector<WindowAccount> accounts = audit.accounts();
   // A total that overflows must fail now, and not halfway through the printing.
   for (const WindowAccount& account : accounts) static_cast<void>(account.total());

@@ -14,6 +14,15 @@ namespace wmark {
 // They accept one another's flags, so that a script can pass the same to all.
 [[nodiscard]] std::vector<FlagGroup> audit_flags();
 
+inline constexpr Flag kCohortFlag{"by", "F,G",
+                                  "Also give the figures of each cohort that these fields name."};
+
+// The audit flags, and --by.
+[[nodiscard]] std::vector<FlagGroup> cohort_audit_flags();
+
+// Has the job read the cohorts' fields, if there are any, and returns their key column.
+std::optional<size_t> add_cohort_column(const std::vector<std::string>& fields, AuditJob& job);
+
 struct AuditNeeds {
   bool size = false;
   bool lateness = false;
@@ -33,7 +42,9 @@ struct AuditRequest {
 [[nodiscard]] AuditRequest read_audit_request(const Arguments& arguments, const Console& console,
                                               AuditNeeds needs);
 
+// `also` is given the events too.
 [[nodiscard]] std::vector<WindowAccount> audit_windows(const AuditRequest& request,
-                                                       const Console& console);
+                                                       const Console& console,
+                                                       const AuditConsumer& also = {});
 
 }  // namespace wmark

@@ -12,6 +12,7 @@ const std::vector<Command>& all_commands() {
       late_command(),       //
       agg_command(),        //
       close_command(),      //
+      tune_command(),       //
       gen_command(),        //
   };
   return kCommands;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/key.hpp"
 #include "core/text.hpp"
 #include "output/quoting.hpp"
 
@@ -29,6 +30,11 @@ Table& Table::text(const std::optional<std::string>& value) {
   std::string cell;
   if (value) append_csv_text(cell, *value);
   return add(std::move(cell), false);
+}
+
+Table& Table::group(std::string_view key_text, size_t field_count) {
+  for (const KeyPart& part : split_key(key_text, field_count)) text(part);
+  return *this;
 }
 
 Table& Table::number(Decimal value) {

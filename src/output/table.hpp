@@ -16,11 +16,13 @@ class Table {
   Table(Output& out, const Style& style, std::vector<std::string> headings);
 
   Table& text(const std::optional<std::string>& value);
+  Table& group(std::string_view key_text, size_t field_count);  // A cell for each field.
   Table& number(Decimal value);
   Table& number(int64_t value) { return number(Decimal::whole(value)); }
   Table& change(Decimal value);  // Shown to a person with its sign.
   Table& time(Time value);
   Table& duration(Duration value);
+  Table& figure(std::string shown) { return add(std::move(shown), true); }  // Such as "12.5%".
   Table& blank() { return add({}, false); }
 
   // Columns are as wide as the rows so far need, so a long table does not have to be held whole.

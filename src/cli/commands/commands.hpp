@@ -10,6 +10,7 @@ namespace wmark {
 [[nodiscard]] Command late_command();
 [[nodiscard]] Command agg_command();
 [[nodiscard]] Command close_command();
+[[nodiscard]] Command tune_command();
 [[nodiscard]] Command gen_command();
 
 }  // namespace wmark

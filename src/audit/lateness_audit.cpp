@@ -1,0 +1,126 @@
+#include "audit/lateness_audit.hpp"
+
+#include <algorithm>
+
+namespace wmark {
+
+void LatenessAudit::add(const Events& events, std::span<const Watermark> watermarks) {
+  const Time* const times = &events.batch->event_time[events.begin];
+  const Time* const arrivals = &events.batch->ingest_time[events.begin];
+  const Decimal* const amounts = &events.batch->numbers[0][events.begin];
+  has_fractions_ = has_fractions_ || std::any_of(times, times + events.size(),
+                                                 [](Time time) { return time % kSecond != 0; });
+  count_lags(events);
+  if (spec_.cohort_column) count_cohorts(events, *spec_.cohort_column);
+  sample(events, watermarks);
+
+  const Windowing::Slice usual = windowing_.slice_of(UsualRows::usual_time(events));
+  rows_.sort(events, watermarks, {usual.from, usual.to}, usual.first.end);
+  Totals sum;
+  for (const uint32_t row : rows_.usual()) sum.count(amounts[row]);
+  slices_[number_of(usual)].sealed += sum;
+
+  for (const uint32_t row : rows_.others()) {
+    const Windowing::Slice slice = windowing_.slice_of(times[row]);
+    const uint32_t number = number_of(slice);
+    const Decimal amount = amounts[row];
+    slices_[number].sealed.count(amount);
+    const Watermark watermark = watermarks[row];
+    if (!watermark.has_sealed(slice.first.end)) continue;
+
+    const Duration overdue = watermark.time - slice.first.end;
+    const uint32_t cohort = spec_.cohort_column ? cohort_of_row_[row] : 0;
+    whole_.curve.add(slice.from, watermark, overdue, amount);
+    if (spec_.cohort_column) cohorts_[cohort].curve.add(slice.from, watermark, overdue, amount);
+    log_.add({amount, overdue, number, cohort});
+    sample_.add_overdue(row, {arrivals[row], times[row], watermark.time, overdue});
+  }
+}
+
+void LatenessAudit::count_lags(const Events& events) {
+  const Batch& batch = *events.batch;
+  whole_.events += static_cast<int64_t>(events.size());
+  for (size_t row = events.begin; row < events.end; ++row) {
+    const Time arrival = batch.ingest_time[row];
+    if (arrival != kNoTime) whole_.lags.add(arrival - batch.event_time[row]);
+  }
+}
+
+void LatenessAudit::count_cohorts(const Events& events, size_t column) {
+  const Batch& batch = *events.batch;
+  cohort_of_row_.clear();
+  for (size_t row = events.begin; row < events.end; ++row) {
+    cohort_of_row_.push_back(cohorts_.number_of(batch.keys[column][row]));
+    Tally& tally = cohorts_[cohort_of_row_.back()];
+    ++tally.events;
+    const Time arrival = batch.ingest_time[row];
+    if (arrival != kNoTime) tally.lags.add(arrival - batch.event_time[row]);
+  }
+}
+
+void LatenessAudit::sample(const Events& events, std::span<const Watermark> watermarks) {
+  sample_.add_batch(events.size(), [&](size_t row) {
+    const Time time = events.batch->event_time[events.begin + row];
+    const Time end = windowing_.first_after(time).end;
+    const Watermark watermark = watermarks[row];
+    return SampledEvent{events.batch->ingest_time[events.begin + row], time, watermark.time,
+                        watermark.has_sealed(end) ? watermark.time - end : kNoTime};
+  });
+}
+
+uint32_t LatenessAudit::number_of(const Windowing::Slice& slice) {
+  const auto [entry, is_new] =
+      slice_numbers_.try_emplace(slice.from, static_cast<uint32_t>(slices_.size()));
+  if (is_new) slices_.push_back({{slice.from, slice.to}});
+  return entry->second;
+}
+
+Profile LatenessAudit::profile_of(Tally& tally) const {
+  Profile profile{std::move(tally.lags).finish(), tally.curve.curve(windowing_, unit())};
+  profile.needed = least_lateness(profile.curve, spec_.target, tally.events);
+  return profile;
+}
+
+void LatenessAudit::share_out_late_events(Tuning& tuning) {
+  std::move(log_).drain([&](std::span<const OverdueEvent> events) {
+    for (const OverdueEvent& event : events) {
+      if (tuning.current && event.overdue >= tuning.current->lateness) {
+        tuning.current->late.count(event.amount);
+      }
+      if (event.overdue < tuning.chosen.lateness) continue;
+      slices_[event.slice].late.count(event.amount);
+      if (spec_.cohort_column) tuning.cohorts[event.cohort].outcome.late.count(event.amount);
+    }
+  });
+  for (Period& slice : slices_) {
+    tuning.total += slice.sealed;
+    tuning.chosen.late += slice.late;
+    slice.sealed = slice.sealed - slice.late;
+  }
+}
+
+Tuning LatenessAudit::finish() && {
+  Tuning tuning{.target = spec_.target,
+                .unit = unit(),
+                .whole = profile_of(whole_),
+                .cohort_fields = spec_.cohort_fields,
+                .sample = sample_.events()};
+  const auto point_at = [&](Duration lateness) {
+    return CurvePoint{lateness, {}, whole_.curve.restated_at(windowing_, lateness)};
+  };
+  tuning.chosen =
+      point_at(spec_.lateness.value_or(std::max(tuning.whole.needed, spec_.least_default)));
+  if (spec_.current) tuning.current = point_at(*spec_.current);
+  for (auto& [key, tally] : cohorts_.entries()) {
+    tuning.cohorts.push_back({{std::move(key), tally.events}, profile_of(tally)});
+    tally = {};
+  }
+
+  share_out_late_events(tuning);
+  std::ranges::sort(tuning.cohorts, &CohortOutcome::is_worse_than, &TunedCohort::outcome);
+  std::ranges::sort(slices_, {}, [](const Period& slice) { return slice.span.start; });
+  tuning.periods = std::move(slices_);
+  return tuning;
+}
+
+}  // namespace wmark

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "audit/overdue_log.hpp"
+#include "audit/tuning.hpp"
+#include "audit/usual_rows.hpp"
+
+namespace wmark {
+
+struct TuningSpec {
+  WindowSpec windows;
+  Target target;
+  std::optional<Duration> lateness;  // By default, the least that meets the target,
+  Duration least_default = 0;        // but no less than this.
+  std::optional<Duration> current;   // Another to compare with.
+  std::vector<std::string> cohort_fields;
+  std::optional<size_t> cohort_column;  // Among a batch's keys.
+};
+
+// Finds the outcome of every lateness in one pass.
+//
+// An event is overdue by (the watermark before it, at zero lateness) - (its earliest window's end).
+// A lateness only shifts the watermark, so the event is late exactly when lateness <= overdue.
+class LatenessAudit {
+ public:
+  explicit LatenessAudit(TuningSpec spec) : spec_(std::move(spec)), windowing_(spec_.windows) {}
+
+  // The watermarks are at zero lateness. A batch's first number is the amount.
+  void add(const Events& events, std::span<const Watermark> watermarks);
+
+  [[nodiscard]] Tuning finish() &&;
+
+ private:
+  struct Tally {
+    int64_t events = 0;
+    LagHistogram lags;
+    CurveBuilder curve;
+  };
+
+  void count_lags(const Events& events);
+  void count_cohorts(const Events& events, size_t column);
+  void sample(const Events& events, std::span<const Watermark> watermarks);
+  uint32_t number_of(const Windowing::Slice& slice);
+  [[nodiscard]] Profile profile_of(Tally& tally) const;
+  [[nodiscard]] Duration unit() const { return has_fractions_ ? kMillisecond : kSecond; }
+  void share_out_late_events(Tuning& tuning);
+
+  TuningSpec spec_;
+  Windowing windowing_;
+  Tally whole_;
+  Cohorts<Tally> cohorts_;
+  std::vector<Period> slices_;  // All events count as sealed until the lateness is chosen.
+  absl::flat_hash_map<Time, uint32_t> slice_numbers_;
+  OverdueLog log_;
+  EventSample sample_;
+  bool has_fractions_ = false;
+
+  UsualRows rows_;
+  std::vector<uint32_t> cohort_of_row_;
+};
+
+}  // namespace wmark

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <vector>
+
+#include "core/totals.hpp"
+#include "engine/windowing.hpp"
+
+namespace wmark {
+
+// What one lateness leads to.
+struct CurvePoint {
+  Duration lateness = 0;
+  Totals late;
+  int64_t restated = 0;  // Windows that sealed without one of their events.
+};
+
+// Zero, then each whole number of units at which the outcome changes. At the last, nothing is late.
+using Curve = std::vector<CurvePoint>;
+
+// The share of events that should be on time.
+struct Target {
+  Decimal percent = Decimal::whole(99);
+
+  [[nodiscard]] bool is_met(int64_t late, int64_t events) const {
+    return Int128{events - late} * Decimal::whole(100).units() >= percent.units() * events;
+  }
+};
+
+[[nodiscard]] Duration least_lateness(const Curve& curve, Target target, int64_t events);
+
+// Gathers the events that are late at zero lateness into a curve.
+class CurveBuilder {
+ public:
+  // `slice` is the start of the event's slice, and `watermark` is at zero lateness.
+  void add(Time slice, Watermark watermark, Duration overdue, Decimal amount) {
+    by_millisecond_[overdue / kMillisecond].count(amount);
+    Time& furthest = furthest_by_slice_.try_emplace(slice, kNoTime).first->second;
+    furthest = std::max(furthest, watermark.time);
+  }
+
+  // The unit is whole milliseconds.
+  [[nodiscard]] Curve curve(const Windowing& windowing, Duration unit) const;
+  [[nodiscard]] int64_t restated_at(const Windowing& windowing, Duration lateness) const;
+
+ private:
+  // For each window that an event misses at zero lateness, the most by which one does.
+  [[nodiscard]] std::vector<Duration> overdue_by_window(const Windowing& windowing) const;
+
+  absl::flat_hash_map<int64_t, Totals> by_millisecond_;
+  absl::flat_hash_map<Time, Time> furthest_by_slice_;
+};
+
+}  // namespace wmark

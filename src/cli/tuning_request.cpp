@@ -1,0 +1,55 @@
+#include "cli/tuning_request.hpp"
+
+#include "cli/audit_request.hpp"
+#include "cli/shared_flags.hpp"
+#include "core/decimal_parser.hpp"
+#include "core/text.hpp"
+
+namespace wmark {
+namespace {
+
+Target read_target(const Arguments& arguments) {
+  if (!arguments.has("target")) return {};
+  std::string text(trim(arguments.text("target")));
+  const bool has_sign = text.ends_with('%');
+  if (has_sign) text.pop_back();
+  const auto number = parse_decimal(text);
+  if (!number || number.value <= Decimal() || number.value > Decimal::whole(100)) {
+    arguments.refuse("target", "is not a share above 0% and up to 100%, such as 99.9% or 0.999");
+  }
+  const bool is_fraction = !has_sign && number.value <= Decimal::whole(1);
+  return {Decimal::from_units(number.value.units() * (is_fraction ? 100 : 1))};
+}
+
+}  // namespace
+
+TuningRequest read_tuning_request(const Arguments& arguments) {
+  TuningRequest request;
+  request.spec.windows = read_window_flags(arguments);
+  request.spec.target = read_target(arguments);
+
+  AuditJob& job = request.job;
+  job.input = read_input_flags(arguments, arguments.positionals, Need::optional);
+  Projection& projection = job.input.files.read.projection;
+  add_amount(arguments, projection);
+  job.bad_records = read_bad_record_flags(arguments);
+  job.watermark = read_watermark_flags(arguments, job.input, kDefaultMaxFuture);
+  if (job.watermark.idle_timeout) projection.ingest = Need::required;
+  job.refuses_disorder = true;
+  request.spec.cohort_fields = arguments.list("by");
+  request.spec.cohort_column = add_cohort_column(request.spec.cohort_fields, job);
+  return request;
+}
+
+TunedStream tune_stream(const TuningRequest& request, const Console& console) {
+  LatenessAudit audit(request.spec);
+  const StreamFacts facts =
+      run_audit(request.job, std::bind_front(&LatenessAudit::add, &audit), console.environment);
+  if (facts.future > 0) {
+    console.environment.notify(count_of(facts.future, "event") +
+                               " from the future did not move the watermark; see --max-future");
+  }
+  return {facts, std::move(audit).finish()};
+}
+
+}  // namespace wmark

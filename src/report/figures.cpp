@@ -1,0 +1,97 @@
+#include "report/figures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/key.hpp"
+
+namespace wmark {
+namespace {
+
+std::vector<Duration> round_durations() {
+  std::vector<Duration> ladder;
+  const auto add = [&](Duration unit, std::initializer_list<int> counts) {
+    for (const int count : counts) ladder.push_back(count * unit);
+  };
+  add(kMillisecond, {1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700});
+  add(kSecond, {1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 60, 90});
+  add(kMinute, {2, 3, 5, 7, 10, 15, 20, 30, 45, 60, 90});
+  add(kHour, {2, 3, 4, 6, 8, 12, 18, 24, 36});
+  add(kDay, {2, 3, 5, 7, 10, 14, 20, 30, 45, 60, 90, 180, 365});
+  while (ladder.back() <= 2 * kTimeLimit) ladder.push_back(2 * ladder.back());
+  return ladder;
+}
+
+}  // namespace
+
+std::string percent_of(int64_t part, int64_t whole) {
+  if (part == 0) return "0%";
+  if (part == whole) return "100%";
+  const double percent = 100 * static_cast<double>(part) / static_cast<double>(whole);
+  // Two significant digits of the distance to the nearer end.
+  int digits = 1;
+  for (double distance = std::min(percent, 100 - percent); distance > 0 && distance < 1;) {
+    distance *= 10;
+    ++digits;
+  }
+  return fmt::format("{:.{}f}%", percent, digits);
+}
+
+Decimal share_of(int64_t part, int64_t whole) {
+  return whole == 0 ? Decimal::null() : Decimal::whole(part).divided_by(whole);
+}
+
+std::string shortened(std::string_view text, size_t most_bytes) {
+  if (text.size() <= most_bytes) return std::string(text);
+  while (most_bytes > 0 && (static_cast<uint8_t>(text[most_bytes]) & 0xC0) == 0x80) --most_bytes;
+  return std::string(text.substr(0, most_bytes)) + "…";
+}
+
+std::vector<LagRange> lag_ranges(const LagDistribution& lags, size_t most) {
+  if (lags.events() == 0) return {};
+  const std::vector<Duration> ladder = round_durations();
+  const auto rung_above = [&](Duration lag) {
+    return static_cast<size_t>(std::ranges::upper_bound(ladder, lag) - ladder.begin());
+  };
+  const auto measurable = std::ranges::lower_bound(lags.counts(), ladder[0], {}, &LagCount::lag);
+  const size_t first = measurable == lags.counts().end() ? 0 : rung_above(measurable->lag) - 1;
+  const size_t last = rung_above(lags.max());
+
+  std::vector<LagRange> ranges;
+  if (lags.min() < ladder[first]) ranges.push_back({kNoTime, ladder[first]});
+  const size_t room = most - ranges.size();
+  const size_t stride = (last - first + room - 1) / room;
+  for (size_t rung = first; rung < last; rung += stride) {
+    ranges.push_back({ladder[rung], ladder[std::min(rung + stride, last)]});
+  }
+  auto range = ranges.begin();
+  for (const LagCount& count : lags.counts()) {
+    while (count.lag >= range->to) ++range;
+    range->events += count.events;
+  }
+  return ranges;
+}
+
+void write_cohort_group(JsonWriter& json, const std::vector<std::string>& fields,
+                        std::string_view key) {
+  const std::vector<KeyPart> parts = split_key(key, fields.size());
+  json.key("group").begin_object(true);
+  for (size_t field = 0; field < fields.size(); ++field) {
+    json.key(fields[field]).text_or_null(parts[field]);
+  }
+  json.end_object();
+}
+
+void write_lag_percentiles(JsonWriter& json, const LagDistribution& lags) {
+  json.key("min_lag").duration(lags.min()).key("p50_lag").duration(lags.percentile(50));
+  json.key("p95_lag").duration(lags.percentile(95)).key("p99_lag").duration(lags.percentile(99));
+  json.key("max_lag").duration(lags.max());
+}
+
+void write_curve_point(JsonWriter& json, const CurvePoint& point) {
+  json.key("lateness").duration(point.lateness).key("late").number(point.late.events);
+  json.key("late_amount").number(point.late.amount).key("restated").number(point.restated);
+}
+
+}  // namespace wmark
