@@ -14,6 +14,7 @@ add_layer(gen wmark_output)
 add_layer(audit wmark_engine)
 add_layer(job wmark_audit wmark_input wmark_output)
 add_layer(report wmark_audit wmark_output)
+include(report/page_files.cmake)
 add_layer(cli wmark_job wmark_report wmark_gen CLI11::CLI11 tomlplusplus::tomlplusplus)
 target_compile_definitions(wmark_cli PRIVATE WMARK_VERSION="${PROJECT_VERSION}")
 

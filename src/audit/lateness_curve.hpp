@@ -23,6 +23,7 @@ using Curve = std::vector<CurvePoint>;
 struct Target {
   Decimal percent = Decimal::whole(99);
 
+  [[nodiscard]] Decimal share() const { return percent.divided_by(100); }
   [[nodiscard]] bool is_met(int64_t late, int64_t events) const {
     return Int128{events - late} * Decimal::whole(100).units() >= percent.units() * events;
   }

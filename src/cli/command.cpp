@@ -13,6 +13,7 @@ const std::vector<Command>& all_commands() {
       agg_command(),        //
       close_command(),      //
       tune_command(),       //
+      report_command(),     //
       gen_command(),        //
   };
   return kCommands;

@@ -94,4 +94,28 @@ void write_curve_point(JsonWriter& json, const CurvePoint& point) {
   json.key("late_amount").number(point.late.amount).key("restated").number(point.restated);
 }
 
+void write_curve(JsonWriter& json, const Curve& curve) {
+  json.key("curve").begin_array();
+  for (const CurvePoint& point : curve) {
+    write_curve_point(json.begin_object(true), point);
+    json.end_object();
+  }
+  json.end_array();
+}
+
+void write_late_share(JsonWriter& json, int64_t events, const Totals& late) {
+  json.key("events").number(events).key("late").number(late.events);
+  json.key("late_amount").number(late.amount);
+  json.key("late_share").number(share_of(late.events, events));
+}
+
+std::string json_text(const Style& style, const std::function<void(JsonWriter&)>& write) {
+  std::string text;
+  Output out([&](std::string_view bytes) { text += bytes; });
+  JsonWriter json(out, style);
+  write(json);
+  out.flush();
+  return text;
+}
+
 }  // namespace wmark

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,5 +36,10 @@ void write_cohort_group(JsonWriter& json, const std::vector<std::string>& fields
                         std::string_view key);
 void write_lag_percentiles(JsonWriter& json, const LagDistribution& lags);
 void write_curve_point(JsonWriter& json, const CurvePoint& point);
+void write_curve(JsonWriter& json, const Curve& curve);
+void write_late_share(JsonWriter& json, int64_t events, const Totals& late);
+
+[[nodiscard]] std::string json_text(const Style& style,
+                                    const std::function<void(JsonWriter&)>& write);
 
 }  // namespace wmark

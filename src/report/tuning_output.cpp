@@ -9,21 +9,6 @@
 namespace wmark {
 namespace {
 
-void write_curve(JsonWriter& json, const Curve& curve) {
-  json.key("curve").begin_array();
-  for (const CurvePoint& point : curve) {
-    write_curve_point(json.begin_object(true), point);
-    json.end_object();
-  }
-  json.end_array();
-}
-
-void write_late_share(JsonWriter& json, int64_t events, const Totals& late) {
-  json.key("events").number(events).key("late").number(late.events);
-  json.key("late_amount").number(late.amount);
-  json.key("late_share").number(share_of(late.events, events));
-}
-
 void write_tuned_cohorts(JsonWriter& json, const Tuning& tuning) {
   json.key("slowest");
   if (const TunedCohort* slowest = tuning.slowest()) {
@@ -64,7 +49,7 @@ void write_tuning_json(const Tuning& tuning, const std::string& command, const S
 
   JsonWriter json(out, style);
   json.begin_object().key("lateness").duration(advice(chosen.lateness));
-  json.key("target").number(tuning.target.percent.divided_by(100));
+  json.key("target").number(tuning.target.share());
   write_late_share(json, tuning.total.events, chosen.late);
   json.key("on_time").number(tuning.total.events - chosen.late.events);
   json.key("amount").number(tuning.total.amount).key("restated").number(chosen.restated);

@@ -11,6 +11,7 @@ namespace wmark {
 [[nodiscard]] Command agg_command();
 [[nodiscard]] Command close_command();
 [[nodiscard]] Command tune_command();
+[[nodiscard]] Command report_command();
 [[nodiscard]] Command gen_command();
 
 }  // namespace wmark

@@ -1,0 +1,64 @@
+"use strict";
+
+// The page's data, and how its figures are worded. Times and durations are in seconds.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+
+const say = (english, korean) => (document.documentElement.lang === "ko" ? korean : english);
+
+// Works on the digits, so that an exact amount stays exact.
+const grouped = (number) =>
+  String(number).replace(/\d+/, (digits) => digits.replace(/\B(?=(\d{3})+$)/g, ","));
+
+const signed = (number) => (Number(number) > 0 ? "+" : "") + grouped(number);
+
+const compact = (number) =>
+  number.toLocaleString(say("en", "ko"), { notation: "compact", maximumSignificantDigits: 3 });
+
+// Says 0% and 100% only of none and all.
+function percent(part, whole) {
+  if (part === 0 || part === whole) return part === 0 ? "0%" : "100%";
+  const value = (100 * part) / whole;
+  const distance = Math.abs(Math.min(value, 100 - value));
+  return value.toFixed(Math.max(1, 1 - Math.floor(Math.log10(distance)))) + "%";
+}
+
+// The largest `most` units of a duration.
+function duration(seconds, most = 2) {
+  if (seconds < 0) return "−" + duration(-seconds, most);
+  if (seconds > 0 && seconds < 1) return Number((seconds * 1000).toFixed(3)) + "ms";
+  if (seconds < 60) return Number(seconds.toFixed(6)) + say("s", "초");
+  const minutes = Math.floor(seconds / 60);
+  const parts = [
+    [Math.floor(minutes / 1440), say("d", "일")],
+    [Math.floor(minutes / 60) % 24, say("h", "시간")],
+    [minutes % 60, say("m", "분")],
+    [most > 2 ? Number((seconds % 60).toFixed(6)) : Math.floor(seconds % 60), say("s", "초")],
+  ];
+  const first = parts.findIndex(([count]) => count > 0);
+  const shown = parts.slice(first, first + most).filter(([count]) => count > 0);
+  return shown.map((part) => part.join("")).join(" ");
+}
+
+const exactDuration = (seconds) => duration(seconds, 4);
+
+// Returns a function that labels times, as finely as an axis of this length needs.
+function clockFor(length) {
+  const day = 86400;
+  const options = { hourCycle: "h23" };
+  if (length > 300 * day) options.year = "numeric";
+  if (length > day) Object.assign(options, { month: "short", day: "numeric" });
+  if (length <= 6 * day) Object.assign(options, { hour: "2-digit", minute: "2-digit" });
+  if (length < 600) options.second = "2-digit";
+  if (length < 6) options.fractionalSecondDigits = 3;
+  const formatIn = (timeZone) => new Intl.DateTimeFormat(say("en", "ko"), { ...options, timeZone });
+  let format;
+  try {
+    format = formatIn(data.zone);
+  } catch {
+    // This browser is older than the zone.
+    options.timeZoneName = "short";
+    format = formatIn("UTC");
+  }
+  return (seconds) => format.format(seconds * 1000);
+}

@@ -1,0 +1,17 @@
+# Embeds the report's page in the program. Editing one of its files makes CMake run again.
+function(read_page_files variable)
+  set(joined "")
+  foreach(name IN LISTS ARGN)
+    set(path ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/page/${name})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+    file(READ ${path} text)
+    string(APPEND joined "${text}")
+  endforeach()
+  set(${variable} "${joined}" PARENT_SCOPE)
+endfunction()
+
+read_page_files(page_template page.html)
+read_page_files(page_style page.css)
+read_page_files(page_script words.js drawing.js charts.js page.js)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/page_files.cpp.in page_files.cpp @ONLY)
+target_sources(wmark_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)
