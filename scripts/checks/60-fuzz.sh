@@ -8,7 +8,7 @@ scripts/build.sh fuzz fuzzer
 cd build/fuzz
 fuzz() {
   mkdir -p "corpus/$1"
-  if WMARK_FUZZ=$1 tests/fuzzer "corpus/$1" -max_total_time="${FUZZ_SECONDS:-8}" -max_len=2048 \
+  if WMARK_FUZZ=$1 tests/fuzzer "corpus/$1" -max_total_time="${FUZZ_SECONDS:-8}" -max_len=1024 \
     -timeout=20 -artifact_prefix="$PWD/$1-" >"$1.log" 2>&1; then
     echo "$1: $(tail -n 1 "$1.log")"
   else

@@ -77,8 +77,10 @@ Parsed<Decimal> parse_unsigned(std::string_view text) {
     text.remove_prefix(1);
     const int sign = take_sign(text) ? -1 : 1;
     const std::string_view exponent = take_digits(text);
-    if (exponent.empty() || exponent.size() > 18 || !text.empty()) return kNotANumber;
-    return scale_digits(whole, fraction, sign * value_of(exponent));
+    if (exponent.empty() || !text.empty()) return kNotANumber;
+    // Eighteen digits already put every number out of range, one way or the other.
+    const size_t zeros = std::min(exponent.find_first_not_of('0'), exponent.size());
+    return scale_digits(whole, fraction, sign * value_of(exponent.substr(zeros, 18)));
   }
   if (whole.size() <= 18 && fraction.size() < kUnitsOfLastDigit.size()) {
     const int64_t fraction_units = value_of(fraction) * kUnitsOfLastDigit[fraction.size()];

@@ -1,5 +1,6 @@
 #include <csv.h>
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -49,14 +50,13 @@ Rows rows_of_tokens(std::string_view text, const CsvTokens& tokens) {
 }
 
 void check_cuts(std::string_view text, const CsvTokens& tokens, size_t piece) {
-  std::vector<size_t> row_ends;
-  row_ends.reserve(tokens.row_ends.size());
+  std::vector<size_t> row_ends{0};
   for (const uint32_t cells : tokens.row_ends) row_ends.push_back(tokens.cell_ends[cells - 1] + 1);
   QuoteState state;
   for (size_t from = 0; from < text.size(); from += piece) {
     const std::string_view seen = text.substr(0, from + piece);
-    size_t expected = 0;
-    for (const size_t end : row_ends) expected = end > from && end <= seen.size() ? end : expected;
+    const size_t last_end = std::ranges::upper_bound(row_ends, seen.size())[-1];
+    const size_t expected = last_end > from ? last_end : 0;
     require(find_last_csv_row_end(seen, from, {}, state) == expected,
             "rows end in the same places when the text comes in pieces");
   }
