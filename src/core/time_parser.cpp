@@ -112,10 +112,7 @@ bool same_shape(std::string_view left, std::string_view right) {
 }
 
 // A spreadsheet shows 1767225600123 as 1.76723E+12, and saves what it shows.
-bool rounded_by_spreadsheet(std::string_view text) {
-  const size_t exponent = text.find("E+");
-  return exponent != std::string_view::npos && exponent <= 7;
-}
+bool rounded_by_spreadsheet(std::string_view text) { return text.find("E+") <= 7; }
 
 }  // namespace
 

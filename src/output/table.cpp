@@ -19,7 +19,7 @@ size_t display_width(const std::string& text) {
 
 }  // namespace
 
-Table::Table(Output& out, const Style& style, std::vector<std::string> headings)
+Table::Table(Output& out, const Style& style, const std::vector<std::string>& headings)
     : out_(out), style_(style), columns_(headings.size()) {
   for (const std::string& heading : headings) text(heading);
   headings_.swap(cells_);

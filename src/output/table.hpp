@@ -13,7 +13,7 @@ namespace wmark {
 // Rows for a person to read, or as CSV. Cells are added left to right.
 class Table {
  public:
-  Table(Output& out, const Style& style, std::vector<std::string> headings);
+  Table(Output& out, const Style& style, const std::vector<std::string>& headings);
 
   Table& text(const std::optional<std::string>& value);
   Table& group(std::string_view key_text, size_t field_count);  // A cell for each field.
