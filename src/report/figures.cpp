@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/key.hpp"
 
@@ -35,7 +36,8 @@ std::string percent_of(int64_t part, int64_t whole) {
     distance *= 10;
     ++digits;
   }
-  return fmt::format("{:.{}f}%", percent, digits);
+  const double scale = std::pow(10, digits);  // Halves round up, as they do in the page's script.
+  return fmt::format("{:.{}f}%", std::round(percent * scale) / scale, digits);
 }
 
 Decimal share_of(int64_t part, int64_t whole) {

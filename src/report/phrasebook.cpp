@@ -40,6 +40,9 @@ std::string Phrasebook::windows(int64_t count) const {
 
 std::string Phrasebook::duration(Duration length) const {
   if (length < 0) return say("minus ", "마이너스 ") + duration(-length);
+  if (length > 0 && length < kSecond) {
+    return in_seconds(length * 1000).to_string() + say(" ms", "밀리초");
+  }
   if (length < kMinute && length != kSecond) {
     return in_seconds(length).to_string() + say(" seconds", "초");
   }

@@ -168,11 +168,10 @@ class Storyteller {
   void tell_lateness() {
     words_.set("flag", format_duration(tuning_.chosen.lateness));
     paragraph(
-        "The lateness is {lateness} (--lateness {flag}). A window seals, and its number is "
-        "published, once the stream has moved that far past its end.",
-        "허용 지연은 {lateness}입니다(--lateness {flag}). 윈도가 끝난 뒤 스트림이 그만큼 더 "
-        "진행되면 윈도를 "
-        "마감하고 숫자를 발표합니다.");
+        "A window seals, and its number is published, once the stream has moved past its end by "
+        "the lateness. Here that is {lateness} (--lateness {flag}).",
+        "윈도가 끝난 뒤 스트림이 허용 지연만큼 더 진행되면 윈도를 마감하고 숫자를 발표합니다. 허용 "
+        "지연은 {lateness}입니다(--lateness {flag}).");
     if (report_.history) tell_settings(report_.history->settings);
     if (events_ == 0 || !report_.has_curve()) return;
     set_duration("needed", tuning_.whole.needed);
@@ -205,6 +204,13 @@ class Storyteller {
         "오래 기다릴수록 첫 숫자는 정확해지지만 발표는 늦어집니다. 전혀 기다리지 않으면 "
         "{at_zero}이 늦고, "
         "하나도 놓치지 않으려면 윈도마다 {all} 동안 기다려야 합니다.");
+    const Duration recorded = tuning_.periods.back().span.end - tuning_.periods.front().span.start;
+    if (tuning_.whole.needed < recorded / 4) return;
+    sentence(
+        "The input is short for waits of this length, so its last windows may still lack "
+        "stragglers; a longer one may call for more.",
+        "기다려야 하는 시간에 비해 입력의 기간이 짧아, 마지막 윈도들에는 아직 오지 않은 이벤트가 "
+        "있을 수 있습니다.");
   }
 
   void tell_settings(const std::vector<SettingsChange>& settings) {
@@ -277,7 +283,8 @@ class Storyteller {
     paragraph(
         "The cohort {cohort} fared worst: {share} of its events were late, which is {part} of all "
         "late events.",
-        "가장 사정이 나쁜 집단은 {cohort}입니다. 이 집단의 {share}가 늦었고, 이는 늦게 온 전체의 "
+        "늦은 비율이 가장 높은 집단은 {cohort}입니다. 이 집단의 {share}가 늦었고, 이는 늦게 온 "
+        "전체의 "
         "{part}입니다.");
     if (tuning_.meets_target(worst)) return;
     if (tuning_.target.is_met(late_, events_)) {

@@ -1,4 +1,3 @@
-
 // Each chart takes its width and returns a drawing. `stop` is the slider's point of the curve.
 
 function lagChart(width) {
@@ -18,13 +17,12 @@ function lagChart(width) {
 
   const total = lags.reduce((sum, range) => sum + range.events, 0);
   for (const { from, to, events } of lags) {
-    plot.bar(x(from), x(to), plot.bottom, y(events), "sealed");
+    plot.bar(x(from), x(to), plot.bottom, y(events), "sealed faint");
     const range = from === null ? `< ${duration(to)}` : `${duration(from)} – ${duration(to)}`;
     plot.tip(x(from), x(to), `${range}: ${grouped(events)} (${percent(events, total)})`);
   }
   const room = width < 500 ? 30 : 84;
-  const shown = spaced(["p50", "p95", "p99"], (name) => x(data[name + "_lag"]), room);
-  for (const name of shown) {
+  for (const name of spaced(["p50", "p95", "p99"], (name) => x(data[name + "_lag"]), room)) {
     const lag = data[name + "_lag"];
     plot.upright(x(lag), 36, "rule");
     plot.caption(x(lag), 31, width < 500 ? name : `${name} ${duration(lag)}`, "label");
@@ -37,7 +35,11 @@ function lagChart(width) {
 
 // `choose` is given the number of the stop that the reader points at.
 function curveChart(width, stop, choose) {
-  const plot = new Plot(width, 240, say("Share on time, by lateness", "허용 지연별 제때 도착한 비율"));
+  const plot = new Plot(
+    width,
+    240,
+    say("Share on time, by lateness", "허용 지연별 제때 도착한 비율"),
+  );
   const { curve } = data;
   const high = curve.at(-1).lateness * 1.2;
   const low = Math.max(curve[1].lateness / 2, Math.min(high / 1e5, data.lateness / 2));
@@ -72,14 +74,20 @@ function curveChart(width, stop, choose) {
 
 function watermarkChart(width, lateness) {
   const plot = new Plot(width, 260, say("Lag by arrival time", "도착 시각별 지연"));
-  const sample = data.sample.map(([arrival, lag, trail, overdue]) => ({ arrival, lag, trail, overdue }));
+  const sample = data.sample.map(([arrival, lag, trail, overdue]) => ({
+    arrival,
+    lag,
+    trail,
+    overdue,
+  }));
   const judged = sample.filter((event) => event.trail !== null);
   const lags = sample.map((event) => event.lag).filter((lag) => lag > 0);
   const trails = judged.map((event) => event.trail + lateness);
   const low = (lags.length ? Math.min(...lags) : 1) / 2;
   const high = Math.max(low * 4, ...lags, ...trails) * 1.3;
   const y = logarithmic(low, high, plot.bottom, plot.top);
-  plot.yAxis([0, ...durationTicks(low * 1.01, high)], y, duration);
+  const zero = lags.length < sample.length ? [0] : [];
+  plot.yAxis([...zero, ...durationTicks(low * 1.01, high)], y, duration);
 
   const [first, last] = [sample[0].arrival, sample.at(-1).arrival];
   const x = linear(first, last, plot.left, plot.right);
@@ -112,11 +120,18 @@ function periodChart(width, height, title, parts, label = compact) {
     pick(...stacks.map((stack) => stack.reduce((sum, [, value]) => sum + pick(value, 0), 0)));
   const ticks = roundTicks(reach(Math.min), reach(Math.max), height > 150 ? 4 : 3);
   const y = linear(ticks[0], ticks.at(-1), plot.bottom, plot.top);
-  const x = linear(0, periods.length, plot.left, Math.min(plot.right, plot.left + 90 * periods.length));
+  const x = linear(
+    0,
+    periods.length,
+    plot.left,
+    Math.min(plot.right, plot.left + 90 * periods.length),
+  );
   plot.text(0, 13, title, "start", "label");
   plot.yAxis(ticks, y, label);
   const clock = clockFor(periods.at(-1).start - periods[0].start);
-  plot.xAxis(periods.keys(), x, (index) => clock(periods[index].start), 110);
+  const every = [1, 2, 3, 5, 10, 15, 20, 30, 60].find((count) => x(count) - x(0) >= 80) ?? 90;
+  const labelled = [...periods.keys()].filter((index) => index % every === 0);
+  plot.xAxis(labelled, x, (index) => clock(periods[index].start), 80);
 
   stacks.forEach((stack, index) => {
     const ends = { true: 0, false: 0 };

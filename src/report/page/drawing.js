@@ -1,4 +1,3 @@
-
 // Elements, scales and axes. Text only ever enters the page as text nodes.
 
 function fill(node, attributes, children) {
@@ -88,7 +87,13 @@ class Plot {
     const gap = Math.min(2, (right - left) * 0.2);
     const height = Math.max(1, Math.abs(to - from));
     const y = to < from ? from - height : from;
-    this.add("rect", { x: left + gap / 2, width: right - left - gap, y, height, class: "bar " + style });
+    this.add("rect", {
+      x: left + gap / 2,
+      width: right - left - gap,
+      y,
+      height,
+      class: "bar " + style,
+    });
   }
 
   tip(left, right, words) {

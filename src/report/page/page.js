@@ -1,4 +1,3 @@
-
 // Puts the figures among the prose, and keeps them in step with the slider and the page's width.
 
 const byId = (id) => document.getElementById(id);
@@ -10,7 +9,9 @@ const WORDS = {
   lateness: say("Lateness", "허용 지연"),
   onTime: say("On time", "제때 도착"),
   late: say("Late events", "늦게 온 이벤트"),
-  windows: data.drops ? say("Windows left short", "누락이 생긴 윈도") : say("Windows restated", "정정한 윈도"),
+  windows: data.drops
+    ? say("Windows left short", "누락이 생긴 윈도")
+    : say("Windows restated", "정정한 윈도"),
   events: say("Events", "이벤트"),
   amount: say("Amount", "값"),
   backfill: say("Backfill", "백필"),
@@ -31,29 +32,72 @@ function drawing(draw) {
 const redraw = () => drawings.forEach((draw) => draw());
 
 const legend = (entries) =>
-  element("div", { class: "legend" }, ...entries.map(([style, name]) => element("span", { class: style }, name)));
+  element(
+    "div",
+    { class: "legend" },
+    ...entries.map(([style, name]) => element("span", { class: style }, name)),
+  );
 
 // The four figures that sum up a lateness.
 function tiles(id, { lateness, late, restated }, showDuration) {
   const tile = (name, label, value, note, style = "") =>
-    element("div", {}, element("dt", {}, label),
-      element("dd", { class: style }, element("span", { id: `${id}-${name}` }, value),
-        element("small", { id: `${id}-${name}-note` }, note)));
+    element(
+      "div",
+      {},
+      element("dt", {}, label),
+      element(
+        "dd",
+        { class: style },
+        element("span", { id: `${id}-${name}` }, value),
+        element("small", { id: `${id}-${name}-note` }, note),
+      ),
+    );
   const [events, windows] = [grouped(data.events), grouped(data.windows)];
-  return element("dl", {},
-    tile("lateness", WORDS.lateness, showDuration(lateness), say("each window waits", "윈도마다 기다리는 시간"), "mark"),
-    tile("share", WORDS.onTime, percent(data.events - late.events, data.events), say(`of ${events}`, `전체 ${events}건 중`)),
-    tile("late", WORDS.late, grouped(late.events),
-      data.has_amounts ? `${say("amount", "값")} ${grouped(late.amount)}` : "", late.events ? "late" : ""),
-    tile("restated", WORDS.windows, grouped(restated), say(`of ${windows}`, `전체 ${windows}개 중`)));
+  return element(
+    "dl",
+    {},
+    tile(
+      "lateness",
+      WORDS.lateness,
+      showDuration(lateness),
+      say("each window waits", "윈도마다 기다리는 시간"),
+      "mark",
+    ),
+    tile(
+      "share",
+      WORDS.onTime,
+      percent(data.events - late.events, data.events),
+      say(`of ${events}`, `전체 ${events}건 중`),
+    ),
+    tile(
+      "late",
+      WORDS.late,
+      grouped(late.events),
+      data.has_amounts ? `${say("amount", "값")} ${grouped(late.amount)}` : "",
+      late.events ? "late" : "",
+    ),
+    tile(
+      "restated",
+      WORDS.windows,
+      grouped(restated),
+      say(`of ${windows}`, `전체 ${windows}개 중`),
+    ),
+  );
 }
 
 // Each column is [heading, row => content, class of the column, row => tone of the cell].
 function table(id, rows, columns) {
-  const headings = columns.map(([heading, , style = ""]) => element("th", { class: style }, heading));
+  const headings = columns.map(([heading, , style = ""]) =>
+    element("th", { class: style }, heading),
+  );
   const line = (row) =>
-    element("tr", {}, ...columns.map(([, content, style = "", tone]) =>
-      element("td", { class: `${style} ${tone?.(row) ?? ""}` }, content(row))));
+    element(
+      "tr",
+      {},
+      ...columns.map(([, content, style = "", tone]) =>
+        element("td", { class: `${style} ${tone?.(row) ?? ""}` }, content(row)),
+      ),
+    );
   const head = element("thead", {}, element("tr", {}, ...headings));
   const body = element("tbody", {}, ...rows.map(line));
   return element("div", { class: "scroll" }, element("table", { id }, head, body));
@@ -66,8 +110,14 @@ function showLags() {
   const title = data.history
     ? say("How long late events took to arrive", "늦게 온 이벤트가 도착하기까지 걸린 시간")
     : say("How long events take to arrive", "도착하기까지 걸린 시간");
-  const note = say("Number of events by lag. Both scales are logarithmic.", "지연별 이벤트 수입니다. 두 축 모두 로그 눈금입니다.");
-  figure("measured", title, note, drawing(lagChart));
+  const note = say(
+    "Events by lag, on log scales.",
+    "지연별 이벤트 수입니다. 두 축 모두 로그 눈금입니다.",
+  );
+  const percentiles = ["p50", "p95", "p99", "max"].map(
+    (name) => `${name} ${duration(data[name + "_lag"])}`,
+  );
+  figure("measured", title, `${note} ${percentiles.join(" · ")}`, drawing(lagChart));
 }
 
 function showCurve() {
@@ -84,41 +134,76 @@ function showCurve() {
   slider.addEventListener("input", () => choose(Number(slider.value)));
   reset.addEventListener("click", () => choose(chosen));
   const label = element("label", { for: "slider" }, say("Try another", "바꿔 보기"));
-  figure("lateness", say("What waiting buys", "기다린 만큼 얻는 것"),
-    say("Share of events on time, by lateness. Every figure is exact.", "허용 지연에 따라 제때 도착하는 비율입니다. 모두 추정이 아닌 정확한 값입니다."),
+  figure(
+    "lateness",
+    say("What waiting buys", "기다린 만큼 얻는 것"),
+    say(
+      "Share of events on time, by lateness. Every figure is exact.",
+      "허용 지연에 따라 제때 도착하는 비율입니다. 모두 추정이 아닌 정확한 값입니다.",
+    ),
     drawing((width) => curveChart(width, stop, choose)),
     element("div", { class: "control" }, label, slider, reset),
-    drawing(() => tiles("tried", stop, exactDuration)));
+    drawing(() => tiles("tried", stop, exactDuration)),
+  );
   choose(chosen);
 }
 
 function showWatermark() {
   if (data.sample.length < 2) return;
-  figure("lateness", say("The watermark against arrival time", "도착 시각으로 본 워터마크"),
-    say(`How far the watermark and each event were behind the clock (${data.zone}). An event above the line is late if its window has sealed. Dots are a sample that favours the latest.`,
-      `워터마크와 각 이벤트가 도착 시각(${data.zone})보다 얼마나 뒤처졌는지 보여 줍니다. 선 위에 있고 윈도까지 마감된 이벤트가 늦은 것입니다. 점은 많이 늦은 이벤트를 더 담은 표본입니다.`),
-    legend([["mark", say("Watermark", "워터마크")], ["sealed", WORDS.onTime], ["late", say("Late", "늦게 도착")]]),
-    drawing((width) => watermarkChart(width, stop?.lateness ?? data.lateness)));
+  figure(
+    "lateness",
+    say("The watermark against arrival time", "도착 시각으로 본 워터마크"),
+    say(
+      `How far the watermark and each event were behind the clock (${data.zone}). An event above the line is late if its window has sealed. Dots are a sample that favours stragglers.`,
+      `워터마크와 각 이벤트가 도착 시각(${data.zone})보다 얼마나 뒤처졌는지 보여 줍니다. 선 위에 있고 윈도까지 마감된 이벤트가 늦은 것입니다. 점은 많이 늦은 이벤트를 더 담은 표본입니다.`,
+    ),
+    legend([
+      ["mark", say("Watermark", "워터마크")],
+      ["sealed", WORDS.onTime],
+      ["late", say("Late", "늦게 도착")],
+    ]),
+    drawing((width) => watermarkChart(width, stop?.lateness ?? data.lateness)),
+  );
 }
 
 function showSettings() {
   if (!data.history) return;
   const until = (row) => (row.until ? say(` (until ${row.until})`, ` (${row.until}까지)`) : "");
-  figure("lateness", say("History of settings", "설정 변경 이력"), say("Newest first.", "최근 것부터 보여 줍니다."),
+  figure(
+    "lateness",
+    say("History of settings", "설정 변경 이력"),
+    say("Newest first.", "최근 것부터 보여 줍니다."),
     table("settings", [...data.history.settings].reverse(), [
       [say("From", "적용 시각"), (row) => row.at],
       [WORDS.lateness, (row) => exactDuration(row.lateness)],
       [say("Policy", "정책"), (row) => row.policy],
       [say("Reason", "이유"), (row) => row.reason + until(row), "words"],
-    ]));
+    ]),
+  );
 }
 
 function showLateShare() {
   if (data.periods.length < 2 || !data.periods.some((period) => period.late.events > 0)) return;
-  const share = ({ sealed, late }) => [["late", (100 * late.events) / (sealed.events + late.events || 1)]];
-  figure("late", say("Late share over time", "시간대별로 늦게 온 비율"),
-    say("A burst shows here even when the average is small.", "평균이 낮아도 특정 시간대에 몰렸다면 여기에 드러납니다."),
-    drawing((width) => periodChart(width, 150, say("Late, by event time", "발생 시각 기준"), share, (tick) => tick + "%")));
+  const share = ({ sealed, late }) => [
+    ["late", (100 * late.events) / (sealed.events + late.events || 1)],
+  ];
+  figure(
+    "late",
+    say("Late share over time", "시간대별로 늦게 온 비율"),
+    say(
+      "A burst shows here even when the average is small.",
+      "평균이 낮아도 특정 시간대에 몰렸다면 여기에 드러납니다.",
+    ),
+    drawing((width) =>
+      periodChart(
+        width,
+        150,
+        say("Late, by event time", "발생 시각 기준"),
+        share,
+        (tick) => tick + "%",
+      ),
+    ),
+  );
 }
 
 function showCohorts() {
@@ -130,15 +215,35 @@ function showCohorts() {
     [say("Cohort", "집단"), (row) => row.name, "words"],
     [WORDS.events, (row) => grouped(row.events)],
     [say("Late", "늦음"), (row) => grouped(row.late)],
-    [say("Share", "비율"), (row) => percent(row.late, row.events), "", (row) => (row.meets_target ? "" : "late")],
+    [
+      say("Share", "비율"),
+      (row) => percent(row.late, row.events),
+      "",
+      (row) => (row.meets_target ? "" : "late"),
+    ],
     ["", (row) => meter(share(row) / worst), "meter", tone],
   ];
   if (data.curve.length) columns.push([say("Needs", "필요한 지연"), (row) => duration(row.needed)]);
   const [shown, all] = [data.cohorts.length, grouped(data.cohort_count)];
-  const more = shown < data.cohort_count ? say(` These are ${shown} of ${all}.`, ` 전체 ${all}개 중 ${shown}개입니다.`) : "";
-  figure("late", say("Cohorts, worst first", "집단별 결과, 나쁜 순"),
-    say(`Those in orange miss the target of ${data.target}% on time.`, `주황색은 목표인 ${data.target}%에 못 미치는 집단입니다.`) + more,
-    table("cohorts", data.cohorts, columns));
+  const more =
+    shown < data.cohort_count
+      ? say(` These are ${shown} of ${all}.`, ` 전체 ${all}개 중 ${shown}개입니다.`)
+      : "";
+  const note = data.cohorts[0].meets_target
+    ? say(
+        `All meet the target of ${data.target}% on time.`,
+        `모든 집단이 목표인 ${data.target}%를 채웁니다.`,
+      )
+    : say(
+        `Those in orange miss the target of ${data.target}% on time.`,
+        `주황색은 목표인 ${data.target}%에 못 미치는 집단입니다.`,
+      );
+  figure(
+    "late",
+    say("Cohorts, worst first", "집단별 결과, 많이 늦은 순"),
+    note + more,
+    table("cohorts", data.cohorts, columns),
+  );
 }
 
 function showCauses() {
@@ -150,47 +255,101 @@ function showCauses() {
   ];
   const size = (row) => Math.abs(valueOf(row.change));
   const most = Math.max(...rows.map(size)) || 1;
-  figure("changes", say("Late against backfill", "늦게 온 자료와 백필"),
-    say("The net change to sealed windows, by cause.", "마감한 윈도의 순변화를 원인별로 나눴습니다."),
+  figure(
+    "changes",
+    say("Late against backfill", "늦게 온 자료와 백필"),
+    say(
+      "The net change to sealed windows, by cause.",
+      "마감한 윈도의 순변화를 원인별로 나눴습니다.",
+    ),
     table("causes", rows, [
       [say("Cause", "원인"), (row) => row.name],
       [say("Windows", "윈도"), (row) => grouped(row.windows)],
       [WORDS.events, (row) => signed(row.change.events)],
       [WORDS.amount, (row) => signed(row.change.amount)],
       ["", (row) => meter(size(row) / most), "meter", (row) => row.style],
-    ]));
+    ]),
+  );
 }
 
 function showWindows() {
   if (!data.periods.length) return;
-  const parts = (...names) => (period) => names.map((name) => [name, Number(valueOf(period[name]))]);
+  const parts =
+    (...names) =>
+    (period) =>
+      names.map((name) => [name, Number(valueOf(period[name]))]);
   const after = data.drops ? say("Left out", "빠진 값") : say("Corrections", "정정분");
   const sealed = say("Sealed", "마감 값");
-  const entries = [["sealed", sealed], ["late", WORDS.late]];
+  const entries = [
+    ["sealed", sealed],
+    ["late", WORDS.late],
+  ];
   if (data.history) entries.push(["backfill", WORDS.backfill]);
   const each = Math.ceil(data.windows / data.periods.length);
   const measure = data.has_amounts ? WORDS.amount : WORDS.events;
-  const bars = each > 1 ? say(`Each bar is up to ${grouped(each)} windows`, `막대 하나는 윈도 최대 ${grouped(each)}개입니다`)
-    : say("Each bar is a window", "막대 하나가 윈도 하나입니다");
-  const charts = [drawing((width) => periodChart(width, 200, measure, parts("sealed", "late", "backfill")))];
+  const bars =
+    each > 1
+      ? say(
+          `Each bar is up to ${grouped(each)} windows`,
+          `막대 하나는 윈도 최대 ${grouped(each)}개입니다`,
+        )
+      : say("Each bar is a window", "막대 하나가 윈도 하나입니다");
+  const charts = [
+    drawing((width) => periodChart(width, 200, measure, parts("sealed", "late", "backfill"))),
+  ];
   if (data.most_changed.length) {
-    charts.push(drawing((width) => periodChart(width, 140, say(`${after} alone`, `${after}만 보기`), parts("late", "backfill"))));
+    charts.push(
+      drawing((width) =>
+        periodChart(
+          width,
+          140,
+          say(`${after} alone`, `${after}만 보기`),
+          parts("late", "backfill"),
+        ),
+      ),
+    );
   }
-  figure("changes", say("Sealed values, and what came after", "마감 값과 그 뒤에 온 것"), `${bars} (${data.zone}).`, legend(entries), ...charts);
+  figure(
+    "changes",
+    say("Sealed values, and what came after", "마감 값과 그 뒤에 온 것"),
+    `${bars} (${data.zone}).`,
+    legend(entries),
+    ...charts,
+  );
   if (!data.most_changed.length) return;
 
   const change = (name, heading) => [heading, (row) => signed(valueOf(row[name])), "", () => name];
-  figure("changes", say("The largest differences", "차이가 가장 큰 윈도"), "",
+  figure(
+    "changes",
+    say("The largest differences", "차이가 가장 큰 윈도"),
+    "",
     table("largest", data.most_changed, [
       [say("Window", "윈도"), (row) => row.from, "words"],
       [sealed, (row) => grouped(valueOf(row.sealed))],
       change("late", say("Late", "늦음")),
       ...(data.history ? [change("backfill", WORDS.backfill)] : []),
-      [data.drops ? say("In full", "실제 값") : say("Now", "지금 값"), (row) => grouped(valueOf(row.total))],
-    ]));
+      [
+        data.drops ? say("In full", "실제 값") : say("Now", "지금 값"),
+        (row) => grouped(valueOf(row.total)),
+      ],
+    ]),
+  );
 }
 
-if (data.events > 0) document.querySelector("header").append(tiles("chosen", stop ?? data, duration));
+// Browsers would break a line within a time, or between a figure and its Korean particle.
+function keepFiguresWhole() {
+  const isFigure = (word) => /\d/.test(word) && word.length <= 32;
+  for (const block of document.querySelectorAll("h1, .caveat, section > p")) {
+    const words = block.textContent.split(/( )/).filter(Boolean);
+    block.replaceChildren(
+      ...words.map((word) => (isFigure(word) ? element("span", { class: "whole" }, word) : word)),
+    );
+  }
+}
+
+keepFiguresWhole();
+if (data.events > 0)
+  document.querySelector("header").append(tiles("chosen", stop ?? data, duration));
 showLags();
 showCurve();
 showWatermark();

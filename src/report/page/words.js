@@ -19,8 +19,11 @@ const compact = (number) =>
 function percent(part, whole) {
   if (part === 0 || part === whole) return part === 0 ? "0%" : "100%";
   const value = (100 * part) / whole;
-  const distance = Math.abs(Math.min(value, 100 - value));
-  return value.toFixed(Math.max(1, 1 - Math.floor(Math.log10(distance)))) + "%";
+  let digits = 1;
+  for (let distance = Math.min(value, 100 - value); distance > 0 && distance < 1; distance *= 10) {
+    ++digits;
+  }
+  return (Math.round(value * 10 ** digits) / 10 ** digits).toFixed(digits) + "%";
 }
 
 // The largest `most` units of a duration.
@@ -49,7 +52,7 @@ function clockFor(length) {
   if (length > 300 * day) options.year = "numeric";
   if (length > day) Object.assign(options, { month: "short", day: "numeric" });
   if (length <= 6 * day) Object.assign(options, { hour: "2-digit", minute: "2-digit" });
-  if (length < 600) options.second = "2-digit";
+  if (length < 1200) options.second = "2-digit";
   if (length < 6) options.fractionalSecondDigits = 3;
   const formatIn = (timeZone) => new Intl.DateTimeFormat(say("en", "ko"), { ...options, timeZone });
   let format;
