@@ -5,7 +5,7 @@ set -euo pipefail
 declare -A groups=(
   [build]="g++ cmake ninja-build tzdata libabsl-dev libcli11-dev libfmt-dev libhwy-dev libisal-dev
            libsimdjson-dev libsqlite3-dev libtomlplusplus-dev libzstd-dev"
-  [test]="libgtest-dev libgmock-dev libcsv-dev gzip zstd python3"
+  [test]="libgtest-dev libgmock-dev libcsv-dev gzip zstd python3 time"
   [bench]="python3-venv time openjdk-17-jre-headless"
 )
 

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "support/random.hpp"
 #include "support/wm.hpp"
 
 namespace wmark::test {
@@ -24,6 +25,32 @@ TEST(Process, EndsQuietlyWhenTheReaderLeaves) {
   EXPECT_EQ(outcome.code, 0);
   EXPECT_EQ(outcome.out, "1\n");
   EXPECT_EQ(outcome.err, "");
+}
+
+TEST(Process, IgnoresTheMachinesZoneAndLocale) {
+  TempFolder folder;
+  const std::string path = folder.write("a.csv", "event_time,amount\n2026-01-31 01:00,1234.5\n");
+  const std::string line = "windows --size 1d --format table ";
+  EXPECT_EQ(shell("env TZ=Asia/Seoul LC_ALL=de_DE.UTF-8 wm " + line + path, folder.path()).out,
+            wm_ok(line, {path}));
+}
+
+TEST(Process, MemoryDoesNotGrowWithTheStream) {
+  if (is_sanitized()) GTEST_SKIP() << "sanitizers hold on to freed memory";
+  const TempFolder folder;
+  const auto peak_kib = [&](const std::string& command, const std::string& events) {
+    const Outcome outcome = shell("env time -o gen.peak -f %M wm gen --events " + events +
+                                      " | env time -o audit.peak -f %M wm " + command +
+                                      " - --size 60 --lateness 30 --threads 2",
+                                  folder.path());
+    EXPECT_EQ(outcome.code, 0) << outcome;
+    return std::stoi(folder.read("gen.peak")) + std::stoi(folder.read("audit.peak"));
+  };
+  for (const char* command : {"skew", "close"}) {
+    const int peak = peak_kib(command, "1000000");
+    EXPECT_LT(peak, 64 << 10) << command;
+    EXPECT_LT(peak, peak_kib(command, "100000") + (4 << 10)) << command;
+  }
 }
 
 TEST(Process, AFailedWriteIsAnError) {
