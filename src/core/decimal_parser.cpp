@@ -143,6 +143,10 @@ Parsed<Decimal> parse_decimal(std::string_view text, DecimalMark mark) {
   if (!with_point && mark == DecimalMark::point) {
     return {.problem = "has a decimal comma, but this input has decimal points"};
   }
+  if (!with_point && point_is_safe) {
+    // Taking it would hide that a neighbour's 1.234 had been misread.
+    return {.problem = "has a decimal comma; give --decimal-mark comma"};
+  }
   if (!with_point || with_point.value == with_comma.value) return with_comma;
   if (mark == DecimalMark::point || (point_is_safe && text.find(',') == std::string_view::npos)) {
     return with_point;

@@ -10,7 +10,7 @@ namespace wmark {
 // What is known of the character that starts a number's fraction. It matters only for numbers
 // such as 1,234 and 1.234, where it could also separate thousands.
 enum class DecimalMark {
-  likely_point,  // 1.234 has a fraction; 1,234 is ambiguous.
+  likely_point,  // 1.234 has a fraction; 1,234 is ambiguous; 1,5 is refused.
   unknown,       // Both are ambiguous.
   point,
   comma,

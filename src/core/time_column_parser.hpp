@@ -26,8 +26,8 @@ class TimeColumnParser {
     return text.size() == calendar_.size && read_calendar(calendar_, text, time);
   }
 
-  [[gnu::always_inline]] Parsed<Time> parse(std::string_view text) {
-    const Parsed<Time> time = parser_.parse(text);
+  [[gnu::always_inline]] Parsed<Time> parse(std::string_view text, DecimalMark mark) {
+    const Parsed<Time> time = parser_.parse(text, mark);
     if (time && !parser_.has_pattern()) {
       epoch_ = epoch_like(parser_, text, time.value);
       calendar_ = calendar_like(parser_, text, time.value);

@@ -116,10 +116,8 @@ bool rounded_by_spreadsheet(std::string_view text) { return text.find("E+") <= 7
 
 }  // namespace
 
-TimeParser::TimeParser(TimeSyntax syntax, DecimalMark mark)
-    : syntax_(std::move(syntax)),
-      mark_(mark),
-      zone_is_utc_(syntax_.zone && syntax_.zone->is_utc()) {
+TimeParser::TimeParser(TimeSyntax syntax)
+    : syntax_(std::move(syntax)), zone_is_utc_(syntax_.zone && syntax_.zone->is_utc()) {
   std::string& pattern = syntax_.pattern;
   if (pattern.empty()) return;
   // Abseil's %Y takes any number of digits, and it has its own spelling for fractions.
@@ -130,13 +128,13 @@ TimeParser::TimeParser(TimeSyntax syntax, DecimalMark mark)
   pattern_sample_ = utc_.format(pattern, 1'800'000'000 * kSecond);
 }
 
-Parsed<Time> TimeParser::parse(std::string_view text) const {
+Parsed<Time> TimeParser::parse(std::string_view text, DecimalMark mark) const {
   text = trim(text);
   if (const auto by_pattern = parse_by_pattern(text)) return *by_pattern;
   const bool is_calendar =
       text.size() >= 8 && is_date_separator(text[4]) && (text[6] == text[4] || text[7] == text[4]);
   if (is_calendar) return parse_calendar(text);
-  const auto number = parse_decimal(text, mark_);
+  const auto number = parse_decimal(text, mark);
   if (number && rounded_by_spreadsheet(text)) {
     return {.problem = "was rounded by a spreadsheet; export the column as whole numbers"};
   }

@@ -22,9 +22,10 @@ struct TimeSyntax {
 // a microsecond is floored.
 class TimeParser {
  public:
-  explicit TimeParser(TimeSyntax syntax = {}, DecimalMark mark = DecimalMark::likely_point);
+  explicit TimeParser(TimeSyntax syntax = {});
 
-  [[nodiscard]] Parsed<Time> parse(std::string_view text) const;
+  [[nodiscard]] Parsed<Time> parse(std::string_view text,
+                                   DecimalMark mark = DecimalMark::likely_point) const;
 
   [[nodiscard]] bool is_in_utc() const { return zone_is_utc_; }
   [[nodiscard]] bool has_pattern() const { return !syntax_.pattern.empty(); }
@@ -37,7 +38,6 @@ class TimeParser {
   [[nodiscard]] Parsed<Time> parse_calendar(std::string_view text) const;
 
   TimeSyntax syntax_;
-  DecimalMark mark_;
   bool zone_is_utc_;
   bool pattern_names_zone_ = false;
   std::string pattern_sample_;

@@ -38,7 +38,7 @@ Decoder::Decoder(const Format& format, const ReadOptions& options)
       fields_(projection_.fields()),
       splitter_(format.make_splitter()),
       decimal_mark_(format.decimal_mark),
-      times_(options.times, decimal_mark_),
+      times_(options.times),
       cells_(fields_.size()) {}
 
 uint32_t Decoder::decode(Batch& batch) {
@@ -92,7 +92,8 @@ void Decoder::read_times(const Field& wanted, Need need, const Batch& batch,
     if (parser.parse_like_last(cell.text(), times[row])) [[likely]] {
       continue;
     }
-    const auto time = cell.has_value() ? parser.parse(cell.text()) : Parsed<Time>{.problem = ""};
+    const auto time =
+        cell.has_value() ? parser.parse(cell.text(), mark_of(cell)) : Parsed<Time>{.problem = ""};
     times[row] = time ? time.value : kNoTime;
     if (time || need == Need::advisory) continue;
     if (!spells_no_value(cell)) {
@@ -118,8 +119,8 @@ void Decoder::read_numbers(const NumberColumn& wanted, const Batch& batch,
     }
     column[row] = Decimal::null();
     if (!cell.has_value() && is_amount) continue;
-    const auto number = is_amount ? parse_decimal(cell.text(), decimal_mark_)  //
-                                  : read_ordinal(field, cell.text());
+    const auto number = is_amount ? parse_decimal(cell.text(), mark_of(cell))  //
+                                  : read_ordinal(field, cell);
     if (number) {
       column[row] = number.value;
     } else if (!spells_no_value(cell)) {
@@ -130,12 +131,12 @@ void Decoder::read_numbers(const NumberColumn& wanted, const Batch& batch,
   }
 }
 
-Parsed<Decimal> Decoder::read_ordinal(size_t field, std::string_view text) const {
+Parsed<Decimal> Decoder::read_ordinal(size_t field, const Cell& cell) const {
   const std::string& name = fields_[field].name;
   if (name != projection_.event_time.name && name != projection_.ingest_time.name) {
-    if (const auto number = parse_decimal(text, decimal_mark_)) return number;
+    if (const auto number = parse_decimal(cell.text(), mark_of(cell))) return number;
   }
-  const auto time = times_.parse(text);
+  const auto time = times_.parse(cell.text(), mark_of(cell));
   return {in_seconds(time.value), time.problem};
 }
 

@@ -29,7 +29,11 @@ class Decoder {
   void read_times(const Field& wanted, Need need, const Batch& batch, std::vector<Time>& column);
   void read_numbers(const NumberColumn& wanted, const Batch& batch, std::vector<Decimal>& column);
   void read_keys(const std::vector<Field>& parts, Arena& arena, std::vector<Key>& column);
-  [[nodiscard]] Parsed<Decimal> read_ordinal(size_t field, std::string_view text) const;
+  [[nodiscard]] Parsed<Decimal> read_ordinal(size_t field, const Cell& cell) const;
+  // A JSON number has a point, however the numbers in the input's strings are written.
+  [[nodiscard]] DecimalMark mark_of(const Cell& cell) const {
+    return cell.kind == Cell::Kind::literal ? DecimalMark::point : decimal_mark_;
+  }
   void check_text(size_t row, size_t field);
   void reject(size_t row, size_t field, const char* problem);
   void reject_missing(size_t row, size_t field, const Batch& batch);

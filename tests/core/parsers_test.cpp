@@ -74,14 +74,18 @@ TEST(Decimals, DivisionRoundsHalfToEven) {
 TEST(Decimals, SeparatorsAreNeverGuessed) {
   expect_numbers(DecimalMark::likely_point, {{"1.234", "1.234"},
                                              {"1,234", "--decimal-mark"},
-                                             {"0,234", "0.234"},
+                                             {"1,5", "--decimal-mark comma"},
                                              {"1,234.5", "1234.5"},
-                                             {"1.234,5", "1234.5"},
+
                                              {"1,234,567", "1234567"},
-                                             {"1 234,5", "1234.5"},
+
                                              {"1'234.5", "1234.5"},
                                              {"1,23,4", "not a number"}});
-  expect_numbers(DecimalMark::unknown, {{"1.234", "--decimal-mark"}, {"1.23", "1.23"}});
+  expect_numbers(DecimalMark::unknown, {{"1.234", "--decimal-mark"},
+                                        {"1.23", "1.23"},
+                                        {"0,234", "0.234"},
+                                        {"1.234,5", "1234.5"},
+                                        {"1 234,5", "1234.5"}});
   expect_numbers(DecimalMark::point, {{"1,234", "1234"}, {"1,5", "has a decimal comma"}});
   expect_numbers(DecimalMark::comma,
                  {{"1,234", "1.234"}, {"1.234", "1234"}, {"1.5", "has a decimal point"}});

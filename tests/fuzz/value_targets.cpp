@@ -73,7 +73,7 @@ void check_times(std::string_view input) {
                                    TimeParser({.unit = TimeUnit::seconds}),
                                    TimeParser({.unit = TimeUnit::nanoseconds}),
                                    TimeParser({.zone = Zone("Europe/Berlin")}),
-                                   TimeParser({.zone = std::nullopt}, DecimalMark::comma),
+                                   TimeParser({.zone = std::nullopt}),
                                    TimeParser({.pattern = "%Y%m%d%H"})};
   const std::vector<std::string> lines = absl::StrSplit(std::string(input), '\n');
   for (const std::string& line : lines) check_against_abseil(kParsers[0], line);
@@ -83,8 +83,9 @@ void check_times(std::string_view input) {
       const std::string padded = line + "77777777";
       const std::string_view text(padded.data(), line.size());
       Parsed<Time> quick;
-      if (!column.parse_like_last(text, quick.value)) quick = column.parse(text);
-      const auto plain = parser.parse(text);
+      if (!column.parse_like_last(text, quick.value))
+        quick = column.parse(text, DecimalMark::point);
+      const auto plain = parser.parse(text, DecimalMark::point);
       require(quick.problem == plain.problem && quick.value == plain.value,
               "the column parser agrees with the plain one", line);
     }

@@ -42,6 +42,14 @@ TEST_F(Json, AMissingAmountIsSkippedAndItsEventCounts) {
   EXPECT_EQ(outcome.err, "");
 }
 
+TEST_F(Json, DecimalCommasAreStatedAndApplyOnlyToStrings) {
+  const std::string content = R"({"event_time":70.125,"amount":"1,5"})"
+                              "\n"
+                              R"({"event_time":5.125,"amount":2.000})";
+  EXPECT_THAT(read("a.jsonl", content), FailsWith(4, "--decimal-mark comma"));
+  expect_clean("a.jsonl", content, "--decimal-mark comma");
+}
+
 TEST_F(Json, AMissingFieldListsThoseThatAreThere) {
   const std::string content = R"({"event_time":1,"order":{"price":2}})";
   const std::string fields = R"(the fields are "event_time", "order.price")";

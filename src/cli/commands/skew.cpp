@@ -11,7 +11,7 @@ namespace {
 Table skew_table(std::vector<std::string> headings, const Style& style, Output& out) {
   headings.insert(headings.end(),
                   {"events", "out_of_order", "min_lag", "max_lag", "p50_lag", "p95_lag"});
-  return {out, style, std::move(headings)};
+  return {out, style, headings};
 }
 
 void add_skew_cells(Table& table, const Skew& skew) {
