@@ -114,7 +114,7 @@ class TuningDrawing {
     line(levels);
     line(style_.time(periods.front().span.start) + " to " + style_.time(periods.back().span.end));
     line(fmt::format(
-        "Worst: {} of {} ({}) in the {} from {}.", with_thousands(burst->late.events),
+        "Largest burst: {} of {} ({}) in the {} from {}.", with_thousands(burst->late.events),
         count_of(burst->events(), "event"), percent_of(burst->late.events, burst->events()),
         format_duration(burst->span.end - burst->span.start), style_.time(burst->span.start)));
   }

@@ -43,8 +43,9 @@ TEST_F(Tune, ShowsABurstThatTheAverageHides) {
   EXPECT_EQ(tuned.count("/lateness"), 0);
   EXPECT_EQ(tuned.json("/over_time/20"),
             R"({"from":1200,"to":1260,"events":80,"late":20,"late_amount":20,"late_share":0.25})");
-  EXPECT_THAT(wm_ok("tune --size 60 --format table", {csv(rows)}),
-              HasSubstr("Worst: 20 of 80 events (25.0%) in the 1m from 1970-01-01T00:20:00Z."));
+  EXPECT_THAT(
+      wm_ok("tune --size 60 --format table", {csv(rows)}),
+      HasSubstr("Largest burst: 20 of 80 events (25.0%) in the 1m from 1970-01-01T00:20:00Z."));
 }
 
 TEST_F(Tune, GivesTheSameAtAnyBlockSize) {
