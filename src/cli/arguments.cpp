@@ -45,6 +45,18 @@ int64_t Arguments::integer(std::string_view flag, int64_t least, int64_t fallbac
   return value;
 }
 
+Decimal Arguments::percent(std::string_view flag) const {
+  std::string share(trim(text(flag)));
+  const bool has_sign = share.ends_with('%');
+  if (has_sign) share.pop_back();
+  const auto number = parse_decimal(share);
+  if (!number || number.value < Decimal() || number.value > Decimal::whole(100)) {
+    refuse(flag, "is not a share up to 100%, such as 99.9% or 0.999");
+  }
+  const bool is_fraction = !has_sign && number.value <= Decimal::whole(1);
+  return Decimal::from_units(number.value.units() * (is_fraction ? 100 : 1));
+}
+
 int64_t Arguments::bytes(std::string_view flag, int64_t fallback) const {
   if (!has(flag)) return fallback;
   const std::string size = loose_name(text(flag));

@@ -34,6 +34,8 @@ class Arguments {
   [[nodiscard]] std::vector<std::string> list(std::string_view flag) const;
 
   [[nodiscard]] int64_t integer(std::string_view flag, int64_t least, int64_t fallback) const;
+  // From 0 to 100. It may be given as 99.9%, 99.9 or 0.999.
+  [[nodiscard]] Decimal percent(std::string_view flag) const;
   [[nodiscard]] int64_t bytes(std::string_view flag, int64_t fallback) const;
   [[nodiscard]] Duration duration(std::string_view flag, Least least) const;
   [[nodiscard]] Duration duration(std::string_view flag, Least least, Duration fallback) const {

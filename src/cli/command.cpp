@@ -6,6 +6,12 @@ namespace wmark {
 
 const std::vector<Command>& all_commands() {
   static const std::vector<Command> kCommands{
+      run_command(),        //
+      show_command(),       //
+      explain_command(),    //
+      backfill_command(),   //
+      status_command(),     //
+      verify_command(),     //
       skew_command(),       //
       watermark_command(),  //
       windows_command(),    //

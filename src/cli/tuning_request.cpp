@@ -2,7 +2,6 @@
 
 #include "cli/audit_request.hpp"
 #include "cli/shared_flags.hpp"
-#include "core/decimal_parser.hpp"
 #include "core/text.hpp"
 
 namespace wmark {
@@ -10,15 +9,9 @@ namespace {
 
 Target read_target(const Arguments& arguments) {
   if (!arguments.has("target")) return {};
-  std::string text(trim(arguments.text("target")));
-  const bool has_sign = text.ends_with('%');
-  if (has_sign) text.pop_back();
-  const auto number = parse_decimal(text);
-  if (!number || number.value <= Decimal() || number.value > Decimal::whole(100)) {
-    arguments.refuse("target", "is not a share above 0% and up to 100%, such as 99.9% or 0.999");
-  }
-  const bool is_fraction = !has_sign && number.value <= Decimal::whole(1);
-  return {Decimal::from_units(number.value.units() * (is_fraction ? 100 : 1))};
+  const Decimal percent = arguments.percent("target");
+  if (percent == Decimal()) arguments.refuse("target", "is not a share above 0%");
+  return {percent};
 }
 
 }  // namespace

@@ -27,7 +27,11 @@ class Decimal {
   [[nodiscard]] constexpr bool is_null() const { return *this == null(); }
   [[nodiscard]] constexpr Decimal or_zero() const { return is_null() ? Decimal() : *this; }
   [[nodiscard]] constexpr Decimal abs() const { return Decimal(units_ < 0 ? -units_ : units_); }
-  [[nodiscard]] int64_t whole_part() const { return static_cast<int64_t>(units_ / kUnitsPerOne); }
+  [[nodiscard]] int64_t whole_part() const {
+    // Most values fit 64 bits, where division is far cheaper.
+    const auto small = static_cast<int64_t>(units_);
+    return small == units_ ? small / kUnitsPerOne : static_cast<int64_t>(units_ / kUnitsPerOne);
+  }
   // Inexact: for shares and charts, never for sums.
   [[nodiscard]] double approximate() const { return static_cast<double>(units_) / kUnitsPerOne; }
 

@@ -26,6 +26,11 @@ void append_key_part(std::string& key_text, std::optional<std::string_view> valu
   key_text.append(rest);
 }
 
+std::string with_zeros_restored(std::string_view part) {
+  return absl::StrReplaceAll(std::string(part),
+                             {{std::string(kEscapedZero), std::string(1, '\0')}});
+}
+
 std::string join_key(const std::vector<KeyPart>& parts) {
   std::string key_text;
   for (const KeyPart& part : parts) {
@@ -37,15 +42,9 @@ std::string join_key(const std::vector<KeyPart>& parts) {
 
 std::vector<KeyPart> split_key(std::string_view key_text, size_t field_count) {
   std::vector<KeyPart> parts(field_count);
-  for (KeyPart& part : parts) {
-    const std::string_view text = key_text.substr(0, key_text.find(Key::kSeparator));
-    key_text.remove_prefix(std::min(text.size() + 1, key_text.size()));
-    if (text == Key::kNull) continue;
-    part = text;
-    if (text.find(kEscapedZero) != std::string_view::npos) {
-      absl::StrReplaceAll({{std::string(kEscapedZero), std::string(1, '\0')}}, &*part);
-    }
-  }
+  for_each_key_part(key_text, field_count, [&](size_t field, std::optional<std::string_view> part) {
+    parts[field] = part;
+  });
   return parts;
 }
 

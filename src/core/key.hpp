@@ -106,6 +106,24 @@ using KeyPart = std::optional<std::string>;  // Nothing for null.
 // Appends one field's value to the text of a key.
 void append_key_part(std::string& key_text, std::optional<std::string_view> value);
 
+[[nodiscard]] std::string with_zeros_restored(std::string_view part);
+
+// Calls `visit(field, value)` for each field of a key; the value is nothing for null.
+template <typename Visit>
+void for_each_key_part(std::string_view key_text, size_t field_count, Visit visit) {
+  for (size_t field = 0; field < field_count; ++field) {
+    const std::string_view part = key_text.substr(0, key_text.find(Key::kSeparator));
+    key_text.remove_prefix(std::min(part.size() + 1, key_text.size()));
+    if (part == Key::kNull) {
+      visit(field, std::nullopt);
+    } else if (part.find('\xC0') == std::string_view::npos) {
+      visit(field, part);
+    } else {
+      visit(field, with_zeros_restored(part));
+    }
+  }
+}
+
 [[nodiscard]] std::string join_key(const std::vector<KeyPart>& parts);
 [[nodiscard]] std::vector<KeyPart> split_key(std::string_view key_text, size_t field_count);
 

@@ -11,6 +11,15 @@ Partitions::Id Partitions::add(Partition partition) {
   return id;
 }
 
+void Partitions::restart_silence(Time now) {
+  by_heard_ = {};
+  for (Id id = 0; id < all_.size(); ++id) {
+    all_[id].last_heard = now;
+    by_heard_.emplace(now, id);
+    heap_flags_[id] |= kInByHeard;
+  }
+}
+
 void Partitions::wake(Id id) {
   all_[id].state = Partition::State::active;
   enter_heaps(id);

@@ -20,6 +20,10 @@ struct Partition {
   State state = State::active;
 };
 
+[[nodiscard]] constexpr std::string_view name_of(Partition::State state) {
+  return std::array{"active", "idle", "finished"}[static_cast<size_t>(state)];
+}
+
 // Each partition's progress. Hearing from one takes constant time, or logarithmic if it is the
 // slowest: the two heaps hold old values, and an entry is renewed only when it comes to the top.
 class Partitions {
@@ -44,6 +48,9 @@ class Partitions {
     }
     return is_newer && by_newest_.top().second == id;
   }
+
+  // For a new clock, on which nobody has been silent yet.
+  void restart_silence(Time now);
 
   void set_idle(Id id) { all_[id].state = Partition::State::idle; }
   void set_finished(Id id) { all_[id].state = Partition::State::finished; }

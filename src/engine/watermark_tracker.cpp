@@ -42,7 +42,7 @@ void WatermarkTracker::end_file() {
 
 void WatermarkTracker::start_clock(Time now) {
   clock_ = last_heard_ = now;
-  for (const Partition& partition : partitions()) keep_awake(partition.name);
+  partitions_.restart_silence(now);
 }
 
 bool WatermarkTracker::pass_time(Time now, Time goal) {

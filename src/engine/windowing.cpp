@@ -45,6 +45,8 @@ Windowing::Windowing(WindowSpec spec)
                is_hopping_ && !hops_by_local_days_ ? std::nullopt : spec_.zone),
       steps_(stride_of(spec_), spec_.offset, spec_.zone) {}
 
+Duration Windowing::stride() const { return stride_of(spec_); }
+
 Window Windowing::hop_from(Time start) const {
   return {start,
           hops_by_local_days_ ? steps_.add_days(start, spec_.size / kDay) : start + spec_.size};

@@ -32,6 +32,7 @@ class Windowing {
   explicit Windowing(WindowSpec spec);
 
   [[nodiscard]] const WindowSpec& spec() const { return spec_; }
+  [[nodiscard]] Duration stride() const;  // From one window's end to the next's, as a rule.
   [[nodiscard]] bool is_hopping() const { return is_hopping_; }
   [[nodiscard]] bool is_cumulative() const { return spec_.step > 0; }
 

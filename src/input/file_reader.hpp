@@ -35,6 +35,8 @@ class FileReader {
   void save_position(const Record* untaken);
 
   [[nodiscard]] const InputFile& file() const { return file_; }
+  // Whether the history knew the file, whole or in part. For a reader that has not advanced.
+  [[nodiscard]] bool is_resumed() const { return has_records_ || !pipeline_; }
   [[nodiscard]] bool has_records() const { return has_records_; }
   [[nodiscard]] bool has_unfinished_line() const { return !unfinished_.empty(); }
   [[nodiscard]] std::string place() const;

@@ -35,7 +35,7 @@ Input::Input(InputOptions options, Notify notify)
     : options_(with_order_column(std::move(options))),
       notify_(std::move(notify)),
       survey_(options_.files.read.projection, notify_),
-      merge_(options_.passes_starved),
+      merge_(options_.passes_starved, options_.files.read.block_bytes / 32 + 1),
       is_live_(options_.files.follow || has_pipe(options_.sources)) {
   const std::vector<std::string> paths = expand_paths(options_.sources, options_.outputs);
   for (const std::string& path : paths) total_bytes_ += stamp_of(path).size;

@@ -10,7 +10,6 @@ void Merge::add(std::unique_ptr<Cursor> cursor) {
 }
 
 bool Merge::pump(InputListener& listener, Duration limit) {
-  constexpr size_t kEventsPerPump = 4096;
   for (; announced_ < cursors_.size(); ++announced_) {
     const auto& partition = cursors_[announced_]->partition;
     if (partition) listener.on_partition_known(*partition);
@@ -22,7 +21,8 @@ bool Merge::pump(InputListener& listener, Duration limit) {
 
   size_t delivered = 0;
   Hold hold = Hold::none;
-  while (delivered < kEventsPerPump && (hold = refill(listener)) == Hold::none && !ready_.empty()) {
+  while (delivered < events_per_pump_ && (hold = refill(listener)) == Hold::none &&
+         !ready_.empty()) {
     delivered += deliver_next(listener);
   }
   if (ended_ == cursors_.size() && !cursors_.empty()) return false;

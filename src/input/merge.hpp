@@ -15,7 +15,8 @@ namespace wmark {
 class Merge {
  public:
   // With `passes_starved`, a cursor that has nothing to read does not hold the others up.
-  explicit Merge(bool passes_starved) : passes_starved_(passes_starved) {}
+  Merge(bool passes_starved, size_t events_per_pump)
+      : passes_starved_(passes_starved), events_per_pump_(events_per_pump) {}
 
   void add(std::unique_ptr<Cursor> cursor);
 
@@ -42,6 +43,7 @@ class Merge {
 
   Doorbell news_;
   bool passes_starved_;
+  size_t events_per_pump_;
   std::vector<std::unique_ptr<Cursor>> cursors_;
   size_t announced_ = 0;
   size_t ended_ = 0;

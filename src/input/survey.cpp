@@ -36,6 +36,13 @@ void Survey::note_order(const Batch& batch, Time& newest) {
   }
 }
 
+bool Survey::lacks_named_field() const {
+  for (size_t field = 0; field < fields_.size(); ++field) {
+    if (!seen_[field] && !fields_[field].is_default) return true;
+  }
+  return false;
+}
+
 void Survey::check_fields() const {
   if (!seen_[0]) return;  // There were no events.
   for (size_t field = 0; field < fields_.size(); ++field) {

@@ -1,5 +1,6 @@
 #include "output/json_writer.hpp"
 
+#include "core/key.hpp"
 #include "output/quoting.hpp"
 
 namespace wmark {
@@ -24,6 +25,26 @@ JsonWriter& JsonWriter::time(Time value) {
 JsonWriter& JsonWriter::totals(const Totals& value) {
   begin_object(true).key("events").number(value.events).key("amount").number(value.amount);
   return end_object();
+}
+
+JsonWriter& JsonWriter::group(std::string_view key_text, const std::vector<std::string>& fields) {
+  const std::vector<KeyPart> parts = split_key(key_text, fields.size());
+  begin_object(true);
+  for (size_t field = 0; field < fields.size(); ++field)
+    key(fields[field]).text_or_null(parts[field]);
+  return end_object();
+}
+
+JsonWriter& JsonWriter::window(Window value) {
+  return key("window_start").time(value.start).key("window_end").time(value.end);
+}
+
+JsonWriter& JsonWriter::counters(const Counters& value) {
+  key("read").number(value.read()).key("on_time").number(value.on_time);
+  key("late").number(value.late.events).key("late_amount").number(value.late.amount);
+  key("dropped").number(value.dropped.events).key("dropped_amount").number(value.dropped.amount);
+  key("future").number(value.future).key("duplicates").number(value.duplicates);
+  return key("bad").number(value.bad);
 }
 
 JsonWriter& JsonWriter::raw(std::string_view json) {

@@ -6,6 +6,8 @@
 
 #include "core/decimal.hpp"
 #include "core/totals.hpp"
+#include "engine/counters.hpp"
+#include "engine/watermark.hpp"
 #include "output/output.hpp"
 #include "output/style.hpp"
 
@@ -36,6 +38,11 @@ class JsonWriter {
   JsonWriter& duration(Duration value) { return number(in_seconds(value)); }
   JsonWriter& time(Time value);
   JsonWriter& totals(const Totals& value);
+  JsonWriter& group(std::string_view key_text, const std::vector<std::string>& fields);
+
+  // These write several members of an open object.
+  JsonWriter& window(Window value);
+  JsonWriter& counters(const Counters& value);
 
  private:
   JsonWriter& raw(std::string_view json);

@@ -77,12 +77,7 @@ std::vector<LagRange> lag_ranges(const LagDistribution& lags, size_t most) {
 
 void write_cohort_group(JsonWriter& json, const std::vector<std::string>& fields,
                         std::string_view key) {
-  const std::vector<KeyPart> parts = split_key(key, fields.size());
-  json.key("group").begin_object(true);
-  for (size_t field = 0; field < fields.size(); ++field) {
-    json.key(fields[field]).text_or_null(parts[field]);
-  }
-  json.end_object();
+  json.key("group").group(key, fields);
 }
 
 void write_lag_percentiles(JsonWriter& json, const LagDistribution& lags) {

@@ -12,6 +12,12 @@ namespace wmark {
 [[nodiscard]] Command close_command();
 [[nodiscard]] Command tune_command();
 [[nodiscard]] Command report_command();
+[[nodiscard]] Command run_command();
+[[nodiscard]] Command show_command();
+[[nodiscard]] Command explain_command();
+[[nodiscard]] Command backfill_command();
+[[nodiscard]] Command status_command();
+[[nodiscard]] Command verify_command();
 [[nodiscard]] Command gen_command();
 
 }  // namespace wmark

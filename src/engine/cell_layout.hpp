@@ -1,0 +1,63 @@
+#pragma once
+
+#include <vector>
+
+#include "core/batch.hpp"
+#include "engine/job_shape.hpp"
+#include "engine/state/state_table.hpp"
+
+namespace wmark {
+
+// How a group's events are kept as a row of cells, and how the cells give its values.
+class CellLayout {
+ public:
+  static constexpr size_t kEvents = 0;
+  static constexpr size_t kAmount = 1;
+
+  struct Slot {
+    Aggregate::Kind kind = Aggregate::Kind::sum;
+    size_t cell = 0;    // An average has two: the sum, and the count.
+    size_t column = 0;  // Among a batch's numbers, or for distinct, its keys.
+  };
+
+  explicit CellLayout(const JobShape& shape);
+
+  [[nodiscard]] size_t width() const { return empty_.size(); }
+  [[nodiscard]] size_t value_count() const { return 2 + slots_.size(); }
+  [[nodiscard]] ConstCells empty() const { return empty_; }
+  [[nodiscard]] const std::vector<Slot>& distincts() const { return distincts_; }
+  [[nodiscard]] const std::vector<Slot>& extremes() const { return extremes_; }
+
+  // Leaves the distinct counts alone, since only the caller knows whether a value is new.
+  void add(Cells cells, const Batch& batch, size_t row) const {
+    cells[kEvents] += Decimal::whole(1);
+    cells[kAmount] += batch.numbers[0][row].or_zero();
+    if (slots_.size() > distincts_.size()) add_aggregates(cells, batch, row);
+  }
+
+  void merge(Cells cells, ConstCells other) const;
+  // Leaves minimums and maximums alone.
+  void subtract(Cells cells, ConstCells other) const;
+
+  void values_of(ConstCells cells, std::span<Decimal> values) const;
+  void delta_of(ConstCells before, ConstCells after, std::span<Decimal> delta) const;
+  // The delta of events that no window took: whether their values were new is not known.
+  void missed_delta_of(ConstCells cells, std::span<Decimal> delta) const;
+
+  // Whether `value` should replace `held` as the slot's minimum or maximum.
+  [[nodiscard]] static bool beats(const Slot& slot, Decimal value, Decimal held) {
+    if (value.is_null() || held.is_null()) return !value.is_null();
+    return slot.kind == Aggregate::Kind::min ? value < held : value > held;
+  }
+
+ private:
+  void add_aggregates(Cells cells, const Batch& batch, size_t row) const;
+
+  std::vector<Slot> slots_;
+  std::vector<Slot> distincts_;
+  std::vector<Slot> extremes_;
+  std::vector<size_t> additive_cells_{kEvents, kAmount};
+  std::vector<Decimal> empty_{Decimal(), Decimal()};
+};
+
+}  // namespace wmark

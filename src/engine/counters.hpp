@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "core/serial.hpp"
+#include "core/totals.hpp"
+
+namespace wmark {
+
+// What became of every record that a job has read.
+struct Counters {
+  int64_t on_time = 0;
+  Totals late;
+  Totals dropped;      // Among the late.
+  int64_t future = 0;  // Among the others.
+  int64_t duplicates = 0;
+  int64_t bad = 0;
+  // Of the events on time and late, for checking the books. It may wrap, which does a check no
+  // harm.
+  UInt128 amount_units = 0;
+  int64_t future_in_a_row = 0;  // How many of the very last events were from the future.
+
+  [[nodiscard]] int64_t read() const { return on_time + late.events + duplicates + bad; }
+
+  friend Counters operator-(const Counters& now, const Counters& before) {
+    return {now.on_time - before.on_time,           now.late - before.late,
+            now.dropped - before.dropped,           now.future - before.future,
+            now.duplicates - before.duplicates,     now.bad - before.bad,
+            now.amount_units - before.amount_units, now.future_in_a_row};
+  }
+
+  void save(SerialWriter& out) const {
+    out.integer(on_time);
+    for (const Totals& totals : {late, dropped}) {
+      out.integer(totals.events);
+      out.decimal(totals.amount);
+    }
+    for (const int64_t count : {future, duplicates, bad}) out.integer(count);
+    out.decimal(Decimal::from_units(static_cast<Int128>(amount_units)));
+    out.integer(future_in_a_row);
+  }
+
+  static Counters restored(SerialReader& in) {
+    return {in.integer(),
+            {in.integer(), in.decimal()},
+            {in.integer(), in.decimal()},
+            in.integer(),
+            in.integer(),
+            in.integer(),
+            static_cast<UInt128>(in.decimal().units()),
+            in.integer()};
+  }
+};
+
+// "read 7: 5 on time, 2 late (amount 80), 0 dropped"
+[[nodiscard]] std::string describe_counters(const Counters& counters);
+
+}  // namespace wmark

@@ -1,0 +1,126 @@
+#include "engine/engine.hpp"
+
+#include <algorithm>
+
+#include "engine/windows/window_operator.hpp"
+
+namespace wmark {
+
+Engine::Engine(const EngineSpec& spec, EngineListener& listener, const SavedState& saved)
+    : spec_(spec),
+      context_{listener, spec.records_missed},
+      tracker_(spec.watermark),
+      operator_(std::make_unique<WindowOperator>(context_, spec.shape, spec.id_column)) {
+  if (!saved.header.empty()) restore(saved);
+}
+
+void Engine::start() {
+  context_.rules.change(spec_.policy, spec_.horizon, context_.watermark);
+  if (!spec_.replays) replay_has_begun_ = false;
+  for (const std::string& name : spec_.watermark.known_partitions) tracker_.expect(name);
+  tracker_.set_lateness(tracker_.spec().lateness);
+  follow_watermark();
+}
+
+void Engine::add(const Events& events) {
+  const Batch& batch = *events.batch;
+  for (size_t row = events.begin; row < events.end; ++row) {
+    if (spec_.replays && (batch.ingest_time[row] > tracker_.clock() || !replay_has_begun_)) {
+      replay_to(batch.ingest_time[row]);
+    }
+    const Verdict verdict = operator_->add(batch, row);
+    if (verdict.is_duplicate) {
+      ++counters_.duplicates;
+      continue;
+    }
+    const Decimal amount = batch.numbers[0][row].or_zero();
+    counters_.amount_units += static_cast<UInt128>(amount.units());
+    if (verdict.is_late) {
+      counters_.late.count(amount);
+      if (verdict.is_dropped) counters_.dropped.count(amount);
+      context_.listener.on_late_event(batch, row, verdict, context_.watermark);
+    } else {
+      ++counters_.on_time;
+    }
+    if (tracker_.observe(batch, row, wall_clock_)) [[likely]] {
+      counters_.future_in_a_row = 0;
+    } else {
+      ++counters_.future;
+      ++counters_.future_in_a_row;
+    }
+    follow_watermark();
+  }
+}
+
+void Engine::replay_to(Time ingest_time) {
+  if (!std::exchange(replay_has_begun_, true)) tracker_.start_clock(ingest_time);
+  const Time next_second = floor_to(tracker_.clock(), kSecond) + kSecond;
+  if (operator_->has_corrections() && next_second <= ingest_time) {
+    pass_time(next_second);
+    publish_corrections();
+  }
+  pass_time(ingest_time);
+}
+
+void Engine::pass_time(Time now) {
+  if (spec_.replays && spec_.expiry.at < now) pass_time(spec_.expiry.at);
+  for (bool has_arrived = false; !has_arrived;) {
+    has_arrived = tracker_.pass_time(now, operator_->next_seal());
+    if (spec_.replays) context_.clock = tracker_.clock();
+    follow_watermark();
+  }
+  end_temporary_lateness();
+}
+
+void Engine::set_wall_clock(Time now) {
+  wall_clock_ = now;
+  if (spec_.replays) return;
+  context_.clock = now;
+  end_temporary_lateness();
+}
+
+void Engine::end_temporary_lateness() {
+  if (context_.clock < spec_.expiry.at) return;
+  const LatenessExpiry expiry = std::exchange(spec_.expiry, {});
+  context_.listener.on_lateness_restored(expiry.lateness_after, expiry.at);
+  tracker_.set_lateness(expiry.lateness_after);
+  follow_watermark();
+}
+
+void Engine::pass_silence(Duration length) {
+  if (!spec_.replays) pass_time(tracker_.clock() + length);
+}
+
+void Engine::seal_through(Time time) {
+  publish_corrections();
+  tracker_.raise_to(time);
+  follow_watermark();
+}
+
+void Engine::seal_everything() { seal_through(operator_->last_seal()); }
+
+StateChanges Engine::save() {
+  StateChanges changes{.open = context_.open.save(), .sealed = context_.sealed.save()};
+  SerialWriter out(changes.header);
+  counters_.save(out);
+  out.integer(context_.clock);
+  out.integer(replay_has_begun_ ? 1 : 0);
+  tracker_.save(out);
+  context_.rules.save(out, context_.watermark);
+  operator_->save(out);
+  return changes;
+}
+
+void Engine::restore(const SavedState& saved) {
+  context_.open.restore(saved.open);
+  SerialReader in(saved.header);
+  counters_ = Counters::restored(in);
+  context_.clock = in.integer();
+  replay_has_begun_ = in.integer() != 0;
+  tracker_.restore(in);
+  context_.watermark = tracker_.watermark();
+  context_.rules.restore(in);
+  operator_->restore(in);
+}
+
+}  // namespace wmark

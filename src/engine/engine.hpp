@@ -1,0 +1,92 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "engine/counters.hpp"
+#include "engine/job_shape.hpp"
+#include "engine/operator.hpp"
+#include "engine/watermark_tracker.hpp"
+
+namespace wmark {
+
+// A lateness that gives way to another at a moment on the job's clock.
+struct LatenessExpiry {
+  Time at = kNever;
+  Duration lateness_after = 0;
+};
+
+struct EngineSpec {
+  JobShape shape;
+  WatermarkSpec watermark;
+  Policy policy = Policy::update;
+  std::optional<Duration> horizon;
+  LatenessExpiry expiry;
+  bool replays = false;  // The job's clock is the greatest ingest time.
+  bool records_missed = false;
+  std::optional<size_t> id_column;  // Among a batch's keys.
+};
+
+// Runs one job: judges each event, then moves the watermark, then publishes what that sealed.
+//
+// It does no I/O and reads no clock, so the same calls always give the same rows. Its state can be
+// saved between any two calls, a change at a time.
+class Engine {
+ public:
+  Engine(const EngineSpec& spec, EngineListener& listener, const SavedState& saved = {});
+
+  // Seals what changed settings allow, and names the known partitions. Comes before other calls
+  // that change anything, but after `set_wall_clock`.
+  void start();
+
+  void add(const Events& events);
+  void count_bad_record() { ++counters_.bad; }
+
+  // The wall clock stands in for missing ingest times, and outside a replay it is the job's clock.
+  void set_wall_clock(Time now);
+  // Silence outside a replay. See WatermarkTracker.
+  void pass_silence(Duration length);
+
+  // Lets the caller change the tracker, then seals whatever that allows.
+  template <typename Change>
+  void steer(Change change) {
+    change(tracker_);
+    follow_watermark();
+  }
+
+  void publish_corrections() { operator_->publish_corrections(); }
+  void seal_through(Time time);
+  void seal_everything();
+
+  [[nodiscard]] const Counters& counters() const { return counters_; }
+  [[nodiscard]] WatermarkTracker& tracker() { return tracker_; }
+  [[nodiscard]] Operator& operation() { return *operator_; }
+  [[nodiscard]] OperatorContext& context() { return context_; }
+  [[nodiscard]] size_t open_bytes() const {
+    return context_.open.bytes() + operator_->private_bytes();
+  }
+
+  [[nodiscard]] StateChanges save();
+
+ private:
+  void restore(const SavedState& saved);
+  void replay_to(Time ingest_time);
+  void pass_time(Time now);
+  void end_temporary_lateness();
+
+  void follow_watermark() {
+    context_.watermark = tracker_.watermark();
+    if (context_.watermark.has_sealed(operator_->next_seal())) operator_->seal();
+  }
+
+  EngineSpec spec_;
+  OperatorContext context_;
+  WatermarkTracker tracker_;
+  std::unique_ptr<Operator> operator_;
+  Counters counters_;
+  Time wall_clock_ = 0;
+  bool replay_has_begun_ = false;
+};
+
+}  // namespace wmark

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/serial.hpp"
+#include "engine/watermark.hpp"
+
+namespace wmark {
+
+enum class Policy { update, drop, side };
+
+[[nodiscard]] constexpr std::string_view name_of(Policy policy) {
+  return std::array{"update", "drop", "side"}[static_cast<size_t>(policy)];
+}
+
+// Says what a late event does to a sealed window. A window keeps the policy under which it sealed.
+class LateRules {
+ public:
+  // Windows that the watermark has yet to seal take these.
+  void change(Policy policy, std::optional<Duration> horizon, Watermark watermark);
+
+  [[nodiscard]] Policy policy_of(Time window_end) const {
+    auto era = eras_.rbegin();
+    while (window_end <= era->after) ++era;
+    return era->policy;
+  }
+
+  // Windows that end by this time are past the horizon. It never moves back.
+  [[nodiscard]] Time frozen_through(Watermark watermark) const {
+    if (!horizon_ || watermark.time == kNoTime) return frozen_through_;
+    return std::max(frozen_through_, watermark.time - *horizon_);
+  }
+
+  [[nodiscard]] bool corrects(Time window_end, Watermark watermark) const {
+    return window_end > frozen_through(watermark) && policy_of(window_end) == Policy::update;
+  }
+
+  // Whether `policy` holds for any part of this range of window ends.
+  [[nodiscard]] bool applies(Policy policy, Time first_end, Time last_end) const;
+
+  void save(SerialWriter& out, Watermark watermark) const;
+  void restore(SerialReader& in);
+
+ private:
+  struct Era {
+    Time after = kNoTime;
+    Policy policy = Policy::update;
+  };
+
+  std::vector<Era> eras_{Era{}};
+  std::optional<Duration> horizon_;
+  Time frozen_through_ = kNoTime;
+};
+
+}  // namespace wmark

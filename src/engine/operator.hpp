@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/serial.hpp"
+#include "engine/late_rules.hpp"
+#include "engine/row.hpp"
+#include "engine/state/open_tables.hpp"
+#include "engine/state/sealed_tables.hpp"
+
+namespace wmark {
+
+// What the engine lends to its operator.
+struct OperatorContext {
+  EngineListener& listener;
+  bool records_missed = false;  // Whether anyone wants rows of that kind.
+  Watermark watermark;
+  Time clock = kNoTime;
+  LateRules rules;
+  OpenTables open;
+  SealedTables sealed;
+
+  void publish(Row row) const {
+    row.watermark = watermark.time;
+    row.published_at = clock;
+    listener.on_row(row);
+  }
+};
+
+// Turns events into rows. The engine around it keeps the watermark, the clock and the counters.
+class Operator {
+ public:
+  Operator() = default;
+  Operator(const Operator&) = delete;
+  Operator& operator=(const Operator&) = delete;
+  virtual ~Operator() = default;
+
+  // Judges an event by the context's watermark, and takes it in.
+  virtual Verdict add(const Batch& batch, size_t row) = 0;
+
+  // Publishes what the watermark has sealed. The engine calls it once that reaches `next_seal`.
+  virtual void seal() = 0;
+  [[nodiscard]] Time next_seal() const { return next_seal_; }
+  // The watermark that would leave nothing open, or kNoTime.
+  [[nodiscard]] virtual Time last_seal() = 0;
+  [[nodiscard]] virtual int64_t open_windows() = 0;
+
+  virtual void publish_corrections() = 0;
+  [[nodiscard]] bool has_corrections() const { return has_corrections_; }
+
+  // Memory that is not in the context's tables.
+  [[nodiscard]] virtual size_t private_bytes() const = 0;
+
+  // These are for state outside the context's tables, which are restored first.
+  virtual void save(SerialWriter& out) const = 0;
+  virtual void restore(SerialReader& in) = 0;
+
+ protected:
+  Time next_seal_ = kNever;
+  bool has_corrections_ = false;
+};
+
+}  // namespace wmark

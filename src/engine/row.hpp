@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "core/batch.hpp"
+#include "core/totals.hpp"
+#include "engine/watermark.hpp"
+
+namespace wmark {
+
+enum class RowKind { seal, correction, missed, open };
+enum class Cause { none, late, backfill };
+
+[[nodiscard]] constexpr std::string_view name_of(RowKind kind) {
+  return std::array{"seal", "correction", "missed", "open"}[static_cast<size_t>(kind)];
+}
+[[nodiscard]] constexpr std::string_view name_of(Cause cause) {
+  return std::array{"", "late", "backfill"}[static_cast<size_t>(cause)];
+}
+
+// One published fact about one window and group. It points into its sender's memory.
+struct Row {
+  RowKind kind = RowKind::seal;
+  Window window;
+  std::string_view group;  // The text of a Key.
+  int64_t revision = 0;
+  Cause cause = Cause::none;
+  // Both are in the order of JobShape::value_names, or empty. A delta is null where it has no
+  // meaning.
+  std::span<const Decimal> values;
+  std::span<const Decimal> delta;
+  Time watermark = kNoTime;
+  Time published_at = kNoTime;
+  int64_t backfill = 0;  // Its generation, where that is the cause.
+  int64_t sequence = 0;  // Given by a ledger.
+};
+
+[[nodiscard]] inline Totals totals_of(std::span<const Decimal> values) {
+  return {values[0].whole_part(), values[1]};
+}
+
+// What became of an event.
+struct Verdict {
+  bool is_late = false;
+  bool is_dropped = false;    // It ended in no window.
+  bool is_set_aside = false;  // It missed a window whose policy is `side`.
+  bool is_duplicate = false;
+};
+
+// Takes what the engine puts out.
+class EngineListener {
+ public:
+  EngineListener() = default;
+  EngineListener(const EngineListener&) = delete;
+  EngineListener& operator=(const EngineListener&) = delete;
+  virtual ~EngineListener() = default;
+
+  virtual void on_row(const Row& row) = 0;
+  virtual void on_late_event(const Batch& /*batch*/, size_t /*row*/, Verdict /*verdict*/,
+                             Watermark /*watermark*/) {}
+  // A temporary lateness has run out.
+  virtual void on_lateness_restored(Duration /*lateness*/, Time /*at*/) {}
+};
+
+}  // namespace wmark

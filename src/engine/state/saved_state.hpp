@@ -1,0 +1,76 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/time.hpp"
+
+// What passes between the engine and whatever keeps its state on disk.
+namespace wmark {
+
+struct TableId {
+  // The numbers are part of the ledger's format.
+  enum class Kind : int64_t {
+    slice = 1,           // Events for the windows that end from `time` to `detail`.
+    total = 2,           // A cumulative period's windows so far.
+    sightings = 3,       // For the period that ends at `time`, the windows that hold each value.
+    window = 4,          // A sealed window's latest cells, and their revision.
+    corrected = 5,       // A sealed window's values before corrections that are not yet published.
+    missed = 6,          // What a sealed window has missed and not yet published.
+    backfilled_ids = 7,  // The events that the backfill of generation `time` counted.
+  };
+
+  Kind kind = Kind::slice;
+  Time time = kNoTime;
+  int64_t detail = 0;
+
+  friend auto operator<=>(const TableId&, const TableId&) = default;
+};
+
+struct SavedRows {
+  TableId table;
+  size_t width = 0;
+  std::string rows;  // See StateTable.
+};
+
+// Open tables are logs, in which later rows replace earlier ones. Drops come first.
+struct OpenChanges {
+  std::vector<TableId> dropped;
+  std::vector<SavedRows> appended;
+};
+
+// Sealed tables are looked up a key at a time, so their rows come in key order.
+struct SealedChanges {
+  std::vector<SavedRows> merged;
+  std::vector<TableId> freed_through;  // Each with all earlier tables of its kind.
+};
+
+struct StateChanges {
+  std::string header;  // The watermark, the counters and the like, whole.
+  OpenChanges open;
+  SealedChanges sealed;
+};
+
+struct SavedState {
+  std::string header;
+  std::vector<SavedRows> open;
+};
+
+// Sealed tables on disk.
+class Archive {
+ public:
+  Archive() = default;
+  Archive(const Archive&) = delete;
+  Archive& operator=(const Archive&) = delete;
+  virtual ~Archive() = default;
+
+  // Returns the row's saved cells.
+  [[nodiscard]] virtual std::optional<std::string> find(const TableId& table,
+                                                        std::string_view key) = 0;
+};
+
+}  // namespace wmark

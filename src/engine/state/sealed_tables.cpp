@@ -1,0 +1,103 @@
+#include "engine/state/sealed_tables.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace wmark {
+
+SealedTables::Tables::iterator SealedTables::hold(const TableId& id, StateTable table,
+                                                  bool is_whole) {
+  const auto held = tables_.emplace(id, Held{std::move(table), is_whole}).first;
+  by_age_.push_back(id);
+  recount(held->second);
+  return held;
+}
+
+void SealedTables::adopt(const TableId& id, StateTable table) {
+  note_change(hold(id, std::move(table), true));
+}
+
+void SealedTables::recount(Held& held) {
+  bytes_ -= held.bytes;
+  held.bytes = held.table.bytes();
+  bytes_ += held.bytes;
+}
+
+void SealedTables::note_change(Tables::iterator held) {
+  if (std::exchange(held->second.needs_save, saves_ + 1) <= saves_) changed_.push_back(held->first);
+}
+
+StateTable::Index SealedTables::locate(Tables::iterator& held, const TableId& id, const Key& key,
+                                       size_t width) {
+  held = tables_.find(id);
+  if (held != tables_.end()) {
+    const StateTable::Index row = held->second.table.find(key);
+    if (row != StateTable::kAbsent || held->second.is_whole) return row;
+  }
+  const auto saved = archive_ != nullptr ? archive_->find(id, key.text()) : std::nullopt;
+  if (!saved) return StateTable::kAbsent;
+  if (held == tables_.end()) held = hold(id, StateTable(width), false);
+  const StateTable::Index row = held->second.table.load_row(key, *saved);
+  recount(held->second);
+  return row;
+}
+
+ConstCells SealedTables::read(const TableId& id, const Key& key, size_t width) {
+  Tables::iterator held;
+  const StateTable::Index row = locate(held, id, key, width);
+  return row == StateTable::kAbsent ? ConstCells() : held->second.table.read(row);
+}
+
+Cells SealedTables::change(const TableId& id, const Key& key, ConstCells fresh) {
+  Tables::iterator held;
+  StateTable::Index row = locate(held, id, key, fresh.size());
+  if (row == StateTable::kAbsent) {
+    if (held == tables_.end()) held = hold(id, StateTable(fresh.size()), archive_ == nullptr);
+    row = held->second.table.find_or_add(key, fresh);
+    recount(held->second);
+  }
+  note_change(held);
+  return held->second.table.change(row);
+}
+
+void SealedTables::free_through(TableId::Kind kind, Time time) {
+  const auto begin = tables_.lower_bound({kind, kNoTime, kNoTime});
+  const auto end = tables_.upper_bound({kind, time, kNever});
+  for (auto held = begin; held != end; ++held) bytes_ -= held->second.bytes;
+  tables_.erase(begin, end);
+  freed_[kind] = time;
+
+  const auto is_gone = [&](const TableId& id) { return !tables_.contains(id); };
+  if (by_age_.size() > 2 * tables_.size()) std::erase_if(by_age_, is_gone);
+  if (changed_.size() > 2 * tables_.size()) std::erase_if(changed_, is_gone);
+}
+
+SealedChanges SealedTables::save() {
+  SealedChanges changes;
+  std::ranges::sort(changed_);
+  for (const TableId& id : std::exchange(changed_, {})) {
+    const auto held = tables_.find(id);
+    if (held == tables_.end()) continue;
+    changes.merged.push_back({id, held->second.table.width(), held->second.table.save(true)});
+  }
+  for (const auto& [kind, time] : std::exchange(freed_, {}))
+    changes.freed_through.push_back({kind, time});
+  ++saves_;
+  return changes;
+}
+
+void SealedTables::shrink_to(size_t bytes, int64_t saves_in_flight) {
+  for (size_t left = by_age_.size(); left > 0 && bytes_ > bytes; --left) {
+    const auto held = tables_.find(by_age_.front());
+    by_age_.pop_front();
+    if (held == tables_.end()) continue;
+    if (held->second.needs_save > saves_ - saves_in_flight) {
+      by_age_.push_back(held->first);
+    } else {
+      bytes_ -= held->second.bytes;
+      tables_.erase(held);
+    }
+  }
+}
+
+}  // namespace wmark

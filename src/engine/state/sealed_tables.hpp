@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "engine/state/saved_state.hpp"
+#include "engine/state/state_table.hpp"
+
+namespace wmark {
+
+// The tables that only late events need. Those that have been saved can leave memory, and their
+// rows then come back from the archive one at a time.
+class SealedTables {
+ public:
+  void use_archive(Archive& archive) { archive_ = &archive; }
+
+  // Takes a table that is whole, and that the archive does not have.
+  void adopt(const TableId& id, StateTable table);
+
+  // Empty if there is no such row. Both results hold until the next call.
+  [[nodiscard]] ConstCells read(const TableId& id, const Key& key, size_t width);
+  [[nodiscard]] Cells change(const TableId& id, const Key& key, ConstCells fresh);
+
+  // Forgets the tables of this kind up to this time.
+  void free_through(TableId::Kind kind, Time time);
+
+  [[nodiscard]] size_t bytes() const { return bytes_; }
+  [[nodiscard]] SealedChanges save();
+  // Lets go of the oldest tables that the archive has, until the rest fit. The changes of the last
+  // `saves_in_flight` calls to `save` have not reached it yet.
+  void shrink_to(size_t bytes, int64_t saves_in_flight);
+
+ private:
+  struct Held {
+    StateTable table;
+    bool is_whole = false;
+    int64_t needs_save = 0;  // The number of the save that holds, or will hold, its last change.
+    size_t bytes = 0;
+  };
+  using Tables = std::map<TableId, Held>;
+
+  Tables::iterator hold(const TableId& id, StateTable table, bool is_whole);
+  StateTable::Index locate(Tables::iterator& held, const TableId& id, const Key& key, size_t width);
+  void note_change(Tables::iterator held);
+  void recount(Held& held);
+
+  Archive* archive_ = nullptr;
+  Tables tables_;
+  std::deque<TableId> by_age_;
+  std::map<TableId::Kind, Time> freed_;
+  int64_t saves_ = 0;
+  std::vector<TableId> changed_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace wmark

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/cell_layout.hpp"
+#include "engine/operator.hpp"
+#include "engine/windowing.hpp"
+
+namespace wmark {
+
+// Keeps sealed windows' cells, changes them for late events, and gathers the changes until they are
+// published, one for each window and group.
+class Restatements {
+ public:
+  Restatements(OperatorContext& context, const Windowing& windowing, const CellLayout& layout);
+
+  // Keeps the rows of a window that has just sealed.
+  void keep(Window window, StateTable& assembled);
+
+  // Returns the group's cells, for the caller to change.
+  [[nodiscard]] Cells correct(Window window, const Key& group);
+  void miss(Window window, const Batch& batch, size_t row);
+
+  // Sets a group's cells and revision outright, as a backfill does.
+  void overwrite(Window window, const Key& group, ConstCells cells, int64_t revision);
+
+  [[nodiscard]] bool has_unpublished();
+  void publish();
+
+ private:
+  [[nodiscard]] Cells sealed_cells(Time window_end, const Key& group) {
+    return context_.sealed.change({TableId::Kind::window, window_end}, group, never_sealed_);
+  }
+
+  OperatorContext& context_;
+  const Windowing& windowing_;
+  const CellLayout& layout_;
+  std::vector<Decimal> never_sealed_;  // Empty cells, and then the revision.
+  std::vector<Decimal> values_;
+  std::vector<Decimal> delta_;
+};
+
+}  // namespace wmark

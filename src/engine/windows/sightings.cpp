@@ -1,0 +1,117 @@
+#include "engine/windows/sightings.hpp"
+
+#include <algorithm>
+
+namespace wmark {
+namespace {
+
+// A range is kept in one cell, as offsets from the period's bounds, which are short to save.
+constexpr Decimal kNeverSeen = Decimal::null();
+
+Decimal pack(EndRange range, Window period) {
+  return Decimal::from_units(Int128{range.last - period.end} * (Int128{1} << 64) +
+                             (range.first - period.start));
+}
+
+EndRange unpack(Decimal cell, Window period) {
+  if (cell == kNeverSeen) return {};
+  return {period.start + static_cast<Time>(cell.units()),
+          period.end + static_cast<Time>(cell.units() >> 64)};
+}
+
+EndRange joined(EndRange known, EndRange added) {
+  return known.empty()
+             ? added
+             : EndRange{std::min(known.first, added.first), std::max(known.last, added.last)};
+}
+
+}  // namespace
+
+EndRange Sightings::record(const Event& event, size_t distinct) {
+  constexpr size_t kLookAhead = 12;
+  const std::vector<Key>& values = event.batch.keys[layout_.distincts()[distinct].column];
+  const Key& value = values[event.row];
+  if (value.ends_in_null()) return {};
+  const Recent& recent = recent_[distinct];
+  if (recent.table != nullptr && event.row + kLookAhead < values.size()) {
+    recent.table->prefetch(values[event.row + kLookAhead]);
+  }
+
+  EndRange fresh = event.windows;
+  // No range of windows lies strictly inside another, so each cuts from one side.
+  const auto exclude = [&](EndRange known) {
+    if (known.empty()) return;
+    if (known.first <= event.windows.first) {
+      fresh.first = std::max(fresh.first, known.last + 1);
+    } else {
+      fresh.last = std::min(fresh.last, known.first - 1);
+    }
+  };
+  const Time time = event.batch.event_time[event.row];
+  const Window period = recent.period.holds(time) ? recent.period : windowing_.period_of(time);
+  exclude(widen(event, distinct, value, period));
+  if (windowing_.is_hopping() && !fresh.empty()) {
+    exclude(look_up(event, distinct, value, windowing_.period_of(period.start - 1)));
+    exclude(look_up(event, distinct, value, windowing_.period_of(period.end)));
+  }
+  return fresh;
+}
+
+bool Sightings::is_open(const TableId& id, const Event& event) const {
+  return event.generation == 0 && (!context_.watermark.has_sealed(id.time) ||
+                                   !context_.watermark.has_sealed(last_end_in(id.time)));
+}
+
+EndRange Sightings::widen(const Event& event, size_t distinct, const Key& value, Window period) {
+  Recent& recent = recent_[distinct];
+  StateTable* table = event.generation == 0 && period == recent.period ? recent.table : nullptr;
+  if (table == nullptr) {
+    const TableId id{TableId::Kind::sightings, period.end,
+                     sightings_detail(distinct, event.generation)};
+    if (!is_open(id, event)) {
+      Decimal& cell = context_.sealed.change(id, value, {&kNeverSeen, 1})[0];
+      const EndRange known = unpack(cell, period);
+      cell = pack(joined(known, event.windows), period);
+      return known;
+    }
+    table = &context_.open.get(id, 1);
+    recent = {period, table};
+  }
+  const StateTable::Index row = table->find_or_add(value, {&kNeverSeen, 1});
+  const EndRange known = unpack(table->read(row)[0], period);
+  if (!known.holds(event.windows.first) || !known.holds(event.windows.last)) {
+    table->change(row)[0] = pack(joined(known, event.windows), period);
+  }
+  return known;
+}
+
+EndRange Sightings::look_up(const Event& event, size_t distinct, const Key& value, Window period) {
+  const TableId id{TableId::Kind::sightings, period.end,
+                   sightings_detail(distinct, event.generation)};
+  if (!is_open(id, event)) {
+    const ConstCells cells = event.corrects ? context_.sealed.read(id, value, 1) : ConstCells();
+    return cells.empty() ? EndRange{} : unpack(cells[0], period);
+  }
+  const StateTable* table = context_.open.find(id);
+  const StateTable::Index row = table != nullptr ? table->find(value) : StateTable::kAbsent;
+  return row == StateTable::kAbsent ? EndRange{} : unpack(table->read(row)[0], period);
+}
+
+Time Sightings::next_retirement() {
+  const auto oldest = context_.open.first(TableId::Kind::sightings);
+  return oldest ? std::max(oldest.id.time, last_end_in(oldest.id.time)) : kNever;
+}
+
+void Sightings::retire_periods() {
+  while (next_retirement() != kNever && context_.watermark.has_sealed(next_retirement())) {
+    const TableId id = context_.open.first(TableId::Kind::sightings).id;
+    std::ranges::fill(recent_, Recent{});
+    StateTable table = context_.open.take(id);
+    const Time first_end = windowing_.first_after(windowing_.period_of(id.time - 1).start).end;
+    if (context_.rules.applies(Policy::update, first_end, last_end_in(id.time))) {
+      context_.sealed.adopt(id, std::move(table));
+    }
+  }
+}
+
+}  // namespace wmark

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/cell_layout.hpp"
+#include "engine/operator.hpp"
+#include "engine/windowing.hpp"
+
+namespace wmark {
+
+// The windows that end from `first` to `last`.
+struct EndRange {
+  Time first = 0;
+  Time last = -1;
+
+  [[nodiscard]] bool empty() const { return last < first; }
+  [[nodiscard]] bool holds(Time end) const { return first <= end && end <= last; }
+};
+
+// Makes distinct counts exact. Within one period, the windows that hold a value are consecutive, so
+// one range for each value says for which windows an event is the first to bring it.
+//
+// A backfill recounts some windows, and keeps their sightings apart as a new generation.
+class Sightings {
+ public:
+  struct Event {
+    const Batch& batch;
+    size_t row;
+    EndRange windows;
+    int64_t generation = 0;
+    bool corrects = false;  // Whether the answer must be right for sealed windows too.
+  };
+
+  Sightings(OperatorContext& context, const Windowing& windowing, const CellLayout& layout)
+      : context_(context),
+        windowing_(windowing),
+        layout_(layout),
+        recent_(layout.distincts().size()) {}
+
+  // Records the event's value for one distinct aggregate. Returns the windows to which it is new.
+  EndRange record(const Event& event, size_t distinct);
+
+  // Moves the periods that no open window needs to the sealed tables, or drops them.
+  void retire_periods();
+  [[nodiscard]] Time next_retirement();
+
+ private:
+  struct Recent {
+    Window period;
+    StateTable* table = nullptr;
+  };
+
+  [[nodiscard]] Time last_end_in(Time period_end) const {
+    return windowing_.last_holding(period_end - 1).end;
+  }
+  [[nodiscard]] bool is_open(const TableId& id, const Event& event) const;
+  EndRange widen(const Event& event, size_t distinct, const Key& value, Window period);
+  EndRange look_up(const Event& event, size_t distinct, const Key& value, Window period);
+
+  OperatorContext& context_;
+  const Windowing& windowing_;
+  const CellLayout& layout_;
+  std::vector<Recent> recent_;  // For each distinct aggregate, the newest open table.
+};
+
+// The `detail` of a table of sightings.
+[[nodiscard]] constexpr int64_t sightings_detail(size_t distinct, int64_t generation) {
+  return generation << 16 | static_cast<int64_t>(distinct);
+}
+
+}  // namespace wmark

@@ -1,0 +1,237 @@
+#include "engine/windows/window_operator.hpp"
+
+#include <algorithm>
+
+namespace wmark {
+
+WindowOperator::WindowOperator(OperatorContext& context, const JobShape& shape,
+                               std::optional<size_t> id_column)
+    : context_(context),
+      windowing_(shape.windows),
+      layout_(shape),
+      restates_all_(shape.restates_steps || !windowing_.is_cumulative()),
+      id_column_(id_column),
+      assembler_(windowing_.is_hopping() ? make_sliding_assembler(context.open, layout_)
+                                         : make_growing_assembler(context.open, layout_)),
+      sightings_(context, windowing_, layout_),
+      restatements_(context, windowing_, layout_),
+      slices_per_microsecond_(1 / static_cast<double>(windowing_.stride())),
+      values_(layout_.value_count()) {}
+
+WindowOperator::CachedSlice& WindowOperator::cached_slice_for(Time time) {
+  if (cache_phase_ == kNoTime) [[unlikely]] {
+    cache_phase_ = windowing_.slice_of(time).from;
+  }
+  // Any place will do, since the entry is checked; the bias only makes truncation a floor.
+  const double place = static_cast<double>(time - cache_phase_) * slices_per_microsecond_;
+  CachedSlice& cached =
+      cache_[static_cast<size_t>(static_cast<int64_t>(place + 1048576.000001)) % cache_.size()];
+  if (!cached.span.holds(time)) [[unlikely]] {
+    const Windowing::Slice slice = windowing_.slice_of(time);
+    cached = {{slice.from, slice.to}, {slice.first.end, slice.last.end}};
+  }
+  return cached;
+}
+
+StateTable& WindowOperator::slice_table(EndRange windows) {
+  next_window_end_ = std::min(next_window_end_, windows.first);
+  next_seal_ = std::min(next_seal_, windows.first);
+  return context_.open.get({TableId::Kind::slice, windows.first, windows.last}, layout_.width());
+}
+
+Verdict WindowOperator::add(const Batch& batch, size_t row) {
+  CachedSlice& slice = cached_slice_for(batch.event_time[row]);
+  if (context_.watermark.has_sealed(slice.windows.first))
+    return add_late(batch, row, slice.windows);
+  if (slice.table == nullptr) [[unlikely]] {
+    slice.table = &slice_table(slice.windows);
+    // The slice that follows a seal is likely to be as large as the one that sealed.
+    slice.table->reserve(std::exchange(expected_groups_, 0));
+  }
+  const Key& group = batch.keys[0][row];
+  const Cells cells = slice.table->change(slice.table->find_or_add(group, layout_.empty()));
+  layout_.add(cells, batch, row);
+  for (size_t distinct = 0; distinct < layout_.distincts().size(); ++distinct) {
+    const EndRange fresh = sightings_.record({batch, row, slice.windows}, distinct);
+    const size_t cell = layout_.distincts()[distinct].cell;
+    if (fresh.first == slice.windows.first && fresh.last == slice.windows.last) {
+      cells[cell] += Decimal::whole(1);
+    } else if (!fresh.empty()) {
+      add_distinct(group, cell, fresh, slice.windows.last);
+    }
+  }
+  return {};
+}
+
+void WindowOperator::add_distinct(const Key& group, size_t cell, EndRange fresh, Time last_end) {
+  const auto count_in = [&](EndRange windows, int64_t change) {
+    StateTable& slice = slice_table(windows);
+    slice.change(slice.find_or_add(group, layout_.empty()))[cell] += Decimal::whole(change);
+  };
+  fresh.first = windowing_.first_after(std::max(fresh.first - 1, context_.watermark.time)).end;
+  if (fresh.empty()) return;
+  if (windowing_.is_hopping()) {
+    count_in(fresh, 1);
+    return;
+  }
+  // A cumulative slice counts to the end of its period, so the value moves to an earlier step.
+  count_in({fresh.first, last_end}, 1);
+  if (fresh.last < last_end) count_in({fresh.last + 1, last_end}, -1);
+}
+
+Verdict WindowOperator::add_late(const Batch& batch, size_t row, EndRange windows) {
+  const Watermark watermark = context_.watermark;
+  const Time last_missed = std::min(windows.last, watermark.time);
+  const bool joins_open = !watermark.has_sealed(windows.last);
+  const bool may_correct = context_.rules.applies(Policy::update, windows.first, last_missed);
+  Verdict verdict{.is_late = true,
+                  .is_dropped = !joins_open,
+                  .is_set_aside = context_.rules.applies(Policy::side, windows.first, last_missed)};
+  const auto for_each_missed = [&](Time from, const auto& visit) {
+    for (Time end = from; end <= last_missed;) {
+      const Window window = windowing_.ending_at(end);
+      visit(window);
+      end = end == windows.last ? kNever : windowing_.first_after(end).end;
+    }
+  };
+  if (backfills_.count() > 0) {
+    for_each_missed(windows.first, [&](Window window) {
+      verdict.is_duplicate |= was_backfilled(batch, row, window);
+    });
+    if (verdict.is_duplicate) return {.is_duplicate = true};
+  }
+
+  const Key& group = batch.keys[0][row];
+  sighted_.clear();
+  const auto sight_in = [&](int64_t generation) -> const std::vector<EndRange>& {
+    return sight({batch, row, windows, generation, may_correct});
+  };
+  // Unless missed windows are recorded, only those that can be corrected need a visit.
+  Time from = restates_all_ || context_.records_missed ? windows.first : windows.last;
+  if (!may_correct && !context_.records_missed) from = kNever;
+  for_each_missed(from, [&](Window window) {
+    if (!takes(window, batch, row)) {
+      if (context_.records_missed) restatements_.miss(window, batch, row);
+      has_corrections_ |= context_.records_missed;
+      return;
+    }
+    const std::vector<EndRange>& fresh = sight_in(backfills_.generation_of(window));
+    const Cells cells = restatements_.correct(window, group);
+    layout_.add(cells, batch, row);
+    for (size_t distinct = 0; distinct < fresh.size(); ++distinct) {
+      if (fresh[distinct].holds(window.end))
+        cells[layout_.distincts()[distinct].cell] += Decimal::whole(1);
+    }
+    verdict.is_dropped = false;
+    has_corrections_ = true;
+  });
+  if (!joins_open) return verdict;
+
+  StateTable& slice = slice_table({windowing_.first_after(watermark.time).end, windows.last});
+  layout_.add(slice.change(slice.find_or_add(group, layout_.empty())), batch, row);
+  const std::vector<EndRange>& fresh = sight_in(0);
+  for (size_t distinct = 0; distinct < fresh.size(); ++distinct) {
+    if (fresh[distinct].empty()) continue;
+    add_distinct(group, layout_.distincts()[distinct].cell, fresh[distinct], windows.last);
+  }
+  return verdict;
+}
+
+const std::vector<EndRange>& WindowOperator::sight(const Sightings::Event& event) {
+  for (const auto& [generation, fresh] : sighted_) {
+    if (generation == event.generation) return fresh;
+  }
+  std::vector<EndRange>& fresh =
+      sighted_.emplace_back(event.generation, layout_.distincts().size()).second;
+  for (size_t distinct = 0; distinct < fresh.size(); ++distinct) {
+    fresh[distinct] = sightings_.record(event, distinct);
+  }
+  return fresh;
+}
+
+bool WindowOperator::was_backfilled(const Batch& batch, size_t row, Window window) {
+  const int64_t generation = backfills_.generation_of(window);
+  if (generation == 0 || !id_column_) return false;
+  const TableId ids{TableId::Kind::backfilled_ids, generation};
+  return !context_.sealed.read(ids, batch.keys[*id_column_][row], 1).empty();
+}
+
+bool WindowOperator::takes(Window window, const Batch& batch, size_t row) const {
+  if (!keeps_cells_of(window)) return false;
+  const int64_t generation = backfills_.generation_of(window);
+  return generation == 0 || (backfills_.at(generation).has_ids && id_column_ &&
+                             !batch.keys[*id_column_][row].ends_in_null());
+}
+
+void WindowOperator::seal() {
+  while (next_window_end_ != kNever && context_.watermark.has_sealed(next_window_end_)) {
+    publish_corrections();
+    const Window window = windowing_.ending_at(next_window_end_);
+    StateTable& assembled = assembler_->assemble(window);
+    publish_seals(window, assembled);
+    if (keeps_cells_of(window)) restatements_.keep(window, assembled);
+    expected_groups_ = windowing_.is_cumulative() || windowing_.is_hopping() ? 0 : assembled.size();
+    plan_next_seal(assembler_->move_on(window, windowing_.first_after(window.end)), window.end);
+  }
+  sightings_.retire_periods();
+  next_seal_ = std::min(next_window_end_, sightings_.next_retirement());
+  if (!has_corrections_) free_past_horizon();
+}
+
+void WindowOperator::publish_seals(Window window, StateTable& assembled) {
+  Row row{.window = window, .values = values_};
+  for (const StateTable::Index index : assembled.in_key_order()) {
+    layout_.values_of(assembled.read(index), values_);
+    row.group = assembled.key(index).text();
+    if (values_[CellLayout::kEvents] != Decimal()) context_.publish(row);
+  }
+}
+
+void WindowOperator::plan_next_seal(bool carries_on, Time sealed_through) {
+  const auto slice = context_.open.first_from({TableId::Kind::slice, sealed_through + 1, kNoTime});
+  next_window_end_ = slice ? slice.id.time : kNever;
+  if (carries_on) next_window_end_ = windowing_.first_after(sealed_through).end;
+}
+
+void WindowOperator::free_past_horizon() {
+  const Time frozen = context_.rules.frozen_through(context_.watermark);
+  if (frozen == kNoTime) return;
+  context_.sealed.free_through(TableId::Kind::window, frozen);
+  context_.sealed.free_through(TableId::Kind::sightings, windowing_.first_after(frozen).start);
+}
+
+void WindowOperator::publish_corrections() {
+  if (std::exchange(has_corrections_, false)) restatements_.publish();
+}
+
+Time WindowOperator::last_seal() {
+  const auto total = context_.open.first(TableId::Kind::total);
+  Time last = total ? total.id.time : kNoTime;
+  auto slice = context_.open.first(TableId::Kind::slice);
+  for (; slice; slice = context_.open.after(slice.id)) last = std::max(last, slice.id.detail);
+  return last;
+}
+
+int64_t WindowOperator::open_windows() {
+  int64_t count = 0;
+  Time counted_through = context_.watermark.time;
+  const auto count_range = [&](Time first_end, Time last_end) {
+    Time end = windowing_.first_after(std::max(first_end - 1, counted_through)).end;
+    for (; end <= last_end; end = windowing_.first_after(end).end) ++count;
+    counted_through = std::max(counted_through, last_end);
+  };
+  if (const auto total = context_.open.first(TableId::Kind::total))
+    count_range(next_window_end_, total.id.time);
+  auto slice = context_.open.first(TableId::Kind::slice);
+  for (; slice; slice = context_.open.after(slice.id)) count_range(slice.id.time, slice.id.detail);
+  return count;
+}
+
+void WindowOperator::restore(SerialReader& in) {
+  backfills_.restore(in);
+  has_corrections_ = restatements_.has_unpublished();
+  plan_next_seal(assembler_->resume(context_.watermark), context_.watermark.time);
+  next_seal_ = std::min(next_window_end_, sightings_.next_retirement());
+}
+
+}  // namespace wmark

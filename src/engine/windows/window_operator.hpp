@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/job_shape.hpp"
+#include "engine/operator.hpp"
+#include "engine/windows/assembler.hpp"
+#include "engine/windows/backfills.hpp"
+#include "engine/windows/restatements.hpp"
+#include "engine/windows/sightings.hpp"
+
+namespace wmark {
+
+// Tumbling, hopping and cumulative windows. An event that is on time touches one slice.
+class WindowOperator : public Operator {
+ public:
+  // `id_column` is among a batch's keys. It is needed only once there has been a backfill.
+  WindowOperator(OperatorContext& context, const JobShape& shape, std::optional<size_t> id_column);
+
+  Verdict add(const Batch& batch, size_t row) override;
+  void seal() override;
+  [[nodiscard]] Time last_seal() override;
+  [[nodiscard]] int64_t open_windows() override;
+  void publish_corrections() override;
+  [[nodiscard]] size_t private_bytes() const override { return assembler_->private_bytes(); }
+  void save(SerialWriter& out) const override { backfills_.save(out); }
+  void restore(SerialReader& in) override;
+
+  [[nodiscard]] const Windowing& windowing() const { return windowing_; }
+  [[nodiscard]] Backfills& backfills() { return backfills_; }
+  [[nodiscard]] Restatements& restatements() { return restatements_; }
+  // The steps of a cumulative period are not, unless the job says so; their total is.
+  [[nodiscard]] bool is_restatable(Window window) const {
+    return restates_all_ || windowing_.is_period(window);
+  }
+  // Whether a late event would change the sealed window, so that its cells must be kept.
+  [[nodiscard]] bool keeps_cells_of(Window window) const {
+    return context_.rules.corrects(window.end, context_.watermark) && is_restatable(window);
+  }
+
+ private:
+  struct CachedSlice {
+    Window span;  // Of event times.
+    EndRange windows;
+    StateTable* table = nullptr;  // Valid while the first window is open.
+  };
+
+  CachedSlice& cached_slice_for(Time time);
+  StateTable& slice_table(EndRange windows);
+  void add_distinct(const Key& group, size_t cell, EndRange fresh, Time last_end);
+  Verdict add_late(const Batch& batch, size_t row, EndRange windows);
+  [[nodiscard]] bool was_backfilled(const Batch& batch, size_t row, Window window);
+  [[nodiscard]] bool takes(Window window, const Batch& batch, size_t row) const;
+  const std::vector<EndRange>& sight(const Sightings::Event& event);
+  void publish_seals(Window window, StateTable& assembled);
+  void plan_next_seal(bool carries_on, Time sealed_through);
+  void free_past_horizon();
+
+  OperatorContext& context_;
+  Windowing windowing_;
+  CellLayout layout_;
+  bool restates_all_;
+  std::optional<size_t> id_column_;
+  std::unique_ptr<Assembler> assembler_;
+  Sightings sightings_;
+  Restatements restatements_;
+  Backfills backfills_;
+
+  // Finds an event's slice without a branch that depends on which it is.
+  std::array<CachedSlice, 128> cache_;
+  double slices_per_microsecond_;
+  Time cache_phase_ = kNoTime;
+
+  Time next_window_end_ = kNever;  // Of the next window that has rows.
+  size_t expected_groups_ = 0;
+  std::vector<Decimal> values_;
+  // For the event in hand: what `Sightings::record` said, for each generation asked about.
+  std::vector<std::pair<int64_t, std::vector<EndRange>>> sighted_;
+};
+
+}  // namespace wmark

@@ -1,0 +1,263 @@
+#include "job/backfill_job.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/checksum.hpp"
+#include "core/text.hpp"
+#include "engine/windows/window_operator.hpp"
+#include "input/paths.hpp"
+#include "ledger/ledger_writer.hpp"
+#include "ledger/queries/show.hpp"
+
+namespace wmark {
+namespace {
+
+// The files' events in the range, run through the ledger's job with nothing late.
+class Recount : private EngineListener {
+ public:
+  Recount(const BackfillJob& job, const JobShape& shape, const Environment& environment)
+      : job_(job) {
+    Engine engine({.shape = shape, .watermark = {.advances_by_file = true}}, *this);
+    engine.start();
+    AuditJob reading{job.input, job.bad_records};
+    reading.input.checks_order = false;
+    reading.input.files.history = &files;
+    reading.input.files.rotated = true;
+    const auto take = [&](const Events& all, std::span<const Watermark>) {
+      for (size_t row = all.begin; row < all.end; ++row) {
+        if (note(*all.batch, row)) engine.add({all.batch, row, row + 1});
+      }
+    };
+    outside = run_audit(reading, take, environment).events - events;
+    engine.seal_everything();
+    engine.seal_through(2 * kTimeLimit);
+    for (const SavedRows& saved : engine.save().sealed.merged) {
+      auto& tables = saved.table.kind == TableId::Kind::window ? windows : sightings;
+      tables.try_emplace(saved.table, saved.width).first->second.load(saved.rows);
+    }
+  }
+
+  std::map<TableId, StateTable> windows;
+  std::map<TableId, StateTable> sightings;
+  StateTable ids{1};
+  bool all_have_ids = true;
+  uint64_t digest = 0;
+  int64_t events = 0;
+  int64_t outside = 0;
+  SourceHistory files;
+
+ private:
+  bool note(const Batch& batch, size_t row) {
+    const Time time = batch.event_time[row];
+    if (time < job_.range.from || time >= job_.range.to) return false;
+    const Key& id = batch.keys[job_.id_column][row];
+    all_have_ids &= !id.ends_in_null();
+    if (!id.ends_in_null()) ids.find_or_add(id, std::array{Decimal()});
+    digest += checksum(id.text(), static_cast<uint64_t>(time));
+    ++events;
+    return true;
+  }
+
+  void on_row(const Row& /*row*/) override {}
+
+  const BackfillJob& job_;
+};
+
+class BackfillRun : private EngineListener {
+ public:
+  BackfillRun(const BackfillJob& job, const Environment& environment)
+      : job_(job),
+        environment_(environment),
+        writer_(job.ledger_path, nullptr),
+        ledger_(writer_.ledger()),
+        layout_(ledger_.shape()),
+        engine_(ledger_.engine_spec(), *this, ledger_.state()),
+        windows_(dynamic_cast<WindowOperator&>(engine_.operation())),
+        backfill_{job.range.from, job.range.to},
+        generation_(windows_.backfills().count() + 1) {
+    engine_.context().sealed.use_archive(ledger_.archive());
+  }
+
+  BackfillResult run() {
+    check_range();
+    Recount recount(job_, ledger_.shape(), environment_);
+    result_.events = recount.events;
+    // A job that was killed may have left corrections unpublished, and they come first.
+    engine_.publish_corrections();
+    compare_windows(recount);
+    result_.needs_consent = !job_.is_dry_run && !job_.may_empty_windows &&
+                            std::ranges::any_of(result_.windows, &RecountedWindow::is_emptied);
+    if (!job_.is_dry_run && !result_.needs_consent) apply(recount);
+    return result_;
+  }
+
+ private:
+  void check_range() {
+    const Zone zone = ledger_.shape().windows.zone.value_or(Zone());
+    const Time watermark = engine_.context().watermark.time;
+    if (job_.range.to > watermark) {
+      throw Error(
+          ErrorKind::usage,
+          "that period is still open" +
+              (watermark == kNoTime ? ""
+                                    : ", since the watermark is at " + zone.rfc3339(watermark)) +
+              "; give an earlier --to, or seal it with `wm run --seal-through`");
+    }
+    const Windowing& windowing = windows_.windowing();
+    const Window first = windowing.last_holding(job_.range.from);
+    const Window next =
+        windowing.is_hopping() ? windowing.first_after(first.end) : windowing.period_of(first.end);
+    if (!backfill_.covers(first) && !backfill_.covers(next)) {
+      throw Error(
+          ErrorKind::usage,
+          fmt::format("no whole window lies between --from and --to; the nearest is {} to {}",
+                      zone.rfc3339(first.start), zone.rfc3339(first.end)));
+    }
+  }
+
+  void on_row(const Row& row) override {
+    if (!job_.is_dry_run) writer_.add(row);
+    if (row.kind == RowKind::correction && row.cause == Cause::late) {
+      unpublished_[row.window.end][std::string(row.group)].keep(row);
+    }
+  }
+
+  void compare_windows(Recount& recount) {
+    std::map<Time, std::vector<Run>> published;
+    ledger_.for_each_window(job_.range, [&](std::span<const Run> runs) {
+      published[runs[0].window.end].assign(runs.begin(), runs.end());
+    });
+    for (const auto& [id, table] : recount.windows) published[id.time];
+    for (const auto& [end, rows] : unpublished_) published[end];
+    for (const auto& [end, runs] : published) {
+      const Window window = windows_.windowing().ending_at(end);
+      if (!backfill_.covers(window) || !windows_.is_restatable(window)) continue;
+      auto latest = latest_rows(ledger_, runs);
+      for (const auto& [group, kept] : unpublished_[end]) latest[group] = kept;
+      const auto recounted =
+          recount.windows.try_emplace({TableId::Kind::window, end}, layout_.width()).first;
+      compare_groups(window, latest, recounted->second);
+    }
+  }
+
+  void compare_groups(Window window, std::map<std::string, KeptRow, std::less<>>& latest,
+                      const StateTable& recounted) {
+    for (StateTable::Index row = 0; row < recounted.size(); ++row)
+      latest[std::string(recounted.key(row).text())];
+    RecountedWindow outcome{window};
+    std::vector<Decimal> nothing(layout_.value_count());
+    layout_.values_of(layout_.empty(), nothing);
+    std::vector<Decimal> after = nothing;
+    std::vector<Decimal> delta = nothing;
+    for (const auto& [group, kept] : latest) {
+      const StateTable::Index row = recounted.find(Key(group));
+      const ConstCells cells = row == StateTable::kAbsent ? layout_.empty() : recounted.read(row);
+      const std::vector<Decimal>& before = kept.exists() ? kept.values() : nothing;
+      layout_.values_of(cells, after);
+      outcome.before += totals_of(before);
+      outcome.after += totals_of(after);
+      const int64_t revision = kept.row().revision + (after != before ? 1 : 0);
+      // Even equal values can have different cells behind them, as an average can.
+      if (windows_.keeps_cells_of(window))
+        windows_.restatements().overwrite(window, Key(group), cells, revision);
+      if (after == before) continue;
+      ++outcome.groups_changed;
+      if (after == nothing) outcome.groups_removed.push_back(group);
+      layout_.delta_of(before, after, delta);
+      engine_.context().publish({RowKind::correction, window, group, revision, Cause::backfill,
+                                 after, delta, kNoTime, kNoTime, generation_});
+    }
+    if (outcome.groups_changed > 0) result_.windows.push_back(std::move(outcome));
+  }
+
+  [[nodiscard]] bool repeats_last(const Recount& recount) const {
+    const std::vector<BackfillRecord> earlier = ledger_.backfills();
+    const auto last =
+        std::find_if(earlier.rbegin(), earlier.rend(), [&](const BackfillRecord& other) {
+          return other.from < job_.range.to && job_.range.from < other.to;
+        });
+    return result_.windows.empty() && last != earlier.rend() && last->from == job_.range.from &&
+           last->to == job_.range.to && last->digest == recount.digest;
+  }
+
+  void apply(Recount& recount) {
+    Commit commit{.checkpoint = ledger_.checkpoint(), .sources = files_to_record(recount)};
+    if (repeats_last(recount) && commit.sources.empty()) return;
+    SealedTables& sealed = engine_.context().sealed;
+    for (auto& [id, table] : recount.sightings) {
+      table.forget_saves();
+      sealed.adopt(
+          {id.kind, id.time, sightings_detail(static_cast<size_t>(id.detail), generation_)},
+          std::move(table));
+    }
+    sealed.adopt({TableId::Kind::backfilled_ids, generation_}, std::move(recount.ids));
+    backfill_.has_ids = recount.all_have_ids;
+    windows_.backfills().add(backfill_);
+    commit.state = engine_.save();
+    commit.backfill = {generation_,
+                       wall_clock(),
+                       job_.range.from,
+                       job_.range.to,
+                       recount.events,
+                       recount.digest,
+                       fmt::format("{}", fmt::join(job_.input.sources, " ")),
+                       job_.reason};
+    const bool marks_files = !commit.sources.empty();
+    writer_.commit(std::move(commit));
+    writer_.wait();
+    result_.was_applied = true;
+
+    if (!recount.all_have_ids) {
+      environment_.notify(
+          "some events have no id, so later events for this range will be recorded "
+          "as missed, since they cannot be told from these; name one with --id");
+    }
+    if (marks_files && recount.outside > 0) {
+      environment_.notify("left out " + count_of(recount.outside, "event") +
+                          " outside the range; `wm run` takes these files as read, so backfill a "
+                          "wider range if they are new");
+    }
+  }
+
+  // A file that a job is partway through keeps its position, so that its unread end is not lost.
+  std::vector<SourcePosition> files_to_record(Recount& recount) const {
+    SourceHistory history(ledger_.sources());
+    FileOptions options = job_.input.files;
+    options.history = &history;
+    options.rotated = true;
+    std::vector<SourcePosition> positions = recount.files.take_changes();
+    Doorbell unused;
+    for (const std::string& path : expand_paths(job_.input.sources, job_.input.outputs)) {
+      if (!stamp_of(path).is_regular ||
+          !FileReader(path, options, unused, [](const std::string&) {}).is_resumed())
+        continue;
+      std::erase_if(positions, [&](const SourcePosition& position) {
+        return position.name == recorded_name(path);
+      });
+    }
+    return positions;
+  }
+
+  const BackfillJob& job_;
+  const Environment& environment_;
+  LedgerWriter writer_;
+  Ledger& ledger_;
+  CellLayout layout_;
+  Engine engine_;
+  WindowOperator& windows_;
+  Backfill backfill_;
+  int64_t generation_;
+  std::map<Time, std::map<std::string, KeptRow>> unpublished_;  // By window end and group.
+  BackfillResult result_;
+};
+
+}  // namespace
+
+BackfillResult run_backfill(const BackfillJob& job, const Environment& environment) {
+  return BackfillRun(job, environment).run();
+}
+
+}  // namespace wmark

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "job/audit_job.hpp"
+#include "ledger/ledger.hpp"
+
+namespace wmark {
+
+struct BackfillJob {
+  std::string ledger_path;
+  TimeRange range;
+  std::string reason;
+  InputOptions input;  // With the columns of the ledger's job.
+  size_t id_column = 0;
+  BadRecordOptions bad_records;
+  bool is_dry_run = false;
+  bool may_empty_windows = false;
+};
+
+struct RecountedWindow {
+  Window window;
+  Totals before;
+  Totals after;
+  int64_t groups_changed = 0;
+  std::vector<std::string> groups_removed;  // The texts of Keys.
+
+  [[nodiscard]] bool is_emptied() const { return before.events > 0 && after.events == 0; }
+};
+
+struct BackfillResult {
+  int64_t events = 0;                    // In the range.
+  std::vector<RecountedWindow> windows;  // Those that differ.
+  bool was_applied = false;
+  bool needs_consent = false;  // It was not applied, since it would empty a window.
+};
+
+// Recounts sealed windows from files, and publishes the differences in one commit.
+BackfillResult run_backfill(const BackfillJob& job, const Environment& environment);
+
+}  // namespace wmark

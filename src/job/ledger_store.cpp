@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <deque>
+
+#include "job/row_follower.hpp"
+#include "job/settings_plan.hpp"
+#include "job/store.hpp"
+#include "job/tracked_file.hpp"
+#include "ledger/ledger_writer.hpp"
+
+namespace wmark {
+namespace {
+
+class LedgerStore : public Store {
+ public:
+  LedgerStore(const StreamJob& job, Output& console)
+      : job_(job),
+        options_(*job.ledger),
+        console_(console),
+        writer_(options_.path, &job.engine.shape),
+        history_(writer_.ledger().sources()) {}
+
+  void resume(EngineSpec& spec, SavedState& state, InputOptions& input) override {
+    state = writer_.ledger().state();
+    const SettingsPlan plan = plan_settings(spec, options_.until, writer_.ledger().settings());
+    settings_ = plan.settings;
+    if (plan.is_change) changes_.push_back({settings_, options_.reason});
+    spec.watermark.lateness = settings_.lateness;
+    spec.expiry = plan.expiry;
+    input.files.history = &history_;
+  }
+
+  void begin(Engine& engine, Input& input) override {
+    engine_ = &engine;
+    input_ = &input;
+    engine.context().sealed.use_archive(writer_.ledger().archive());
+    input.survey().assume_seen(writer_.ledger().checkpoint().fields_seen);
+    for (SettingsRecord& change : changes_) {
+      change.changed_at = job_.engine.replays ? engine.context().clock : wall_clock();
+      change.watermark = engine.context().watermark.time;
+    }
+    if (!job_.rows_to.empty()) follower_ = make_row_follower(job_, console_);
+  }
+
+  Output& open_side_file(const std::string& path) override {
+    return side_files_.emplace_back(path, writer_.ledger()).out();
+  }
+
+  void add_row(const Row& row) override { writer_.add(row); }
+
+  void add_late_event(const Batch& batch, size_t row, Verdict verdict,
+                      Watermark watermark) override {
+    writer_.add(LateEvent{.id = batch.keys[*job_.engine.id_column][row].text(),
+                          .group = batch.keys[0][row].text(),
+                          .event_time = batch.event_time[row],
+                          .ingest_time = batch.ingest_time[row],
+                          .watermark = watermark.time,
+                          .amount = batch.numbers[0][row],
+                          .source = batch.source,
+                          .line = batch.line_of(batch.records[row]),
+                          .is_dropped = verdict.is_dropped});
+  }
+
+  void add_bad_record(const Batch& batch, const BadRecord& bad) override {
+    writer_.add(KeptBadRecord{std::string(batch.source), batch.line_of(bad.record), bad.problem,
+                              std::string(batch.text_of(bad.record))});
+  }
+
+  void note_lateness_restored(Duration lateness, Time at) override {
+    settings_.lateness = lateness;
+    settings_.until.reset();
+    changes_.push_back(
+        {settings_, "the temporary lateness ran out", at, engine_->context().watermark.time});
+  }
+
+  void keep_up() override {
+    // The first commit records the settings and the files' lengths before anything is added to
+    // them.
+    if (!has_committed_) {
+      commit(false);
+      writer_.wait();
+    } else if (is_commit_due() && !may_have_mistyped_field() && input_->save_positions()) {
+      commit(false);
+    }
+  }
+
+  void finish() override {
+    if (!input_->save_positions()) return;
+    commit(!follower_);
+    // What the follower sends after one commit is recorded by the next.
+    if (follower_) commit(true);
+    writer_.wait();
+  }
+
+ private:
+  // The end of input would show it, and by then the ledger would be tied to the mistake.
+  [[nodiscard]] bool may_have_mistyped_field() const {
+    return !input_->is_live() && input_->survey().lacks_named_field();
+  }
+
+  bool is_commit_due() {
+    constexpr Duration kHeartbeat = 5 * kSecond;
+    const Duration elapsed = steady_clock() - last_commit_;
+    if (engine_->context().sealed.bytes() > sealed_bytes_at_commit_ + options_.cache_bytes / 2)
+      return true;
+    if (!input_->is_live()) return elapsed >= options_.commit_interval;
+    // Rows are committed as soon as the disk is free, so that a busy stream shares each sync.
+    if (writer_.last_sequence() > sequence_at_commit_ && writer_.is_idle()) return true;
+    return elapsed >= (engine_->counters().read() > read_at_commit_ ? kSecond : kHeartbeat);
+  }
+
+  void commit(bool has_stopped) {
+    Commit commit{.state = engine_->save(),
+                  .checkpoint = {.replays = job_.engine.replays,
+                                 .is_live = input_->is_live(),
+                                 .has_stopped = has_stopped,
+                                 .fields_seen = input_->survey().fields_seen(),
+                                 .input_flags = options_.input_flags},
+                  .sources = history_.take_changes(),
+                  .settings = std::exchange(changes_, {}),
+                  .clock = engine_->context().clock,
+                  .activity = Activity::of(engine_->counters())};
+    for (TrackedFile& file : side_files_) commit.outputs.push_back(file.make_durable(0));
+    if (follower_) {
+      writer_.wait();
+      if (const auto position = follower_->position()) commit.outputs.push_back(*position);
+    }
+    writer_.commit(std::move(commit), [this] {
+      if (follower_) follower_->catch_up();
+    });
+
+    SealedTables& sealed = engine_->context().sealed;
+    sealed.shrink_to(options_.cache_bytes, 1);
+    sealed_bytes_at_commit_ = sealed.bytes();
+    sequence_at_commit_ = writer_.last_sequence();
+    read_at_commit_ = engine_->counters().read();
+    last_commit_ = steady_clock();
+    has_committed_ = true;
+  }
+
+  const StreamJob& job_;
+  const LedgerOptions& options_;
+  Output& console_;
+  std::unique_ptr<RowFollower> follower_;  // The writer's thread uses it, so it outlives that.
+  LedgerWriter writer_;
+  SourceHistory history_;
+  std::deque<TrackedFile> side_files_;
+  Engine* engine_ = nullptr;
+  Input* input_ = nullptr;
+  Settings settings_;
+  std::vector<SettingsRecord> changes_;
+
+  bool has_committed_ = false;
+  Duration last_commit_ = 0;
+  int64_t sequence_at_commit_ = 0;
+  int64_t read_at_commit_ = 0;
+  size_t sealed_bytes_at_commit_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> make_ledger_store(const StreamJob& job, Output& console) {
+  return std::make_unique<LedgerStore>(job, console);
+}
+
+}  // namespace wmark

@@ -1,0 +1,53 @@
+#include "job/row_follower.hpp"
+
+#include "job/tracked_file.hpp"
+
+namespace wmark {
+namespace {
+
+class TextFollower : public RowFollower {
+ public:
+  TextFollower(const StreamJob& job, Output& console)
+      : ledger_(job.ledger->path, Ledger::View::moving),
+        out_(&console),
+        sent_(ledger_.checkpoint().last_sequence) {
+    if (job.rows_to != "-") {
+      out_ = &file_.emplace(job.rows_to, ledger_).out();
+      sent_ = file_->last_sequence();
+      position_ = file_->make_durable(sent_);
+    }
+    rows_ = make_row_writer(*out_, ledger_.shape(),
+                            {job.style, false, position_ && position_->length > 0});
+  }
+
+  void catch_up() override {
+    const int64_t sent_before = sent_;
+    ledger_.for_each_run_after(sent_, [&](const Run& run) {
+      sent_ = run.last_sequence;
+      if (run.kind != RowKind::missed)
+        ledger_.for_each_row(run, [&](const Row& row) { rows_->write(row); });
+    });
+    if (sent_ == sent_before) return;
+    rows_->flush();
+    out_->flush();
+    if (file_) position_ = file_->make_durable(sent_);
+  }
+
+  [[nodiscard]] std::optional<OutputPosition> position() const override { return position_; }
+
+ private:
+  Ledger ledger_;
+  std::optional<TrackedFile> file_;
+  Output* out_;
+  std::unique_ptr<RowWriter> rows_;
+  int64_t sent_;
+  std::optional<OutputPosition> position_;
+};
+
+}  // namespace
+
+std::unique_ptr<RowFollower> make_row_follower(const StreamJob& job, Output& console) {
+  return std::make_unique<TextFollower>(job, console);
+}
+
+}  // namespace wmark

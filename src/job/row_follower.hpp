@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "job/stream_job.hpp"
+#include "ledger/ledger.hpp"
+
+namespace wmark {
+
+// Copies a ledger's rows to a destination once they are committed, so that nothing is ever sent
+// that a crash could take back. Its caller keeps it to one thread at a time.
+class RowFollower {
+ public:
+  RowFollower() = default;
+  RowFollower(const RowFollower&) = delete;
+  RowFollower& operator=(const RowFollower&) = delete;
+  virtual ~RowFollower() = default;
+
+  // Sends the rows that have not been sent.
+  virtual void catch_up() = 0;
+  // What the ledger should remember of the destination, if anything.
+  [[nodiscard]] virtual std::optional<OutputPosition> position() const = 0;
+};
+
+// Follows to `job.rows_to`.
+[[nodiscard]] std::unique_ptr<RowFollower> make_row_follower(const StreamJob& job, Output& console);
+
+}  // namespace wmark

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "engine/engine.hpp"
+#include "job/stream_job.hpp"
+
+namespace wmark {
+
+// Where a job's rows and state go: straight out, or through a ledger.
+class Store {
+ public:
+  Store() = default;
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  virtual ~Store() = default;
+
+  // These come first, in this order. Nothing is written before `begin`.
+  virtual void resume(EngineSpec& /*spec*/, SavedState& /*state*/, InputOptions& /*input*/) {}
+  virtual void begin(Engine& engine, Input& input) = 0;
+  // For records that are copied out. It lives as long as the store.
+  virtual Output& open_side_file(const std::string& path) = 0;
+
+  virtual void add_row(const Row& row) = 0;
+  virtual void add_late_event(const Batch& /*batch*/, size_t /*row*/, Verdict /*verdict*/,
+                              Watermark /*watermark*/) {}
+  virtual void add_bad_record(const Batch& /*batch*/, const BadRecord& /*bad*/) {}
+  virtual void note_lateness_restored(Duration /*lateness*/, Time /*at*/) {}
+
+  // Called often, whenever the engine and the input are in step.
+  virtual void keep_up() = 0;
+  // Makes all that was added so far last.
+  virtual void finish() = 0;
+};
+
+[[nodiscard]] std::unique_ptr<Store> make_direct_store(const StreamJob& job, Output& console);
+[[nodiscard]] std::unique_ptr<Store> make_ledger_store(const StreamJob& job, Output& console);
+
+}  // namespace wmark

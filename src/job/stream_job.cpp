@@ -1,0 +1,226 @@
+#include "job/stream_job.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <map>
+
+#include "core/text.hpp"
+#include "input/paths.hpp"
+#include "job/progress.hpp"
+#include "job/store.hpp"
+#include "ledger/queries/status.hpp"
+
+namespace wmark {
+namespace {
+
+// Passes events from the input to the engine, and what the engine makes of them to the store.
+class StreamRun : public InputListener, public EngineListener {
+ public:
+  StreamRun(const StreamJob& job, Output& console, const Environment& environment)
+      : job_(job), environment_(environment) {
+    // A mistyped source must not leave a ledger behind.
+    static_cast<void>(expand_paths(job.input.sources, job.input.outputs));
+    store_ = job.ledger ? make_ledger_store(job, console) : make_direct_store(job, console);
+    EngineSpec spec = job.engine;
+    spec.records_missed = job.ledger || job.sums_missed;
+    InputOptions input = job.input;
+    SavedState saved;
+    store_->resume(spec, saved, input);
+    engine_.emplace(spec, *this, saved);
+    input_.emplace(std::move(input), environment.notify);
+    at_start_ = engine_->counters();
+
+    store_->begin(*engine_, *input_);
+    const std::string& bad_out = job.bad_records.out_path;
+    bad_records_.emplace(job.bad_records.skips,
+                         bad_out.empty() ? nullptr : &store_->open_side_file(bad_out));
+    if (!job.late_out.empty()) late_out_.emplace(store_->open_side_file(job.late_out));
+  }
+
+  StreamSummary run() {
+    engine_->set_wall_clock(wall_clock());
+    engine_->start();
+    store_->keep_up();
+    try {
+      if (read_input()) end_input();
+    } catch (const StoppedAtBadRecord&) {
+      store_->finish();
+      throw;
+    }
+    store_->finish();
+    bad_records_->report(environment_.notify);
+    tell_findings();
+    StreamSummary summary{engine_->counters() - at_start_, engine_->context().watermark.time,
+                          engine_->operation().open_windows(),
+                          explain_watermark(*engine_, job_.engine.shape)};
+    for (const auto& [end, missed] : missed_) summary.missed.push_back(missed);
+    return summary;
+  }
+
+ private:
+  // Returns false if it was stopped before the end.
+  bool read_input() {
+    Progress progress(environment_);
+    for (bool has_more = true; has_more;) {
+      if (environment_.wants_stop()) {
+        engine_->publish_corrections();
+        return false;
+      }
+      const Time now = wall_clock();
+      engine_->set_wall_clock(now);
+      const bool is_new_second =
+          std::exchange(second_, floor_div(now, kSecond)) != floor_div(now, kSecond);
+      if (is_new_second && input_->is_live() && !job_.engine.replays)
+        engine_->publish_corrections();
+      has_more = input_->pump(*this, 100 * kMillisecond);
+      if (has_more) store_->keep_up();
+      check_memory();
+      if (input_->is_live() && is_new_second) tell_findings();
+      if (!input_->is_live())
+        progress.update(engine_->counters().read() - at_start_.read(), *input_);
+    }
+    return true;
+  }
+
+  void end_input() {
+    input_->survey().check_fields();
+    engine_->publish_corrections();
+    if (job_.seal_through) engine_->seal_through(*job_.seal_through);
+    if (job_.is_final) engine_->seal_everything();
+  }
+
+  void check_memory() {
+    const int64_t read = engine_->counters().read();
+    if (read < next_memory_check_) return;
+    // Adding the tables up costs time for each.
+    next_memory_check_ = read + 1 + 16 * static_cast<int64_t>(engine_->context().open.count());
+    if (engine_->open_bytes() <= job_.memory_limit) return;
+    store_->finish();
+    const int64_t windows = engine_->operation().open_windows();
+    const std::string cause = is_watermark_held()
+                                  ? explain_watermark(*engine_, job_.engine.shape)
+                                  : "there are too many groups or distinct values for them";
+    throw Error(
+        ErrorKind::failure,
+        fmt::format("the {} outgrew --memory of {} MiB: {}", count_of(windows, "open window"),
+                    with_thousands(static_cast<int64_t>(job_.memory_limit >> 20)), cause));
+  }
+
+  bool is_watermark_held() {
+    WatermarkTracker& tracker = engine_->tracker();
+    const Partition* slowest = tracker.slowest();
+    if (engine_->counters().future_in_a_row > 0) return true;
+    return slowest != nullptr && (slowest->newest == kNoTime || tracker.newest() - slowest->newest >
+                                                                    job_.engine.shape.windows.size);
+  }
+
+  // Each is told once.
+  void tell_findings() {
+    const std::string& disorder = input_->survey().disorder();
+    if (!disorder.empty() && !std::exchange(has_told_disorder_, true))
+      environment_.notify(disorder);
+    const Counters& counters = engine_->counters();
+    const bool future_holds = counters.future_in_a_row > 0 && counters.future > at_start_.future;
+    if (future_holds && !std::exchange(has_told_future_, true)) {
+      environment_.notify(explain_future(counters.future_in_a_row));
+    }
+  }
+
+  void on_events(const Events& events, size_t /*side*/) override { engine_->add(events); }
+
+  void on_bad_record(const Batch& batch, const BadRecord& bad) override {
+    bad_records_->take(batch, bad);
+    // A live job may never end, which is when the others report.
+    if (input_->is_live() && bad_records_->count() == 1) {
+      environment_.notify(place_of(batch, bad.record) + ": " + bad.problem +
+                          "; skipping it and any like it");
+    }
+    store_->add_bad_record(batch, bad);
+    engine_->count_bad_record();
+  }
+
+  void on_file_end() override {
+    engine_->steer([](WatermarkTracker& tracker) { tracker.end_file(); });
+  }
+  void on_partition_known(const std::string& name) override {
+    engine_->steer([&](WatermarkTracker& tracker) { tracker.expect(name); });
+  }
+  void on_partition_finished(const std::string& name) override {
+    if (job_.is_final) engine_->steer([&](WatermarkTracker& tracker) { tracker.finish(name); });
+  }
+  void on_partition_busy(const std::string& name) override {
+    if (!job_.engine.replays)
+      engine_->steer([&](WatermarkTracker& tracker) { tracker.keep_awake(name); });
+  }
+  void on_silence(Duration length) override { engine_->pass_silence(length); }
+
+  void on_row(const Row& row) override {
+    if (row.kind == RowKind::missed && job_.sums_missed) {
+      auto& [window, totals] = missed_[row.window.end];
+      window = row.window;
+      totals += totals_of(row.delta);
+    }
+    if (row.kind != RowKind::missed || job_.ledger) store_->add_row(row);
+  }
+
+  void on_late_event(const Batch& batch, size_t row, Verdict verdict,
+                     Watermark watermark) override {
+    if (late_out_ && (verdict.is_set_aside || verdict.is_dropped))
+      late_out_->copy(batch, batch.records[row]);
+    store_->add_late_event(batch, row, verdict, watermark);
+  }
+
+  void on_lateness_restored(Duration lateness, Time at) override {
+    environment_.notify("the temporary lateness has run out; it is " + format_duration(lateness) +
+                        " again");
+    store_->note_lateness_restored(lateness, at);
+  }
+
+  const StreamJob& job_;
+  const Environment& environment_;
+  std::unique_ptr<Store> store_;
+  std::optional<Engine> engine_;
+  std::optional<Input> input_;
+  std::optional<BadRecords> bad_records_;
+  std::optional<RecordFile> late_out_;
+  Counters at_start_;
+  std::map<Time, std::pair<Window, Totals>> missed_;
+  int64_t second_ = 0;
+  int64_t next_memory_check_ = 0;
+  bool has_told_disorder_ = false;
+  bool has_told_future_ = false;
+};
+
+}  // namespace
+
+void project(const JobShape& shape, Projection& projection) {
+  projection.add_key(shape.by);
+  for (const Aggregate& aggregate : shape.aggregates) {
+    if (aggregate.kind == Aggregate::Kind::distinct) {
+      std::vector<std::string> fields = shape.by;
+      fields.push_back(aggregate.field);
+      projection.add_key(fields);
+    } else if (aggregate.field != shape.amount) {
+      projection.add_number({{aggregate.field}});
+    } else {
+      projection.numbers[0].field.is_default = false;
+    }
+  }
+}
+
+StreamSummary run_stream(const StreamJob& job, Output& console, const Environment& environment) {
+  return StreamRun(job, console, environment).run();
+}
+
+size_t default_memory_limit() {
+  auto memory = static_cast<size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+  for (const char* path :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (size_t limit = 0; std::ifstream(path) >> limit) memory = std::min(memory, limit);
+  }
+  return memory / 2;
+}
+
+}  // namespace wmark

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/engine.hpp"
+#include "input/input.hpp"
+#include "job/bad_records.hpp"
+#include "job/environment.hpp"
+#include "output/row_writer.hpp"
+
+namespace wmark {
+
+struct LedgerOptions {
+  std::string path;
+  std::string reason;                                            // For a change of settings.
+  std::optional<Time> until;                                     // The lateness is temporary.
+  std::vector<std::pair<std::string, std::string>> input_flags;  // Defaults for a backfill.
+  // How long a job that reads files goes between commits, and so how much a crash makes it repeat.
+  Duration commit_interval = 500 * kMillisecond;
+  // Sealed state that stays in memory although the ledger has it.
+  size_t cache_bytes = size_t{32} << 20;
+};
+
+// All that `wm run` is asked to do.
+struct StreamJob {
+  EngineSpec engine;
+  InputOptions input;
+  BadRecordOptions bad_records;
+  std::optional<LedgerOptions> ledger;
+
+  std::string rows_to = "-";  // A path, "-" for the console, or empty for nowhere.
+  Style style;
+  std::string late_out;
+  bool sums_missed = false;
+
+  std::optional<Time> seal_through;
+  bool is_final = true;  // The end of input seals everything.
+  size_t memory_limit = 0;
+  size_t sealed_memory_limit = size_t{256} << 20;  // Without a ledger.
+};
+
+// Of one run, not of the ledger's whole life.
+struct StreamSummary {
+  Counters counters;
+  Time watermark = kNoTime;
+  int64_t open_windows = 0;
+  std::string why_open;
+  std::vector<std::pair<Window, Totals>> missed;  // In order, if `sums_missed`.
+};
+
+// Adds the columns that JobShape describes to a projection that has only the amount.
+void project(const JobShape& shape, Projection& projection);
+
+// Runs until the input ends or a stop is wanted.
+StreamSummary run_stream(const StreamJob& job, Output& console, const Environment& environment);
+
+// Half of what the machine or the container has.
+[[nodiscard]] size_t default_memory_limit();
+
+}  // namespace wmark

@@ -1,0 +1,83 @@
+#include "ledger/job_record.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace wmark {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, Duration WindowSpec::*>, 4> kLengthFlags{
+    {{"size", &WindowSpec::size},
+     {"slide", &WindowSpec::slide},
+     {"step", &WindowSpec::step},
+     {"offset", &WindowSpec::offset}}};
+
+constexpr std::array<std::pair<std::string_view, std::string JobShape::*>, 2> kFieldFlags{
+    {{"amount", &JobShape::amount}, {"partition-by", &JobShape::partition_by}}};
+
+std::string spelled(const JobFlags& flags, const std::string& name) {
+  std::string values;
+  bool is_given = false;
+  for (const auto& [flag, value] : flags) {
+    if (flag != name) continue;
+    values += (is_given ? "," : " ") + value;
+    is_given = true;
+  }
+  return is_given ? "--" + name + (values == " " ? "" : values) : "no --" + name;
+}
+
+}  // namespace
+
+JobFlags flags_of(const JobShape& shape) {
+  JobFlags flags;
+  for (const auto& [name, length] : kLengthFlags) {
+    if (shape.windows.*length != 0)
+      flags.emplace_back(name, format_duration(shape.windows.*length));
+  }
+  if (shape.windows.zone) flags.emplace_back("tz", shape.windows.zone->name());
+  if (shape.restates_steps) flags.emplace_back("restate-steps", "");
+  for (const std::string& field : shape.by) flags.emplace_back("by", field);
+  for (const auto& [name, field] : kFieldFlags) {
+    if (!(shape.*field).empty()) flags.emplace_back(name, shape.*field);
+  }
+  for (const Aggregate& aggregate : shape.aggregates) {
+    flags.emplace_back(Aggregate::kKindNames[static_cast<size_t>(aggregate.kind)], aggregate.field);
+  }
+  return flags;
+}
+
+JobShape shape_from(const JobFlags& flags) {
+  JobShape shape;
+  for (const auto& [flag, value] : flags) {
+    for (const auto& [name, length] : kLengthFlags) {
+      if (flag == name) shape.windows.*length = parse_duration(value).value;
+    }
+    for (const auto& [name, field] : kFieldFlags) {
+      if (flag == name) shape.*field = value;
+    }
+    if (flag == "tz") shape.windows.zone = Zone(value);
+    if (flag == "restate-steps") shape.restates_steps = true;
+    if (flag == "by") shape.by.push_back(value);
+    const auto& kinds = Aggregate::kKindNames;
+    if (const auto* kind = std::ranges::find(kinds, flag); kind != kinds.end()) {
+      shape.aggregates.push_back({static_cast<Aggregate::Kind>(kind - kinds.begin()), value});
+    }
+  }
+  return shape;
+}
+
+std::string describe_difference(const JobShape& recorded, const JobShape& given) {
+  const JobFlags theirs = flags_of(recorded);
+  const JobFlags ours = flags_of(given);
+  for (const JobFlags* flags : {&theirs, &ours}) {
+    for (const auto& [name, value] : *flags) {
+      if (spelled(theirs, name) == spelled(ours, name)) continue;
+      return fmt::format("it has {}, and this run has {}", spelled(theirs, name),
+                         spelled(ours, name));
+    }
+  }
+  return "";
+}
+
+}  // namespace wmark

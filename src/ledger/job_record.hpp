@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/job_shape.hpp"
+
+namespace wmark {
+
+// A job's shape as the flags that give it, each with one value. This is how a ledger stores it.
+using JobFlags = std::vector<std::pair<std::string, std::string>>;
+
+[[nodiscard]] JobFlags flags_of(const JobShape& shape);
+[[nodiscard]] JobShape shape_from(const JobFlags& flags);
+
+// Names the first flag that differs; empty if none does.
+[[nodiscard]] std::string describe_difference(const JobShape& recorded, const JobShape& given);
+
+}  // namespace wmark

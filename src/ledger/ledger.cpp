@@ -1,0 +1,226 @@
+#include "ledger/ledger.hpp"
+
+#include "ledger/guarded.hpp"
+#include "ledger/job_record.hpp"
+#include "ledger/ledger_file.hpp"
+
+namespace wmark {
+namespace {
+
+template <typename Enum>
+Enum named(std::optional<std::string_view> name, Enum last, const Database& database) {
+  for (int index = 0; index <= static_cast<int>(last); ++index) {
+    if (name_of(static_cast<Enum>(index)) == name.value_or("")) return static_cast<Enum>(index);
+  }
+  database.throw_damaged("a kind, cause or policy is not known");
+}
+
+Checkpoint read_checkpoint(const Database& database) {
+  database.execute("PRAGMA query_only = ON; BEGIN");
+  Statement query(database, "SELECT state FROM checkpoint");
+  if (!query.next()) database.throw_damaged("it has no checkpoint");
+  Checkpoint checkpoint = Checkpoint::restored(unguarded(query.text(), database, "the checkpoint"));
+  if (checkpoint.digest != digest_of_settings(database)) {
+    database.throw_damaged("the job, its settings or its backfills fail their checksum");
+  }
+  return checkpoint;
+}
+
+JobShape read_shape(const Database& database) {
+  JobFlags flags;
+  for (Statement rows(database, "SELECT flag, value FROM job ORDER BY position"); rows.next();) {
+    const std::string_view flag = rows.text();
+    flags.emplace_back(flag, rows.text());
+  }
+  return shape_from(flags);
+}
+
+Run read_run(Statement& row, const Database& database) {
+  Run run{row.integer(), row.integer()};
+  run.window.end = row.integer();
+  run.window.start = row.integer();
+  run.kind = named(row.text(), RowKind::missed, database);
+  run.cause = named(row.text_or_null(), Cause::backfill, database);
+  run.backfill = row.integer();
+  run.published_at = row.integer();
+  run.watermark = row.integer();
+  run.added = {row.integer(), row.decimal()};
+  // The time is stamped last, so it is mixed in last.
+  run.checksum = static_cast<uint64_t>(row.integer() ^ run.published_at);
+  return run;
+}
+
+void unpack_evidence(std::string_view pack, const Database& database,
+                     const std::function<void(const LateEvent&)>& visit) {
+  LateEvent event;
+  for (SerialReader in(unguarded(pack, database, "the evidence")); !in.done();) {
+    EvidencePack::read(in, event);
+    visit(event);
+  }
+}
+
+}  // namespace
+
+Ledger::Ledger(const std::string& path, View view)
+    : database_(open_ledger(path)),
+      checkpoint_(read_checkpoint(database_)),
+      shape_(read_shape(database_)),
+      archive_(database_),
+      facts_(database_, "SELECT * FROM facts WHERE seq BETWEEN ? AND ? ORDER BY seq") {
+  if (view == View::moving) database_.execute("COMMIT");
+  database_.set_tidies_on_close(true);
+}
+
+std::vector<SettingsRecord> Ledger::settings() const {
+  std::vector<SettingsRecord> history;
+  Statement row(database_,
+                "SELECT lateness, policy, horizon, idle_timeout, max_future, until, reason, "
+                "changed_at, watermark FROM settings ORDER BY position");
+  while (row.next()) {
+    history.push_back(
+        {{row.integer(), named(row.text(), Policy::side, database_), row.integer_or_null(),
+          row.integer_or_null(), row.integer_or_null(), row.integer_or_null()},
+         std::string(row.text()),
+         row.integer_or_null().value_or(kNoTime),
+         row.integer_or_null().value_or(kNoTime)});
+  }
+  return history;
+}
+
+std::vector<BackfillRecord> Ledger::backfills() const {
+  std::vector<BackfillRecord> all;
+  for (Statement row(database_, "SELECT * FROM backfills ORDER BY generation"); row.next();) {
+    all.push_back({row.integer(), row.integer(), row.integer(), row.integer(), row.integer(),
+                   static_cast<uint64_t>(row.integer()), std::string(row.text()),
+                   std::string(row.text())});
+  }
+  return all;
+}
+
+std::vector<SourcePosition> Ledger::sources() const {
+  std::vector<SourcePosition> all;
+  for (Statement row(database_, "SELECT position FROM sources"); row.next();) {
+    all.push_back(restore_position(unguarded(row.text(), database_, "a source's position")));
+  }
+  return all;
+}
+
+std::vector<OutputPosition> Ledger::outputs() const {
+  std::vector<OutputPosition> all;
+  for (Statement row(database_, "SELECT * FROM outputs"); row.next();) {
+    all.push_back({std::string(row.text()), row.integer(), row.integer(), row.integer()});
+  }
+  return all;
+}
+
+EngineSpec Ledger::engine_spec() const {
+  const std::vector<SettingsRecord> history = settings();
+  const Settings last = history.empty() ? Settings{} : history.back().settings;
+  return {.shape = shape_,
+          .watermark = {.lateness = last.lateness,
+                        .idle_timeout = last.idle_timeout,
+                        .max_future = last.max_future},
+          .policy = last.policy,
+          .horizon = last.horizon,
+          .replays = checkpoint_.replays,
+          .records_missed = true};
+}
+
+SavedState Ledger::state(bool with_tables) const {
+  SavedState state{checkpoint_.engine_header};
+  Statement row(database_,
+                "SELECT kind, time, detail, width, piece FROM open_state ORDER BY position");
+  while (with_tables && row.next()) {
+    state.open.push_back({{static_cast<TableId::Kind>(row.integer()), row.integer(), row.integer()},
+                          static_cast<size_t>(row.integer()),
+                          std::string(unguarded(row.text(), database_, "the open state"))});
+  }
+  return state;
+}
+
+void Ledger::for_each_window(TimeRange range,
+                             const std::function<void(std::span<const Run>)>& visit) const {
+  Statement row(database_,
+                "SELECT * FROM runs WHERE window_end > ? AND window_end <= ? AND window_start >= ? "
+                "ORDER BY window_end, window_start, first_seq");
+  row.with(range.from, range.to, shape_.windows.step > 0 ? kNoTime : range.from);
+  std::vector<Run> runs;
+  while (row.next()) {
+    const Run run = read_run(row, database_);
+    if (!runs.empty() && runs[0].window != run.window) visit(std::exchange(runs, {}));
+    runs.push_back(run);
+  }
+  if (!runs.empty()) visit(runs);
+}
+
+void Ledger::for_each_run_after(int64_t sequence,
+                                const std::function<void(const Run&)>& visit) const {
+  Statement row(database_, "SELECT * FROM runs WHERE first_seq > ? ORDER BY first_seq");
+  for (row.with(sequence); row.next();) visit(read_run(row, database_));
+}
+
+void Ledger::for_each_row(const Run& run, const std::function<void(const Row&)>& visit) {
+  std::vector<Decimal> values(2 + shape_.aggregates.size());
+  std::vector<Decimal> delta(values.size());
+  std::string group;
+  Row row{.kind = run.kind,
+          .window = run.window,
+          .cause = run.cause,
+          .watermark = run.watermark,
+          .published_at = run.published_at};
+  if (run.kind != RowKind::missed) row.values = values;
+  if (run.kind != RowKind::seal) row.delta = delta;
+  for (facts_.with(run.first_sequence, run.last_sequence); facts_.next();) {
+    row.sequence = facts_.integer();
+    row.revision = facts_.integer();
+    group.clear();
+    for (size_t field = 0; field < shape_.by.size(); ++field) {
+      if (field > 0) group += Key::kSeparator;
+      append_key_part(group, facts_.text_or_null());
+    }
+    row.group = group;
+    for (Decimal& value : values) value = facts_.decimal();
+    for (size_t value = 0; value < delta.size(); ++value) {
+      delta[value] = shape_.has_delta(value) ? facts_.decimal() : Decimal::null();
+    }
+    visit(row);
+  }
+}
+
+void Ledger::for_each_late_event(TimeRange range,
+                                 const std::function<void(const LateEvent&)>& visit) const {
+  Statement pack(
+      database_,
+      "SELECT events FROM evidence WHERE minute BETWEEN ? AND ? ORDER BY minute, position");
+  for (pack.with(floor_div(range.from, kMinute), floor_div(range.to - 1, kMinute)); pack.next();) {
+    unpack_evidence(pack.text(), database_, [&](const LateEvent& event) {
+      if (event.event_time >= range.from && event.event_time < range.to) visit(event);
+    });
+  }
+}
+
+void Ledger::for_each_late_event_after(int64_t sequence,
+                                       const std::function<void(const LateEvent&)>& visit) const {
+  Statement pack(database_,
+                 "SELECT written_after_seq, events FROM evidence ORDER BY position DESC");
+  while (pack.next() && pack.integer() >= sequence) {
+    unpack_evidence(pack.text(), database_, [&](const LateEvent& event) {
+      if (event.next_sequence > sequence) visit(event);
+    });
+  }
+}
+
+Activity Ledger::activity_as_of(Time time) const {
+  Statement row(database_,
+                "SELECT events, late, bad FROM activity WHERE minute < ? ORDER BY minute DESC");
+  if (!row.with(floor_div(time, kMinute)).next()) return {};
+  return {row.integer(), row.integer(), row.integer()};
+}
+
+int64_t Ledger::last_sequence_as_of(Time time) const {
+  Statement row(database_,
+                "SELECT last_seq FROM runs WHERE published_at <= ? ORDER BY first_seq DESC");
+  return row.with(time).next() ? row.integer() : 0;
+}
+
+}  // namespace wmark

@@ -1,0 +1,179 @@
+#include "ledger/ledger_tables.hpp"
+
+#include <algorithm>
+
+#include "ledger/guarded.hpp"
+#include "ledger/ledger_file.hpp"
+#include "ledger/schema.hpp"
+
+namespace wmark {
+namespace {
+
+std::string insert_sql(const char* table, size_t columns) {
+  std::string sql = "INSERT OR REPLACE INTO " + std::string(table) + " VALUES (?";
+  for (size_t column = 1; column < columns; ++column) sql += ", ?";
+  return sql + ")";
+}
+
+template <typename T>
+std::optional<T> unless(T value, T nothing) {
+  return value == nothing ? std::nullopt : std::optional(value);
+}
+
+bool continues(const Run& run, const Row& row) {
+  return run.window == row.window && run.kind == row.kind && run.cause == row.cause &&
+         run.watermark == row.watermark && run.published_at == row.published_at;
+}
+
+}  // namespace
+
+LedgerTables::LedgerTables(const std::string& path, const JobShape& shape, const Checkpoint& last)
+    : database_(open_ledger(path)),
+      shape_(shape),
+      insert_fact_(database_, insert_sql("facts", fact_columns(shape))),
+      archive_(database_),
+      last_sequence_(last.last_sequence),
+      last_published_at_(last.last_published_at) {
+  // Some builds of SQLite overwrite freed pages, which would double the writing of state.
+  database_.execute(
+      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;"
+      "PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 67108864");
+  database_.set_tidies_on_close(true);
+}
+
+void LedgerTables::begin() {
+  if (!std::exchange(is_in_transaction_, true)) database_.execute("BEGIN IMMEDIATE");
+}
+
+void LedgerTables::write(Entries& entries) {
+  begin();
+  size_t group_begin = 0;
+  const Decimal* numbers = entries.numbers.data();
+  for (auto& [row, group_end] : entries.rows) {
+    row.group = std::string_view(entries.groups).substr(group_begin, group_end - group_begin);
+    group_begin = group_end;
+    for (std::span<const Decimal>* part : {&row.values, &row.delta}) {
+      *part = {numbers, part->size()};
+      numbers += part->size();
+    }
+    write_row(row);
+  }
+  Statement insert_evidence(database_, insert_sql("evidence", 4));
+  for (const auto& [minute, pack] : entries.evidence)
+    insert_evidence.run(std::nullopt, minute, last_sequence_, Blob{guarded(pack.bytes())});
+  Statement insert_bad(database_, insert_sql("bad_records", 5));
+  for (const KeptBadRecord& bad : entries.bad_records) {
+    insert_bad.run(std::nullopt, bad.source, bad.line, bad.problem, Blob{bad.text});
+  }
+}
+
+void LedgerTables::write_row(const Row& row) {
+  if (!digest_ || !continues(runs_.back(), row)) {
+    close_run();
+    runs_.push_back({.first_sequence = last_sequence_ + 1,
+                     .window = row.window,
+                     .kind = row.kind,
+                     .cause = row.cause,
+                     .backfill = row.backfill,
+                     .published_at = row.published_at,
+                     .watermark = row.watermark});
+    digest_.emplace();
+  }
+  runs_.back().last_sequence = ++last_sequence_;
+  digest_->add(row);
+
+  insert_fact_.with(last_sequence_, row.revision);
+  for_each_key_part(row.group, shape_.by.size(), [&](size_t, std::optional<std::string_view> part) {
+    // A part that had to be unescaped does not outlive this call.
+    part && part->find('\0') != std::string_view::npos ? insert_fact_.bind_copy(*part)
+                                                       : insert_fact_.bind(part);
+  });
+  const size_t count = 2 + shape_.aggregates.size();
+  for (size_t value = 0; value < count; ++value) {
+    insert_fact_.bind(row.values.empty() ? Decimal::null() : row.values[value]);
+  }
+  for (size_t value = 0; value < count; ++value) {
+    if (shape_.has_delta(value))
+      insert_fact_.bind(row.delta.empty() ? Decimal::null() : row.delta[value]);
+  }
+  insert_fact_.finish();
+}
+
+void LedgerTables::close_run() {
+  if (digest_) digest_->complete(runs_.back());
+  digest_.reset();
+}
+
+void LedgerTables::commit(Commit& commit) {
+  begin();
+  write_state(commit.state);
+  write_history(commit);
+  Checkpoint& checkpoint = commit.checkpoint;
+  checkpoint.digest = digest_of_settings(database_);
+  checkpoint.committed_at = wall_clock();
+  write_runs(commit);
+  checkpoint.engine_header = std::move(commit.state.header);
+  checkpoint.last_sequence = last_sequence_;
+  checkpoint.last_published_at = last_published_at_;
+  Statement(database_, "UPDATE checkpoint SET state = ?").run(Blob{guarded(checkpoint.save())});
+  database_.execute("COMMIT");
+  is_in_transaction_ = false;
+}
+
+void LedgerTables::write_runs(const Commit& commit) {
+  close_run();
+  Statement insert(database_, insert_sql("runs", 12));
+  for (const Run& run : std::exchange(runs_, {})) {
+    // Outside a replay, rows are published when they can be read, which is at the commit. The
+    // stamps never go back, so that the ledger as of any time is a prefix of it.
+    const bool is_replayed = commit.checkpoint.replays && run.cause != Cause::backfill;
+    last_published_at_ = std::max(last_published_at_,
+                                  is_replayed ? run.published_at : commit.checkpoint.committed_at);
+    insert.run(run.first_sequence, run.last_sequence, run.window.end, run.window.start,
+               name_of(run.kind), unless(name_of(run.cause), {}), unless<int64_t>(run.backfill, 0),
+               last_published_at_, run.watermark, run.added.events, run.added.amount,
+               static_cast<int64_t>(run.checksum) ^ last_published_at_);
+  }
+}
+
+void LedgerTables::write_state(const StateChanges& state) {
+  Statement drop(database_, "DELETE FROM open_state WHERE kind = ? AND time = ? AND detail = ?");
+  for (const TableId& table : state.open.dropped) {
+    drop.run(static_cast<int64_t>(table.kind), table.time, table.detail);
+  }
+  Statement append(database_, insert_sql("open_state", 6));
+  for (const auto& [table, width, rows] : state.open.appended) {
+    append.run(std::nullopt, static_cast<int64_t>(table.kind), table.time, table.detail, width,
+               Blob{guarded(rows)});
+  }
+  archive_.apply(state.sealed);
+}
+
+void LedgerTables::write_history(const Commit& commit) {
+  Statement insert_source(database_, insert_sql("sources", 3));
+  for (const SourcePosition& source : commit.sources) {
+    insert_source.run(source.name, source.fingerprint, Blob{guarded(save_position(source))});
+  }
+  Statement insert_output(database_, insert_sql("outputs", 4));
+  for (const OutputPosition& output : commit.outputs) {
+    insert_output.run(output.name, output.last_sequence, output.inode, output.length);
+  }
+  for (const auto& [settings, reason, changed_at, watermark] : commit.settings) {
+    Statement(database_, insert_sql("settings", 10))
+        .run(std::nullopt, unless(changed_at, kNoTime), unless(watermark, kNoTime),
+             settings.lateness, name_of(settings.policy), settings.horizon, settings.idle_timeout,
+             settings.max_future, settings.until, reason);
+  }
+  if (commit.clock != kNoTime) {
+    Statement(database_, insert_sql("activity", 4))
+        .run(floor_div(commit.clock, kMinute), commit.activity.events, commit.activity.late,
+             commit.activity.bad);
+  }
+  if (const auto& backfill = commit.backfill) {
+    Statement(database_, insert_sql("backfills", 8))
+        .run(backfill->generation, backfill->made_at, backfill->from, backfill->to,
+             backfill->events, backfill->digest, backfill->sources, backfill->reason);
+  }
+}
+
+}  // namespace wmark

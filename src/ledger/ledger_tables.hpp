@@ -1,0 +1,75 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "engine/job_shape.hpp"
+#include "ledger/page_archive.hpp"
+#include "ledger/records.hpp"
+#include "ledger/sqlite.hpp"
+
+namespace wmark {
+
+struct KeptBadRecord {
+  std::string source;
+  int64_t line = 0;
+  std::string problem;
+  std::string text;
+};
+
+// What a job has published or seen, copied so that another thread can write it.
+struct Entries {
+  struct StoredRow {
+    Row row;  // Its group, values and delta are set from the offsets when it is written.
+    size_t group_end = 0;
+  };
+
+  std::vector<StoredRow> rows;
+  std::string groups;
+  std::vector<Decimal> numbers;
+  std::map<int64_t, EvidencePack> evidence;  // By the minute of the event time.
+  std::vector<KeptBadRecord> bad_records;
+};
+
+// All that one transaction adds to the entries written before it.
+struct Commit {
+  StateChanges state;
+  Checkpoint checkpoint;  // The writer fills in what only it knows.
+  std::vector<SourcePosition> sources;
+  std::vector<OutputPosition> outputs;
+  std::vector<SettingsRecord> settings;
+  std::optional<BackfillRecord> backfill;
+  Time clock = kNoTime;  // The job's. With it, `activity` is recorded.
+  Activity activity;
+};
+
+// Does the writing to a ledger's tables, on one thread at a time.
+class LedgerTables {
+ public:
+  LedgerTables(const std::string& path, const JobShape& shape, const Checkpoint& last);
+
+  // Nobody sees these before the commit.
+  void write(Entries& entries);
+  void commit(Commit& commit);
+
+ private:
+  void begin();
+  void write_row(const Row& row);
+  void close_run();
+  void write_runs(const Commit& commit);
+  void write_state(const StateChanges& state);
+  void write_history(const Commit& commit);
+
+  Database database_;
+  const JobShape& shape_;
+  Statement insert_fact_;
+  PageArchive archive_;
+  bool is_in_transaction_ = false;
+  int64_t last_sequence_;
+  Time last_published_at_;
+  std::vector<Run> runs_;            // Of this transaction.
+  std::optional<RunDigest> digest_;  // Of the last run, while it is open.
+};
+
+}  // namespace wmark

@@ -1,0 +1,137 @@
+#include "ledger/page_archive.hpp"
+
+#include "core/serial.hpp"
+#include "ledger/guarded.hpp"
+
+namespace wmark {
+namespace {
+
+// A little under a quarter of an SQLite page, past which a value spills into pages of its own.
+constexpr size_t kPageBytes = 1700;
+
+// Walks saved rows in key order.
+class RowWalk {
+ public:
+  explicit RowWalk(std::string_view rows) : rest_(rows) { advance(); }
+
+  [[nodiscard]] bool done() const { return bytes_.empty(); }
+  [[nodiscard]] std::string_view key() const { return key_; }
+  [[nodiscard]] std::string_view cells() const { return cells_; }
+  [[nodiscard]] std::string_view bytes() const { return bytes_; }
+
+  void advance() {
+    bytes_ = {};
+    if (rest_.empty()) return;
+    SerialReader in(rest_);
+    key_ = in.text();
+    cells_ = in.text();
+    bytes_ = {rest_.data(), cells_.data() + cells_.size()};
+    rest_.remove_prefix(bytes_.size());
+  }
+
+ private:
+  std::string_view rest_;
+  std::string_view bytes_;
+  std::string_view key_;
+  std::string_view cells_;
+};
+
+const Database& with_schema(const Database& database) {
+  database.execute(std::string("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF;") +
+                   PageArchive::kSchema);
+  return database;
+}
+
+}  // namespace
+
+PageArchive::PageArchive(const Database& database)
+    : database_(database),
+      page_at_(
+          database,
+          "SELECT first_key, page FROM sealed_state WHERE kind = ? AND time = ? AND detail = ? "
+          "AND first_key <= ? ORDER BY first_key DESC LIMIT 1"),
+      key_after_(database,
+                 "SELECT first_key FROM sealed_state WHERE kind = ? AND time = ? AND detail = ? "
+                 "AND first_key > ? ORDER BY first_key LIMIT 1"),
+      write_(database, "INSERT OR REPLACE INTO sealed_state VALUES (?, ?, ?, ?, ?)"),
+      free_(database, "DELETE FROM sealed_state WHERE kind = ? AND time <= ?") {}
+
+// A table's first page is filed under the empty key, so every key has a page once any has.
+std::string PageArchive::page_for(const TableId& table, std::string_view key,
+                                  std::string* first_key) {
+  std::string page;
+  if (page_at_.with(static_cast<int64_t>(table.kind), table.time, table.detail, Blob{key}).next()) {
+    const std::string_view filed_under = page_at_.text();
+    if (first_key != nullptr) *first_key = filed_under;
+    page = unguarded(page_at_.text(), database_, "a page of sealed state");
+  }
+  page_at_.reset();
+  return page;
+}
+
+std::optional<std::string> PageArchive::find(const TableId& table, std::string_view key) {
+  const std::string page = page_for(table, key, nullptr);
+  for (RowWalk row(page); !row.done(); row.advance()) {
+    if (row.key() == key) return std::string(row.cells());
+  }
+  return std::nullopt;
+}
+
+void PageArchive::apply(const SealedChanges& changes) {
+  for (const SavedRows& saved : changes.merged) merge(saved);
+  for (const TableId& table : changes.freed_through)
+    free_.run(static_cast<int64_t>(table.kind), table.time);
+}
+
+void PageArchive::merge(const SavedRows& saved) {
+  const TableId& table = saved.table;
+  for (RowWalk changed(saved.rows); !changed.done();) {
+    std::string first_key;
+    const std::string page = page_for(table, changed.key(), &first_key);
+    std::optional<std::string> next_key;
+    key_after_.with(static_cast<int64_t>(table.kind), table.time, table.detail,
+                    Blob{changed.key()});
+    if (key_after_.next()) next_key = key_after_.text();
+    key_after_.reset();
+
+    std::string merged;
+    RowWalk old(page);
+    for (; !changed.done() && (!next_key || changed.key() < *next_key); changed.advance()) {
+      for (; !old.done() && old.key() <= changed.key(); old.advance()) {
+        if (old.key() != changed.key()) merged += old.bytes();
+      }
+      merged += changed.bytes();
+    }
+    for (; !old.done(); old.advance()) merged += old.bytes();
+    write_pages(table, first_key, merged);
+  }
+}
+
+void PageArchive::write_pages(const TableId& table, std::string_view first_key,
+                              std::string_view rows) {
+  // Equal shares, so that a page that has just overflowed does not shed a single row.
+  const size_t share = rows.size() / (rows.size() / kPageBytes + 1);
+  for (RowWalk row(rows); !row.done(); first_key = row.key()) {
+    std::string page;
+    for (; !row.done() && page.size() < share; row.advance()) page += row.bytes();
+    write_.run(static_cast<int64_t>(table.kind), table.time, table.detail, Blob{first_key},
+               Blob{guarded(std::move(page))});
+  }
+}
+
+void PageArchive::check_pages() const {
+  for (Statement pages(database_, "SELECT page FROM sealed_state"); pages.next();) {
+    static_cast<void>(unguarded(pages.text(), database_, "a page of sealed state"));
+  }
+}
+
+TemporaryArchive::TemporaryArchive()
+    : database_("", Database::Open::create), pages_(with_schema(database_)) {}
+
+void TemporaryArchive::apply(const SealedChanges& changes) {
+  database_.execute("BEGIN");
+  pages_.apply(changes);
+  database_.execute("COMMIT");
+}
+
+}  // namespace wmark

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "engine/state/saved_state.hpp"
+#include "ledger/sqlite.hpp"
+
+namespace wmark {
+
+// Sealed tables in SQLite. Neighbouring rows are packed into pages, so that writing a window takes
+// few inserts while finding one row still takes one look-up.
+class PageArchive : public Archive {
+ public:
+  static constexpr const char* kSchema = R"(
+CREATE TABLE sealed_state (
+  kind INTEGER, time INTEGER, detail INTEGER, first_key BLOB, page BLOB NOT NULL,
+  PRIMARY KEY (kind, time, detail, first_key)
+) WITHOUT ROWID;)";
+
+  explicit PageArchive(const Database& database);
+
+  [[nodiscard]] std::optional<std::string> find(const TableId& table,
+                                                std::string_view key) override;
+  void apply(const SealedChanges& changes);
+  void check_pages() const;
+
+ private:
+  // The page that would hold the key, and the key that begins the next; or empty texts.
+  [[nodiscard]] std::string page_for(const TableId& table, std::string_view key,
+                                     std::string* first_key);
+  void merge(const SavedRows& saved);
+  void write_pages(const TableId& table, std::string_view first_key, std::string_view rows);
+
+  const Database& database_;
+  Statement page_at_;
+  Statement key_after_;
+  Statement write_;
+  Statement free_;
+};
+
+// Where sealed state goes when there is no ledger and memory will not hold it.
+class TemporaryArchive {
+ public:
+  TemporaryArchive();
+  [[nodiscard]] Archive& archive() { return pages_; }
+  void apply(const SealedChanges& changes);
+
+ private:
+  Database database_;
+  PageArchive pages_;
+};
+
+}  // namespace wmark

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "ledger/ledger.hpp"
+#include "ledger/queries/group_filter.hpp"
+
+namespace wmark {
+
+struct ExplainQuery {
+  std::optional<Time> since;  // Without it, each window is followed from its seal.
+  Time until = kNever;
+  TimeRange range;
+  GroupFilter groups;
+  size_t value = 1;  // The one by which groups are ranked.
+};
+
+// Numbers are in the order of JobShape::value_names. For counts and sums, before + late + backfill
+// equals after; for other values the two causes are null.
+struct Change {
+  std::vector<Decimal> before;
+  std::vector<Decimal> late;
+  std::vector<Decimal> backfill;
+  std::vector<Decimal> after;
+
+  [[nodiscard]] Decimal difference(size_t value) const {
+    return after[value].or_zero() - before[value].or_zero();
+  }
+};
+
+struct GroupChange {
+  std::string group;
+  Change change;
+  // The corrections concerned come after the first of these rows, up to the second.
+  int64_t sequence_before = 0;
+  int64_t sequence_after = 0;
+};
+
+struct WindowChange {
+  Window window;
+  Change
+      change;  // Summed over groups, so null for what is not a count or a sum, if there are groups.
+  Totals missed;
+  std::vector<GroupChange> groups;  // Those that changed, the largest change first.
+  std::set<int64_t> backfills;      // Their generations.
+};
+
+// Of the windows that do not overlap. before + late + backfill + newly_sealed equals after.
+struct RangeChange {
+  Totals before;
+  Totals late;
+  Totals backfill;
+  Totals newly_sealed;
+  Totals after;
+  Totals missed;
+};
+
+// Visits the windows that changed, in order. Returns nothing if the job's windows cannot be summed.
+std::optional<RangeChange> explain(Ledger& ledger, const ExplainQuery& query,
+                                   const std::function<void(const WindowChange&)>& visit);
+
+// The late events behind a change, in arrival order within each minute of event time.
+void for_each_event_behind(const Ledger& ledger, const WindowChange& change,
+                           const std::function<void(const LateEvent&)>& visit);
+
+// Picks windows that hold every event exactly once. Hops that do not divide their size have none.
+class Tiling {
+ public:
+  explicit Tiling(const JobShape& shape) : windowing_(shape.windows) {}
+
+  [[nodiscard]] bool exists() const;
+  [[nodiscard]] bool has(Window window) const { return windowing_.is_period(window); }
+
+ private:
+  Windowing windowing_;
+};
+
+}  // namespace wmark

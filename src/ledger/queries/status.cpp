@@ -1,0 +1,80 @@
+#include "ledger/queries/status.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "ledger/ledger_file.hpp"
+
+namespace wmark {
+namespace {
+
+class DeafListener : public EngineListener {
+ public:
+  void on_row(const Row& /*row*/) override {}
+};
+
+std::string partition_name(const Partition& partition) {
+  return split_key(partition.name, 1)[0].value_or("null");
+}
+
+}  // namespace
+
+std::string explain_future(int64_t events_in_a_row) {
+  return fmt::format(
+      "the last {} came from the future and did not move the watermark, which keeps "
+      "windows open; check the sender's clock, the time zone and --max-future",
+      count_of(events_in_a_row, "event"));
+}
+
+std::string explain_watermark(Engine& engine, const JobShape& shape) {
+  WatermarkTracker& tracker = engine.tracker();
+  const Zone zone = shape.windows.zone.value_or(Zone());
+  const Time watermark = tracker.watermark().time;
+  const std::string held_at = watermark == kNoTime ? "" : " at " + zone.rfc3339(watermark);
+  const Partition* slowest = tracker.slowest();
+  if (slowest != nullptr && (slowest->newest < tracker.newest() || slowest->newest == kNoTime)) {
+    const Duration silence = floor_to(tracker.clock() - slowest->last_heard, kSecond);
+    std::string state = "has had no event from the present";
+    if (slowest->newest != kNoTime)
+      state = "is " + format_duration(tracker.newest() - slowest->newest) + " behind the newest";
+    if (slowest->newest == kNoTime && engine.counters().future == 0) state = "has not spoken";
+    if (silence > 0 && slowest->newest != kNoTime)
+      state = "has been silent for " + format_duration(silence);
+    return fmt::format("partition {} {} and holds the watermark{}",
+                       printable(partition_name(*slowest)), state, held_at);
+  }
+  if (const int64_t future = engine.counters().future_in_a_row; future > 0)
+    return explain_future(future);
+  if (watermark == kNoTime)
+    return tracker.newest() == kNoTime ? "no event has come yet" : "no file has ended yet";
+  const Time plain =
+      tracker.newest() == kNoTime ? kNoTime : tracker.newest() - tracker.spec().lateness;
+  if (watermark > plain)
+    return "the watermark is ahead of the events, moved by silence, a command or an earlier "
+           "lateness";
+  return "the watermark follows the newest event, less the lateness of " +
+         format_duration(tracker.spec().lateness);
+}
+
+Status read_status(const Ledger& ledger) {
+  DeafListener nobody;
+  Engine engine(ledger.engine_spec(), nobody, ledger.state(false));
+  WatermarkTracker& tracker = engine.tracker();
+  const Checkpoint& checkpoint = ledger.checkpoint();
+  Status status{.state = checkpoint.has_stopped ? Status::State::stopped : Status::State::died,
+                .committed_at = checkpoint.committed_at,
+                .clock = checkpoint.replays ? engine.context().clock : wall_clock(),
+                .watermark = tracker.watermark().time,
+                .newest = tracker.newest(),
+                .counters = engine.counters(),
+                .partitions = tracker.partitions(),
+                .silence_clock = tracker.clock(),
+                .reason = explain_watermark(engine, ledger.shape()),
+                .settings = ledger.settings()};
+  if (WriterLock::is_held(ledger.database().path())) status.state = Status::State::running;
+  for (Partition& partition : status.partitions) partition.name = partition_name(partition);
+  if (const Partition* slowest = tracker.slowest()) status.held_by = partition_name(*slowest);
+  return status;
+}
+
+}  // namespace wmark

@@ -1,0 +1,170 @@
+#include "ledger/queries/verify.hpp"
+
+#include <absl/container/flat_hash_map.h>
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "ledger/damaged.hpp"
+#include "ledger/queries/explain.hpp"
+#include "ledger/queries/show.hpp"
+#include "ledger/queries/status.hpp"
+#include "ledger/schema.hpp"
+
+namespace wmark {
+namespace {
+
+class Verifier {
+ public:
+  Verifier(const std::string& path, Verification& result)
+      : ledger_(path),
+        result_(result),
+        tiling_(ledger_.shape()),
+        counters_(read_status(ledger_).counters) {}
+
+  void run() {
+    const Database& database = ledger_.database();
+    database.check_integrity();
+    PageArchive(database).check_pages();
+    static_cast<void>(ledger_.sources());
+    check_views();
+    check_sequence();
+    ledger_.for_each_window({}, [&](std::span<const Run> runs) { check_window(runs); });
+    for_each_unpublished_row(ledger_, [&](const Row& row) { count(row); });
+    check_counters();
+  }
+
+ private:
+  void require(bool holds, const std::function<std::string()>& problem) {
+    constexpr size_t kMostProblems = 20;
+    if (!holds && result_.problems.size() < kMostProblems) result_.problems.push_back(problem());
+  }
+
+  [[nodiscard]] std::string place(Window window, std::string_view group = {}) const {
+    const JobShape& shape = ledger_.shape();
+    const Zone zone = shape.windows.zone.value_or(Zone());
+    std::string text =
+        fmt::format("window {} to {}", zone.rfc3339(window.start), zone.rfc3339(window.end));
+    return group.empty() ? text : text + ", " + describe_key(group, shape.by);
+  }
+
+  void check_views() {
+    Statement stored(ledger_.database(), "SELECT sql FROM sqlite_master WHERE name = ?");
+    for (const auto& view : views_sql(ledger_.shape())) {
+      require(stored.with(view.first).next() && stored.text() == view.second,
+              [&] { return "the view " + view.first + " is missing or was altered"; });
+    }
+  }
+
+  void check_sequence() {
+    int64_t last = 0;
+    const auto expect_next = [&](int64_t sequence) {
+      require(sequence == last + 1,
+              [&] { return fmt::format("rows after number {} are missing", last); });
+    };
+    ledger_.for_each_run_after(kNoTime, [&](const Run& run) {
+      expect_next(run.first_sequence);
+      last = run.last_sequence;
+    });
+    const int64_t published = ledger_.checkpoint().last_sequence;
+    expect_next(published + 1);
+    result_.rows = ledger_.database().integer("SELECT count(*) FROM facts");
+    require(result_.rows == published, [&] {
+      return fmt::format("it holds {}, but {} were published", count_of(result_.rows, "row"),
+                         with_thousands(published));
+    });
+  }
+
+  void check_window(std::span<const Run> runs) {
+    ++result_.windows;
+    absl::flat_hash_map<std::string, KeptRow> latest;
+    for (const Run& run : runs) {
+      RunDigest digest;
+      ledger_.for_each_row(run, [&](const Row& row) {
+        digest.add(row);
+        count(row);
+        if (row.kind == RowKind::missed) return;
+        KeptRow& before = latest[std::string(row.group)];
+        check_step(before, row);
+        before.keep(row);
+      });
+      Run expected = run;
+      digest.complete(expected);
+      require(expected.checksum == run.checksum && expected.added == run.added, [&] {
+        return fmt::format("{}: rows {} to {} are not as they were published", place(run.window),
+                           run.first_sequence, run.last_sequence);
+      });
+    }
+  }
+
+  void check_step(const KeptRow& before, const Row& row) {
+    if (row.kind == RowKind::seal) {
+      require(!before.exists(), [&] { return place(row.window, row.group) + ": sealed twice"; });
+      return;
+    }
+    require(row.revision == before.row().revision + 1, [&] {
+      return fmt::format("{}: revision {} follows {}", place(row.window, row.group), row.revision,
+                         before.row().revision);
+    });
+    for (size_t value = 0; value < row.values.size(); ++value) {
+      if (!ledger_.shape().has_delta(value)) continue;
+      const Decimal old = before.exists() ? before.values()[value] : Decimal();
+      require(old.or_zero() + row.delta[value].or_zero() == row.values[value], [&] {
+        return fmt::format("{}: {} was {} and changed by {}, but is {}",
+                           place(row.window, row.group), ledger_.shape().value_names()[value],
+                           old.to_string(), row.delta[value].to_string(),
+                           row.values[value].to_string());
+      });
+    }
+  }
+
+  // Every event that was read is in a seal, a late correction, a missed row or an open window.
+  void count(const Row& row) {
+    if (row.cause == Cause::backfill || !tiling_.has(row.window)) return;
+    const std::span<const Decimal> added = row.delta.empty() ? row.values : row.delta;
+    events_in_rows_ += added[0].or_zero().whole_part();
+    amount_in_rows_ += static_cast<UInt128>(added[1].units());
+  }
+
+  void check_counters() {
+    result_.events = counters_.on_time + counters_.late.events;
+    Totals evidence;
+    ledger_.for_each_late_event({}, [&](const LateEvent& event) { evidence.count(event.amount); });
+    require(evidence == counters_.late, [&] {
+      return fmt::format("it counts {}, but has evidence for {}",
+                         count_of(counters_.late.events, "late event"),
+                         with_thousands(evidence.events));
+    });
+    result_.counters_were_checked = tiling_.exists();
+    if (!tiling_.exists()) return;
+    require(events_in_rows_ == result_.events, [&] {
+      return fmt::format("it counts {}, but its windows account for {}",
+                         count_of(result_.events, "event"), with_thousands(events_in_rows_));
+    });
+    require(amount_in_rows_ == counters_.amount_units, [&] {
+      const auto difference = static_cast<Int128>(amount_in_rows_ - counters_.amount_units);
+      return "its windows differ from the amount that was read by " +
+             Decimal::from_units(difference).to_string();
+    });
+  }
+
+  Ledger ledger_;
+  Verification& result_;
+  Tiling tiling_;
+  Counters counters_;
+  int64_t events_in_rows_ = 0;
+  UInt128 amount_in_rows_ = 0;
+};
+
+}  // namespace
+
+Verification verify(const std::string& ledger_path) {
+  Verification result;
+  try {
+    Verifier(ledger_path, result).run();
+  } catch (const LedgerDamaged& damage) {
+    result.problems.emplace_back(damage.what());
+  }
+  return result;
+}
+
+}  // namespace wmark

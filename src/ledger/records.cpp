@@ -1,0 +1,116 @@
+#include "ledger/records.hpp"
+
+#include "core/checksum.hpp"
+
+namespace wmark {
+
+void RunDigest::add(const Row& row) {
+  added_ += totals_of(row.delta.empty() ? row.values : row.delta);
+  SerialWriter out(bytes_);
+  out.text(row.group);
+  out.integer(row.revision);
+  for (const Decimal value : row.values) out.decimal(value);
+  for (const Decimal value : row.delta) out.decimal(value);
+  if (bytes_.size() < 4096) return;
+  checksum_ = checksum(bytes_, checksum_);
+  bytes_.clear();
+}
+
+void RunDigest::complete(Run& run) const {
+  std::string bytes = bytes_;
+  for (const int64_t part : {run.first_sequence, run.last_sequence, run.window.start,
+                             run.window.end, static_cast<int64_t>(run.kind),
+                             static_cast<int64_t>(run.cause), run.backfill, run.watermark}) {
+    SerialWriter(bytes).integer(part);
+  }
+  run.added = added_;
+  run.checksum = checksum(bytes, checksum_);
+}
+
+// Numbers are differences from the event before, which makes them short.
+void EvidencePack::add(const LateEvent& event) {
+  SerialWriter out(bytes_);
+  const bool has_ingest = event.ingest_time != kNoTime;
+  const bool has_new_source = bytes_.empty() || source_ != event.source;
+  out.integer((event.is_dropped ? 1 : 0) | (has_ingest ? 2 : 0) | (has_new_source ? 4 : 0));
+  out.integer(event.next_sequence - last_.next_sequence);
+  out.text(event.id);
+  out.text(event.group);
+  out.integer(event.event_time - last_.event_time);
+  if (has_ingest) out.integer(event.ingest_time - event.event_time);
+  out.integer(event.watermark - last_.watermark);
+  out.decimal(event.amount);
+  if (has_new_source) out.text(source_ = event.source);
+  out.integer(event.line - last_.line);
+  last_ = event;
+}
+
+void EvidencePack::read(SerialReader& in, LateEvent& event) {
+  const int64_t flags = in.integer();
+  event.is_dropped = (flags & 1) != 0;
+  event.next_sequence += in.integer();
+  event.id = in.text();
+  event.group = in.text();
+  event.event_time += in.integer();
+  event.ingest_time = (flags & 2) != 0 ? event.event_time + in.integer() : kNoTime;
+  event.watermark += in.integer();
+  event.amount = in.decimal();
+  if ((flags & 4) != 0) event.source = in.text();
+  event.line += in.integer();
+}
+
+std::string Checkpoint::save() const {
+  std::string bytes;
+  SerialWriter out(bytes);
+  out.text(engine_header);
+  for (const int64_t part :
+       {last_sequence, last_published_at, committed_at, int64_t{replays}, int64_t{is_live},
+        int64_t{has_stopped}, static_cast<int64_t>(digest), std::ssize(fields_seen)}) {
+    out.integer(part);
+  }
+  for (const std::string& field : fields_seen) out.text(field);
+  for (const auto& [flag, value] : input_flags) {
+    out.text(flag);
+    out.text(value);
+  }
+  return bytes;
+}
+
+Checkpoint Checkpoint::restored(std::string_view bytes) {
+  SerialReader in(bytes);
+  Checkpoint checkpoint{std::string(in.text()), in.integer(),      in.integer(),     in.integer(),
+                        in.integer() != 0,      in.integer() != 0, in.integer() != 0};
+  checkpoint.digest = static_cast<uint64_t>(in.integer());
+  for (int64_t left = in.integer(); left > 0; --left)
+    checkpoint.fields_seen.emplace_back(in.text());
+  while (!in.done()) {
+    const std::string_view flag = in.text();
+    checkpoint.input_flags.emplace_back(flag, in.text());
+  }
+  return checkpoint;
+}
+
+std::string save_position(const SourcePosition& position) {
+  std::string bytes;
+  SerialWriter out(bytes);
+  out.text(position.name);
+  const FileStamp& stamp = position.stamp;
+  for (const int64_t part : {static_cast<int64_t>(position.fingerprint), position.offset,
+                             position.line, static_cast<int64_t>(position.checksum), stamp.inode,
+                             stamp.size, stamp.changed_ns, int64_t{stamp.is_regular}}) {
+    out.integer(part);
+  }
+  return bytes;
+}
+
+SourcePosition restore_position(std::string_view bytes) {
+  SerialReader in(bytes);
+  return {std::string(in.text()),
+          static_cast<uint64_t>(in.integer()),
+          in.integer(),
+          in.integer(),
+          static_cast<uint64_t>(in.integer()),
+          {in.integer(), in.integer(), in.integer(), in.integer() != 0}};
+}
+
+}  // namespace wmark

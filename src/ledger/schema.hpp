@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/job_shape.hpp"
+
+// The ledger's format, which docs/ledger-format.md describes.
+namespace wmark {
+
+inline constexpr int64_t kApplicationId = 0x776D726B;  // "wmrk"
+inline constexpr int64_t kFormatVersion = 1;
+
+[[nodiscard]] std::string tables_sql(const JobShape& shape);
+
+// The name and the CREATE statement of each view.
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> views_sql(const JobShape& shape);
+
+// How many columns the table `facts` has for this job.
+[[nodiscard]] size_t fact_columns(const JobShape& shape);
+
+}  // namespace wmark

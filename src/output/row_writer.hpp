@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/job_shape.hpp"
+#include "engine/row.hpp"
+#include "output/output.hpp"
+#include "output/style.hpp"
+
+namespace wmark {
+
+struct RowWriterOptions {
+  Style style;
+  bool shows_publication = false;  // The sequence number and `published_at`.
+  bool continues = false;          // The output already has its headings.
+};
+
+// Writes rows as JSON Lines, CSV or a table.
+class RowWriter {
+ public:
+  RowWriter() = default;
+  RowWriter(const RowWriter&) = delete;
+  RowWriter& operator=(const RowWriter&) = delete;
+  virtual ~RowWriter() = default;
+
+  virtual void write(const Row& row) = 0;
+  // Hands everything so far to the output, without flushing that.
+  virtual void flush() {}
+};
+
+[[nodiscard]] std::unique_ptr<RowWriter> make_row_writer(Output& out, const JobShape& shape,
+                                                         const RowWriterOptions& options);
+
+}  // namespace wmark

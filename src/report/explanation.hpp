@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "ledger/queries/explain.hpp"
+#include "output/output.hpp"
+#include "output/style.hpp"
+
+namespace wmark {
+
+// What `wm explain` prints.
+void write_explanation(Ledger& ledger, const ExplainQuery& query, bool lists_events,
+                       const Style& style, Output& out);
+
+// Its form for a person, which leads with a sentence and keeps to the largest changes.
+void tell_explanation(Ledger& ledger, const ExplainQuery& query, bool lists_events,
+                      const Style& style, Output& out);
+
+// The value that a job is most likely run for.
+[[nodiscard]] size_t main_value_of(const Ledger& ledger);
+
+// "09:00-10:00 on 1 January"
+[[nodiscard]] std::string describe_window(Window window, const Zone& zone);
+
+}  // namespace wmark
