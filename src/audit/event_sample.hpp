@@ -9,8 +9,8 @@ namespace wmark {
 
 struct SampledEvent {
   Time arrival = kNoTime;
-  Time time = kNoTime;
-  Time watermark = kNoTime;    // Before it, at zero lateness.
+  Time time = kNoTime;         // Missing where only the watermark is known.
+  Time watermark = kNoTime;    // Before it.
   Duration overdue = kNoTime;  // It is late at every lateness up to this.
 };
 

@@ -15,6 +15,7 @@ std::vector<Period> gather_periods(const std::vector<Period>& periods, size_t mo
                 std::max(sum.span.end, period.span.end)};
     sum.sealed += period.sealed;
     sum.late += period.late;
+    sum.missed += period.missed;
     sum.backfill += period.backfill;
   }
   return gathered;
@@ -25,12 +26,12 @@ const Period* worst_burst(const std::vector<Period>& periods) {
   Int128 late = 0;
   for (const Period& period : periods) {
     events += period.events();
-    late += period.late.events;
+    late += period.all_late().events;
   }
   const Period* worst = nullptr;
   Int128 worst_excess = 0;
   for (const Period& period : periods) {
-    const Int128 excess = period.late.events * events - period.events() * late;
+    const Int128 excess = period.all_late().events * events - period.events() * late;
     if (excess <= worst_excess) continue;
     worst = &period;
     worst_excess = excess;

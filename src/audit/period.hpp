@@ -11,10 +11,13 @@ namespace wmark {
 struct Period {
   Window span;
   Totals sealed;
-  Totals late;
+  Totals late;    // Added by corrections.
+  Totals missed;  // Late too, but left out.
   Totals backfill;
 
-  [[nodiscard]] int64_t events() const { return sealed.events + late.events; }
+  [[nodiscard]] Totals all_late() const { return late + missed; }
+  [[nodiscard]] Totals change() const { return late + backfill; }
+  [[nodiscard]] int64_t events() const { return sealed.events + all_late().events; }
 };
 
 // Joins neighbours, the same number each time, until there are at most `most`. Gaps between periods

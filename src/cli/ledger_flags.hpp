@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "cli/command.hpp"
+#include "input/projection.hpp"
 #include "ledger/ledger.hpp"
 #include "ledger/queries/group_filter.hpp"
 #include "output/style.hpp"

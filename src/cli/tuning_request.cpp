@@ -5,7 +5,6 @@
 #include "core/text.hpp"
 
 namespace wmark {
-namespace {
 
 Target read_target(const Arguments& arguments) {
   if (!arguments.has("target")) return {};
@@ -13,8 +12,6 @@ Target read_target(const Arguments& arguments) {
   if (percent == Decimal()) arguments.refuse("target", "is not a share above 0%");
   return {percent};
 }
-
-}  // namespace
 
 TuningRequest read_tuning_request(const Arguments& arguments) {
   TuningRequest request;

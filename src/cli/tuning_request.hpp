@@ -10,6 +10,8 @@ namespace wmark {
 inline constexpr Flag kTargetFlag{"target", "SHARE",
                                   "The share of events to keep on time (default: 99%)."};
 
+[[nodiscard]] Target read_target(const Arguments& arguments);
+
 struct TuningRequest {
   AuditJob job;
   TuningSpec spec;

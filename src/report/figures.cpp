@@ -75,11 +75,6 @@ std::vector<LagRange> lag_ranges(const LagDistribution& lags, size_t most) {
   return ranges;
 }
 
-void write_cohort_group(JsonWriter& json, const std::vector<std::string>& fields,
-                        std::string_view key) {
-  json.key("group").group(key, fields);
-}
-
 void write_lag_percentiles(JsonWriter& json, const LagDistribution& lags) {
   json.key("min_lag").duration(lags.min()).key("p50_lag").duration(lags.percentile(50));
   json.key("p95_lag").duration(lags.percentile(95)).key("p99_lag").duration(lags.percentile(99));

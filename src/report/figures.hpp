@@ -32,8 +32,6 @@ struct LagRange {
 [[nodiscard]] std::vector<LagRange> lag_ranges(const LagDistribution& lags, size_t most);
 
 // Each of these writes members of an open object.
-void write_cohort_group(JsonWriter& json, const std::vector<std::string>& fields,
-                        std::string_view key);
 void write_lag_percentiles(JsonWriter& json, const LagDistribution& lags);
 void write_curve_point(JsonWriter& json, const CurvePoint& point);
 void write_curve(JsonWriter& json, const Curve& curve);

@@ -5,12 +5,15 @@ namespace wmark {
 namespace {
 
 void write_history(JsonWriter& json, const JobHistory& history) {
-  json.key("watermark").time(history.watermark).key("backfill").totals(history.backfill);
+  json.key("watermark").time(history.watermark).key("corrected").totals(history.corrected);
+  json.key("backfill").totals(history.backfill);
   json.key("backfilled_windows").number(history.backfilled_windows).key("settings").begin_array();
-  for (const SettingsChange& change : history.settings) {
-    json.begin_object(true).key("at").time(change.at).key("lateness").duration(change.lateness);
-    json.key("policy").text(change.policy).key("reason").text(change.reason);
-    json.key("until").time(change.until).end_object();
+  for (const SettingsRecord& record : history.settings) {
+    const Settings& settings = record.settings;
+    json.begin_object(true).key("changed_at").time(record.changed_at);
+    json.key("lateness").duration(settings.lateness).key("policy").text(name_of(settings.policy));
+    json.key("until").time(settings.until.value_or(kNoTime));
+    json.key("reason").text(record.reason).end_object();
   }
   json.end_array();
 }
@@ -18,10 +21,10 @@ void write_history(JsonWriter& json, const JobHistory& history) {
 void write_report_cohorts(JsonWriter& json, const Report& report) {
   json.key("cohorts").begin_array();
   for (const auto& [outcome, profile] : report.tuning.cohorts) {
-    write_cohort_group(json.begin_object(true), report.tuning.cohort_fields, outcome.key);
+    json.begin_object(true).key("group").group(outcome.key, report.tuning.cohort_fields);
     write_late_share(json, outcome.events, outcome.late);
     json.key("meets_target").boolean(report.tuning.meets_target(outcome));
-    if (report.has_curve()) json.key("lateness").duration(profile.needed);
+    if (!report.history) json.key("lateness").duration(profile.needed);
     json.end_object();
   }
   json.end_array();
@@ -29,10 +32,10 @@ void write_report_cohorts(JsonWriter& json, const Report& report) {
 
 void write_report(JsonWriter& json, const Report& report) {
   const Tuning& tuning = report.tuning;
-  const bool has_size = report.windows.size > 0;
+
   json.begin_object().key("source").text(report.source);
-  json.key("size").duration(has_size ? report.windows.size : kNoTime);
-  json.key("lateness").duration(tuning.chosen.lateness).key("policy").text(report.policy);
+  json.key("size").duration(report.windows.size);
+  json.key("lateness").duration(tuning.chosen.lateness).key("policy").text(name_of(report.policy));
   json.key("windows").number(std::ssize(tuning.periods));
   write_late_share(json, tuning.total.events, tuning.chosen.late);
   json.key("on_time").number(tuning.total.events - tuning.chosen.late.events);
@@ -48,6 +51,7 @@ void write_report(JsonWriter& json, const Report& report) {
   json.end_array();
   if (report.history) {
     write_history(json, *report.history);
+    write_curve(json, tuning.whole.curve);
   } else {
     const bool advises = tuning.total.events > 0;
     json.key("amount").number(tuning.total.amount).key("out_of_order").number(report.out_of_order);

@@ -55,8 +55,11 @@ void write_page_lags(JsonWriter& json, const Tuning& tuning) {
   }
   json.end_array().key("sample").begin_array();
   for (const SampledEvent& event : tuning.sample) {
-    json.begin_array().time(event.arrival).duration(event.arrival - event.time);
-    json.duration(event.watermark == kNoTime ? kNoTime : event.arrival - event.watermark);
+    const auto since = [&](Time time) { return time == kNoTime ? kNoTime : event.arrival - time; };
+    json.begin_array()
+        .time(event.arrival)
+        .duration(since(event.time))
+        .duration(since(event.watermark));
     json.duration(event.overdue).end_array();
   }
   json.end_array();
@@ -72,7 +75,8 @@ void write_page_periods(JsonWriter& json, std::string_view name, const std::vect
     write_exact(json, "sealed", period.sealed);
     write_exact(json, "late", period.late);
     write_exact(json, "backfill", period.backfill);
-    write_exact(json, "total", period.sealed + period.late + period.backfill);
+    write_exact(json, "missed", period.missed);
+    write_exact(json, "now", period.sealed + period.change());
     json.end_object();
   }
   json.end_array();
@@ -95,16 +99,20 @@ void write_page_history(JsonWriter& json, const Report& report) {
   const JobHistory& history = *report.history;
   json.key("history").begin_object();
   write_exact(json, "backfill", history.backfill);
-  Totals corrected;
-  for (const Period& window : report.tuning.periods) corrected += window.late;
-  write_exact(json, "late", corrected);
+  write_exact(json, "late", history.corrected);
   json.key("backfilled_windows").number(history.backfilled_windows).key("settings").begin_array();
   const size_t shown = std::min(kMostSettingsRows, history.settings.size());
-  for (const SettingsChange& change : std::span(history.settings).last(shown)) {
-    json.begin_object().key("at").text(report.zone().rfc3339(change.at));
-    json.key("lateness").duration(change.lateness).key("policy").text(change.policy);
-    json.key("reason").text(shortened(change.reason, 400));
-    if (change.until != kNoTime) json.key("until").text(report.zone().rfc3339(change.until));
+  for (const SettingsRecord& record : std::span(history.settings).last(shown)) {
+    const Settings& settings = record.settings;
+    json.begin_object().key("lateness").duration(settings.lateness);
+    json.key("policy")
+        .text(name_of(settings.policy))
+        .key("reason")
+        .text(shortened(record.reason, 400));
+    if (record.changed_at != kNoTime) {
+      json.key("at").text(report.zone().rfc3339(floor_to(record.changed_at, kSecond)));
+    }
+    if (settings.until) json.key("until").text(report.zone().rfc3339(*settings.until));
     json.end_object();
   }
   json.end_array().end_object();
@@ -121,8 +129,7 @@ std::string page_data(const Report& report) {
     json.key("target").number(tuning.target.percent).key("events").number(tuning.total.events);
     json.key("windows").number(std::ssize(tuning.periods));
     json.key("restated").number(std::ssize(report.restated));
-    json.key("dropped").number(report.dropped.events);
-    json.key("drops").boolean(report.drops_late() && !report.history);
+    json.key("affected").number(tuning.chosen.restated);
     json.key("has_amounts").boolean(report.has_amounts());
     write_exact(json, "late", tuning.chosen.late);
     write_page_curve(json, report);

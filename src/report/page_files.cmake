@@ -12,6 +12,6 @@ endfunction()
 
 read_page_files(page_template page.html)
 read_page_files(page_style page.css)
-read_page_files(page_script words.js drawing.js charts.js page.js)
+read_page_files(page_script words.js drawing.js charts.js parts.js page.js)
 configure_file(${CMAKE_CURRENT_LIST_DIR}/page_files.cpp.in page_files.cpp @ONLY)
 target_sources(wmark_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp)

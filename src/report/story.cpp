@@ -2,6 +2,7 @@
 
 #include "core/text.hpp"
 #include "report/figures.hpp"
+#include "report/history_story.hpp"
 #include "report/phrasebook.hpp"
 
 namespace wmark {
@@ -27,6 +28,7 @@ class Storyteller {
     words_.set("on_time_share", percent_of(events_ - late_, events_));
     words_.set("restated", words_.windows(std::ssize(report.restated)));
     words_.set("dropped", words_.events(report.dropped.events));
+    set_duration("needed", tuning_.whole.needed);
     words_.set("target", tuning_.target.percent.to_string() + "%");
   }
 
@@ -54,6 +56,9 @@ class Storyteller {
   void paragraph(std::string_view english, std::string_view korean) {
     section_->paragraphs.push_back(words_.say(english, korean));
   }
+  void add(const std::string& text) {
+    if (!text.empty()) section_->paragraphs.push_back(text);
+  }
   void sentence(std::string_view english, std::string_view korean) {
     section_->paragraphs.back() += " " + words_.say(english, korean);
   }
@@ -73,7 +78,16 @@ class Storyteller {
       return words_.say("With a lateness of {lateness}, every event came on time.",
                         "허용 지연 {lateness} 기준으로 모든 이벤트가 제때 도착했습니다.");
     }
-    if (report_.restated.empty()) {
+    const bool all_dropped = report_.dropped.events == late_;
+    const bool all_corrected = report_.dropped.events == 0 && !report_.restated.empty();
+    if (!report_.has_curve() || !(all_dropped || all_corrected)) {
+      return words_.say(
+          "So far {on_time_share} of events came on time and {late} came late; the lateness is now "
+          "{lateness}.",
+          "지금까지 {on_time_share}가 제때 도착했고 {late}이 늦었으며, 현재 허용 지연은 "
+          "{lateness}입니다.");
+    }
+    if (all_dropped) {
       return words_.say(
           "With a lateness of {lateness}, {on_time_share} of events came on time, and {late} "
           "missed the count.",
@@ -82,17 +96,15 @@ class Storyteller {
     }
     return words_.say(
         "With a lateness of {lateness}, {on_time_share} of events came on time; the remaining "
-        "{late} "
-        "changed {restated} after sealing.",
+        "{late} changed {restated} after sealing.",
         "허용 지연 {lateness} 기준으로 {on_time_share}가 제때 도착했고, 늦게 온 {late}이 이미 "
-        "마감한 "
-        "{restated}를 바꿨습니다.");
+        "마감한 {restated}를 바꿨습니다.");
   }
 
   void tell_input() {
     const WindowSpec& windows = report_.windows;
-    const Duration gap = report_.history ? report_.history->gap : 0;
-    set_duration("size", gap > 0 ? gap : windows.size);
+
+    set_duration("size", windows.size);
     set_duration("stride", std::max(windows.slide, windows.step));
     if (report_.history) {
       paragraph("The job behind {source} has read {events} and sealed {windows}.",
@@ -101,10 +113,7 @@ class Storyteller {
       paragraph("This report read {events} from {source}, in order of arrival, into {windows}.",
                 "{source}에서 이벤트 {events}을 도착한 순서대로 읽어 {windows}로 나누었습니다.");
     }
-    if (gap > 0) {
-      sentence("Each window is a session, which ends after a pause of {size}.",
-               "윈도는 세션 단위이며, {size} 동안 이벤트가 없으면 끝납니다.");
-    } else if (windows.step > 0) {
+    if (windows.step > 0) {
       sentence("Windows grow by {stride} at a time, up to {size}.",
                "윈도는 {stride}씩 늘어나 {size}까지 누적됩니다.");
     } else if (windows.slide > 0) {
@@ -143,8 +152,7 @@ class Storyteller {
           "No event has an ingest time, so their lags are unknown; --ingest-time names that field. "
           "The late counts depend only on the order of arrival, and still hold.",
           "도착 시각이 적힌 이벤트가 없어 지연은 재지 못했습니다. 해당 필드는 --ingest-time "
-          "옵션으로 지정합니다. "
-          "늦게 온 건수는 도착 순서만으로 정해지므로 그대로 유효합니다.");
+          "옵션으로 지정합니다. 늦게 온 건수는 도착 순서만으로 정해지므로 그대로 유효합니다.");
       return;
     }
     set_duration("p50", lags.percentile(50));
@@ -172,9 +180,21 @@ class Storyteller {
         "the lateness. Here that is {lateness} (--lateness {flag}).",
         "윈도가 끝난 뒤 스트림이 허용 지연만큼 더 진행되면 윈도를 마감하고 숫자를 발표합니다. 허용 "
         "지연은 {lateness}입니다(--lateness {flag}).");
-    if (report_.history) tell_settings(report_.history->settings);
-    if (events_ == 0 || !report_.has_curve()) return;
-    set_duration("needed", tuning_.whole.needed);
+    if (report_.history) {
+      add(tell_settings(report_, words_));
+      add(tell_longer_waits(report_, words_));
+      if (report_.has_curve() && !tuning_.target.is_met(late_, events_)) warn_of_missed_target();
+    } else if (events_ > 0) {
+      tell_choice();
+    }
+  }
+
+  void warn_of_missed_target() {
+    story_.caveat = words_.say("That misses the target of {target}, which takes {needed}.",
+                               "목표인 {target}를 채우려면 {needed} 동안 기다려야 합니다.");
+  }
+
+  void tell_choice() {
     if (tuning_.chosen.lateness == tuning_.whole.needed) {
       sentence("It is the least that keeps {target} of events on time.",
                "이벤트의 {target}를 제때 받을 수 있는 가장 짧은 값입니다.");
@@ -191,8 +211,7 @@ class Storyteller {
       sentence("It was given, and misses the target of {target} on time, which takes {needed}.",
                "직접 지정한 값이며 목표인 {target}에 못 미칩니다. 목표를 채우려면 {needed} 동안 "
                "기다려야 합니다.");
-      story_.caveat = words_.say("That misses the target of {target}, which takes {needed}.",
-                                 "목표인 {target}를 채우려면 {needed} 동안 기다려야 합니다.");
+      warn_of_missed_target();
     }
     const int64_t late_at_zero = tuning_.whole.curve.front().late.events;
     if (late_at_zero == 0) return;
@@ -202,8 +221,7 @@ class Storyteller {
         "Waiting longer makes the first number more complete, and later. With no wait, {at_zero} "
         "would be late. To catch every event, each window would have to wait {all}.",
         "오래 기다릴수록 첫 숫자는 정확해지지만 발표는 늦어집니다. 전혀 기다리지 않으면 "
-        "{at_zero}이 늦고, "
-        "하나도 놓치지 않으려면 윈도마다 {all} 동안 기다려야 합니다.");
+        "{at_zero}이 늦고, 하나도 놓치지 않으려면 윈도마다 {all} 동안 기다려야 합니다.");
     const Duration recorded = tuning_.periods.back().span.end - tuning_.periods.front().span.start;
     if (tuning_.whole.needed < recorded / 4) return;
     sentence(
@@ -211,31 +229,6 @@ class Storyteller {
         "stragglers; a longer one may call for more.",
         "기다려야 하는 시간에 비해 입력의 기간이 짧아, 마지막 윈도들에는 아직 오지 않은 이벤트가 "
         "있을 수 있습니다.");
-  }
-
-  void tell_settings(const std::vector<SettingsChange>& settings) {
-    if (settings.empty()) return;
-    const SettingsChange& last = settings.back();
-    set_time("at", last.at);
-    if (settings.size() == 1) {
-      sentence("The job has had these settings from the start.",
-               "작업을 시작한 뒤로 설정은 바뀌지 않았습니다.");
-    } else {
-      set_duration("first", settings.front().lateness);
-      sentence("The job began with {first}, and its settings last changed at {at}.",
-               "처음에는 {first} 동안 기다렸고, 설정은 {at}에 마지막으로 바뀌었습니다.");
-    }
-    if (!last.reason.empty()) {
-      words_.set("reason", shortened(last.reason, 400));
-      sentence("The reason given: “{reason}”.", "기록된 이유는 “{reason}”입니다.");
-    }
-    if (last.until != kNoTime) {
-      set_time("until", last.until);
-      sentence("It is temporary, until {until}.", "{until}까지만 쓰는 임시 값입니다.");
-    }
-    paragraph("To see what another lateness would cost, run wm tune on the job's input.",
-              "허용 지연을 바꾸면 어떻게 되는지는 작업의 입력에 wm tune 명령을 실행해 확인할 수 "
-              "있습니다.");
   }
 
   void tell_policy() {
@@ -252,13 +245,13 @@ class Storyteller {
       words_.set("amount", amount_text(tuning_.chosen.late.amount));
       sentence("The late amount is {amount}.", "그 값을 합하면 {amount}입니다.");
     }
-    if (!report_.drops_late()) {
+    if (report_.policy == Policy::update) {
       sentence(
           "The policy is update: a late event is added to its window as a correction, and the "
           "sealed number is kept beside it.",
           "update 정책에 따라 늦게 온 이벤트는 해당 윈도에 정정분으로 더하고, 마감 당시의 숫자는 "
           "따로 남겼습니다.");
-    } else if (report_.policy == "side") {
+    } else if (report_.policy == Policy::side) {
       sentence("The policy is side: a late event changes no sealed window, and is set aside.",
                "side 정책에 따라 늦게 온 이벤트는 마감한 윈도에 넣지 않고 따로 빼 두었습니다.");
     } else {
@@ -279,13 +272,15 @@ class Storyteller {
     const CohortOutcome& worst = tuning_.cohorts.front().outcome;
     set_cohort(tuning_.cohorts.front());
     words_.set("share", percent_of(worst.late.events, worst.events));
-    words_.set("part", percent_of(worst.late.events, late_));
+    int64_t all_late = 0;
+    for (const TunedCohort& cohort : tuning_.cohorts) all_late += cohort.outcome.late.events;
+    if (all_late == 0) return;
+    words_.set("part", percent_of(worst.late.events, all_late));
     paragraph(
         "The cohort {cohort} fared worst: {share} of its events were late, which is {part} of all "
         "late events.",
         "늦은 비율이 가장 높은 집단은 {cohort}입니다. 이 집단의 {share}가 늦었고, 이는 늦게 온 "
-        "전체의 "
-        "{part}입니다.");
+        "전체의 {part}입니다.");
     if (tuning_.meets_target(worst)) return;
     if (tuning_.target.is_met(late_, events_)) {
       story_.caveat = words_.say(
@@ -294,7 +289,7 @@ class Storyteller {
           "전체로는 목표인 {target}를 채우지만, {cohort} 집단은 {share}가 늦어 목표에 못 "
           "미칩니다.");
     }
-    if (!report_.has_curve()) return;
+    if (report_.history) return;
     set_cohort(*tuning_.slowest());
     set_duration("needed", tuning_.slowest()->profile.needed);
     sentence(
@@ -312,8 +307,8 @@ class Storyteller {
           "arrived later, are added afterwards, so the same window reads differently today. That "
           "changed {restated}.",
           "숫자는 윈도를 마감할 때 발표합니다. 그 시간대에 발생했지만 뒤늦게 도착한 이벤트를 "
-          "나중에 더하기 때문에, "
-          "같은 윈도의 숫자가 오늘은 다르게 보입니다. 이렇게 바뀐 것은 {restated}입니다.");
+          "나중에 더하기 때문에, 같은 윈도의 숫자가 오늘은 다르게 보입니다. 이렇게 바뀐 것은 "
+          "{restated}입니다.");
     } else if (late_ > 0) {
       paragraph(
           "Late events changed no published number. The price is that the windows they missed stay "
@@ -327,16 +322,7 @@ class Storyteller {
           "바뀌지 않았습니다. 마감 뒤에 도착한 이벤트가 없어 모든 숫자가 처음 발표한 "
           "그대로입니다.");
     }
-    if (backfilled > 0) {
-      words_.set("backfilled", words_.windows(backfilled));
-      words_.set("count", words_.events(report_.history->backfill.events));
-      words_.set("amount", amount_text(report_.history->backfill.amount));
-      paragraph(
-          "Backfills, which are recorded apart from late events, recomputed {backfilled}: a net "
-          "change of {count} and {amount} in amount.",
-          "백필로 다시 계산해 바뀐 것은 {backfilled}이며, 늦게 온 이벤트와는 따로 기록했습니다. "
-          "순변화는 {count}, 값으로는 {amount}입니다.");
-    }
+    if (report_.history) add(tell_backfills(report_, words_));
     for (const Period& window : report_.most_changed(1)) tell_largest_change(window);
   }
 
@@ -345,20 +331,22 @@ class Storyteller {
       return has_amounts_ ? amount_text(totals.amount) : words_.events(totals.events);
     };
     set_time("start", window.span.start);
+    set_time("end", window.span.end);
     words_.set("before", value(window.sealed));
-    words_.set("after", value(window.sealed + window.late + window.backfill));
-    if (report_.drops_late() && !report_.history) {
+    const bool stands = window.change() == Totals();
+    words_.set("after", value(window.sealed + (stands ? window.missed : window.change())));
+    if (stands) {
       paragraph(
-          "The largest gap is in the window from {start}. It sealed at {before}, and with its late "
-          "events would be {after}.",
-          "차이가 가장 큰 것은 {start}에 시작한 윈도입니다. 마감 값은 {before}이고, 늦게 온 "
+          "The largest gap is in the window from {start} to {end}. It sealed at {before}, and with "
+          "its late events would be {after}.",
+          "차이가 가장 큰 것은 {start}부터 {end}까지의 윈도입니다. 마감 값은 {before}이고, 늦게 온 "
           "이벤트까지 넣으면 {after}입니다.");
     } else {
       paragraph(
-          "The largest change is in the window from {start}. It sealed at {before}, and now stands "
-          "at {after}.",
-          "가장 크게 바뀐 것은 {start}에 시작한 윈도입니다. 마감 값은 {before}이고, 지금 값은 "
-          "{after}입니다.");
+          "The largest change is in the window from {start} to {end}. It sealed at {before}, and "
+          "now stands at {after}.",
+          "가장 크게 바뀐 것은 {start}부터 {end}까지의 윈도입니다. 마감 값은 {before}이고, 지금 "
+          "값은 {after}입니다.");
     }
   }
 

@@ -12,14 +12,14 @@ namespace {
 void write_tuned_cohorts(JsonWriter& json, const Tuning& tuning) {
   json.key("slowest");
   if (const TunedCohort* slowest = tuning.slowest()) {
-    write_cohort_group(json.begin_object(true), tuning.cohort_fields, slowest->outcome.key);
+    json.begin_object(true).key("group").group(slowest->outcome.key, tuning.cohort_fields);
     json.key("lateness").duration(slowest->profile.needed).end_object();
   } else {
     json.null();
   }
   json.key("cohorts").begin_array();
   for (const auto& [outcome, profile] : tuning.cohorts) {
-    write_cohort_group(json.begin_object(), tuning.cohort_fields, outcome.key);
+    json.begin_object().key("group").group(outcome.key, tuning.cohort_fields);
     write_late_share(json, outcome.events, outcome.late);
     json.key("meets_target").boolean(tuning.meets_target(outcome));
     json.key("lateness").duration(profile.needed);

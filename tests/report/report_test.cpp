@@ -70,8 +70,9 @@ TEST_F(FileReport, TellsTheWorkedExample) {
   const std::string events = "event_time,amount\n5,1\n65,2\n50,4\n70,8\n59,16\n190,32\n130,64\n";
   EXPECT_EQ(Json(report("--size 60 --lateness 10", events)).count("/late_amount"), 80);
   EXPECT_EQ(headings().size(), 4);
-  EXPECT_THAT(written("md"),
-              HasSubstr("1970-01-01T00:02:00Z. It sealed at 0, and now stands at 64."));
+  EXPECT_THAT(
+      written("md"),
+      HasSubstr("00:02:00Z to 1970-01-01T00:03:00Z. It sealed at 0, and now stands at 64."));
   EXPECT_THAT(written("md"), HasSubstr("No event has an ingest time"));
 
   report("--size 60 --lateness 10 --lang ko", events);

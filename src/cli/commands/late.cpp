@@ -26,7 +26,7 @@ void write_late_cohorts(const std::vector<CohortOutcome>& cohorts,
                         const std::vector<std::string>& fields, JsonWriter& json) {
   json.key("cohorts").begin_array();
   for (const auto& [key, events, late] : cohorts) {
-    write_cohort_group(json.begin_object(true), fields, key);
+    json.begin_object(true).key("group").group(key, fields);
     json.key("on_time").number(events - late.events).key("late").number(late.events);
     json.key("late_share").number(share_of(late.events, events)).end_object();
   }

@@ -7,7 +7,9 @@
 #include "cli/shared_flags.hpp"
 #include "cli/tuning_request.hpp"
 #include "core/text.hpp"
+#include "ledger/ledger_file.hpp"
 #include "report/documents.hpp"
+#include "report/ledger_report.hpp"
 #include "report/story.hpp"
 
 namespace wmark {
@@ -42,11 +44,13 @@ Report report_on_files(const Arguments& arguments, const ReportPaths& paths,
   }
   std::vector<std::string>& outputs = request.job.input.outputs;
   outputs.insert(outputs.end(), {paths.json, paths.markdown, paths.html});
-  Report report{.source = name_of_sources(arguments.positionals),
-                .windows = request.spec.windows,
-                .policy = arguments.choice<std::string>(
-                    "policy", {{"update", "update"}, {"drop", "drop"}, {"side", "side"}}, "update"),
-                .lateness_was_given = request.spec.lateness.has_value()};
+  Report report{
+      .source = name_of_sources(arguments.positionals),
+      .windows = request.spec.windows,
+      .policy = arguments.choice<Policy>(
+          "policy", {{"update", Policy::update}, {"drop", Policy::drop}, {"side", Policy::side}},
+          Policy::update),
+      .lateness_was_given = request.spec.lateness.has_value()};
   auto [facts, tuning] = tune_stream(request, console);
   report.tuning = std::move(tuning);
   report.out_of_order = facts.out_of_order;
@@ -54,6 +58,22 @@ Report report_on_files(const Arguments& arguments, const ReportPaths& paths,
   report.bad = facts.bad;
   apply_policy(report);
   return report;
+}
+
+bool names_a_ledger(const Arguments& arguments) {
+  if (arguments.positionals.size() != 1) return false;
+  const std::string& path = arguments.positionals[0];
+  if (path == "-" || path.find("://") != std::string::npos) return false;
+  // Without --size, a path that leads nowhere was meant as a ledger.
+  return looks_like_ledger(path) || (!arguments.has("size") && stamp_of(path) == FileStamp());
+}
+
+Report report_on_job(const Arguments& arguments, const Console& console) {
+  for (const std::string flag : {"size", "lateness", "policy", "by", "offset", "tz"}) {
+    if (!arguments.has(flag)) continue;
+    console.environment.notify("--" + flag + " is ignored, since a ledger has its job's settings");
+  }
+  return report_on_ledger(arguments.positionals[0], read_target(arguments));
 }
 
 void write_document(const std::string& path, const std::string& text) {
@@ -68,7 +88,8 @@ void run_report(const Arguments& arguments, Console& console) {
   const Style style = read_format_flags(arguments, console.out, OutputFormat::table);
   const std::string folder = arguments.text("out", "");
   const ReportPaths paths(folder);
-  const Report report = report_on_files(arguments, paths, console);
+  const Report report = names_a_ledger(arguments) ? report_on_job(arguments, console)
+                                                  : report_on_files(arguments, paths, console);
 
   // All three are made before any is written, so that a failure leaves the old ones together.
   const std::string json = report_json(report);

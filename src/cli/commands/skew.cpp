@@ -3,7 +3,6 @@
 #include "cli/commands/commands.hpp"
 #include "output/json_writer.hpp"
 #include "output/table.hpp"
-#include "report/figures.hpp"
 
 namespace wmark {
 namespace {
@@ -59,7 +58,7 @@ void run_skew(const Arguments& arguments, Console& console) {
   if (!fields.empty()) {
     json.key("cohorts").begin_array();
     for (const Skew& cohort : cohorts) {
-      write_cohort_group(json.begin_object(true), fields, cohort.key);
+      json.begin_object(true).key("group").group(cohort.key, fields);
       write_skew(json, cohort);
       json.end_object();
     }

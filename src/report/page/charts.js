@@ -4,7 +4,7 @@ function lagChart(width) {
   const plot = new Plot(width, 250, say("Events by lag", "지연별 이벤트 수"), 44);
   const { lags } = data;
   // The range that holds zero has no place on a log scale, so it gets the width of a doubling.
-  const low = lags[0].from ?? lags[0].to / 2;
+  const low = Math.min(lags[0].from ?? lags[0].to / 2, data.lateness || Infinity);
   const high = Math.max(lags.at(-1).to, data.lateness);
   const x = logarithmic(low, high, plot.left, plot.right);
   const most = Math.max(...lags.map((range) => range.events));
@@ -42,13 +42,14 @@ function curveChart(width, stop, choose) {
   );
   const { curve } = data;
   const high = curve.at(-1).lateness * 1.2;
-  const low = Math.max(curve[1].lateness / 2, Math.min(high / 1e5, data.lateness / 2));
+  const low =
+    curve[0].lateness || Math.max(curve[1].lateness / 2, Math.min(high / 1e5, data.lateness / 2));
   const x = logarithmic(low, high, plot.left, plot.right);
   const onTime = (point) => 100 - (100 * point.late.events) / data.events;
   const ticks = roundTicks(Math.min(onTime(curve[0]), data.target), 100, 5);
   const y = linear(ticks[0], 100, plot.bottom, plot.top);
   plot.yAxis(ticks, y, (tick) => tick + "%");
-  plot.xAxis([0, ...durationTicks(low * 1.01, high)], x, duration, 46);
+  plot.xAxis([curve[0].lateness, ...durationTicks(low * 1.01, high)], x, duration, 46);
 
   const steps = curve.flatMap((point, index) => [
     [x(point.lateness), y(onTime(point))],
@@ -81,12 +82,16 @@ function watermarkChart(width, lateness) {
     overdue,
   }));
   const judged = sample.filter((event) => event.trail !== null);
-  const lags = sample.map((event) => event.lag).filter((lag) => lag > 0);
-  const trails = judged.map((event) => event.trail + lateness);
-  const low = (lags.length ? Math.min(...lags) : 1) / 2;
+  const dots = sample.filter((event) => event.lag !== null);
+  const lags = dots.map((event) => event.lag);
+  // A ledger has the watermarks as they were, and a file has them at zero lateness.
+  const shift = data.history ? lateness - data.lateness : lateness;
+  const trails = judged.map((event) => event.trail + shift);
+  const measurable = [...lags, ...trails].filter((lag) => lag > 0);
+  const low = (measurable.length ? Math.min(...measurable) : 1) / 2;
   const high = Math.max(low * 4, ...lags, ...trails) * 1.3;
   const y = logarithmic(low, high, plot.bottom, plot.top);
-  const zero = lags.length < sample.length ? [0] : [];
+  const zero = measurable.length < lags.length + trails.length ? [0] : [];
   plot.yAxis([...zero, ...durationTicks(low * 1.01, high)], y, duration);
 
   const [first, last] = [sample[0].arrival, sample.at(-1).arrival];
@@ -98,7 +103,7 @@ function watermarkChart(width, lateness) {
 
   const isLate = (event) => event.overdue !== null && event.overdue >= lateness;
   const r = width < 500 ? 1.5 : 2;
-  for (const event of sample.sort((left, right) => isLate(left) - isLate(right))) {
+  for (const event of dots.sort((left, right) => isLate(left) - isLate(right))) {
     const style = isLate(event) ? "dot late" : "dot sealed";
     plot.add("circle", { cx: x(event.arrival), cy: y(event.lag), r, class: style });
   }
@@ -110,6 +115,11 @@ function watermarkChart(width, lateness) {
 }
 
 const valueOf = (totals) => (data.has_amounts ? totals.amount : totals.events);
+
+// Those of a period's parts that this report has.
+const AFTER_SEALING = ["late", "backfill", "missed"].filter((part) =>
+  data.periods.some((period) => period[part].events !== 0 || Number(period[part].amount) !== 0),
+);
 
 // One bar for each period. `parts` maps a period to the [style, value] pairs that are stacked.
 function periodChart(width, height, title, parts, label = compact) {
@@ -139,13 +149,12 @@ function periodChart(width, height, title, parts, label = compact) {
       const from = ends[value > 0];
       plot.bar(x(index), x(index + 1), y(from), y((ends[value > 0] = from + value)), style);
     }
-    const { from, to, sealed, late, backfill } = periods[index];
+    const period = periods[index];
     const lines = [
-      `${from} – ${to}`,
-      `${say("sealed", "마감 값")} ${grouped(valueOf(sealed))}`,
-      `${say("late", "늦게 온 자료")} ${signed(valueOf(late))}`,
+      `${period.from} – ${period.to}`,
+      `${WORDS.sealed} ${grouped(valueOf(period.sealed))}`,
+      ...AFTER_SEALING.map((part) => `${WORDS[part]} ${signed(valueOf(period[part]))}`),
     ];
-    if (data.history) lines.push(`${say("backfill", "백필")} ${signed(valueOf(backfill))}`);
     plot.tip(x(index), x(index + 1), lines.join("\n"));
   });
   return plot.svg;

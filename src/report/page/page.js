@@ -1,109 +1,7 @@
 // Puts the figures among the prose, and keeps them in step with the slider and the page's width.
 
-const byId = (id) => document.getElementById(id);
-const drawings = [];
 const chosen = data.curve.findIndex((point) => point.lateness === data.lateness);
 let stop = data.curve[chosen];
-
-const WORDS = {
-  lateness: say("Lateness", "허용 지연"),
-  onTime: say("On time", "제때 도착"),
-  late: say("Late events", "늦게 온 이벤트"),
-  windows: data.drops
-    ? say("Windows left short", "누락이 생긴 윈도")
-    : say("Windows restated", "정정한 윈도"),
-  events: say("Events", "이벤트"),
-  amount: say("Amount", "값"),
-  backfill: say("Backfill", "백필"),
-};
-
-function figure(section, title, note, ...content) {
-  const caption = element("figcaption", {}, element("h3", {}, title), element("p", {}, note));
-  byId(section).append(element("figure", {}, caption, ...content));
-}
-
-// A place whose content `draw` makes from its width, now and whenever something changes.
-function drawing(draw) {
-  const holder = element("div");
-  drawings.push(() => holder.replaceChildren(draw(Math.max(holder.clientWidth, 240))));
-  return holder;
-}
-
-const redraw = () => drawings.forEach((draw) => draw());
-
-const legend = (entries) =>
-  element(
-    "div",
-    { class: "legend" },
-    ...entries.map(([style, name]) => element("span", { class: style }, name)),
-  );
-
-// The four figures that sum up a lateness.
-function tiles(id, { lateness, late, restated }, showDuration) {
-  const tile = (name, label, value, note, style = "") =>
-    element(
-      "div",
-      {},
-      element("dt", {}, label),
-      element(
-        "dd",
-        { class: style },
-        element("span", { id: `${id}-${name}` }, value),
-        element("small", { id: `${id}-${name}-note` }, note),
-      ),
-    );
-  const [events, windows] = [grouped(data.events), grouped(data.windows)];
-  return element(
-    "dl",
-    {},
-    tile(
-      "lateness",
-      WORDS.lateness,
-      showDuration(lateness),
-      say("each window waits", "윈도마다 기다리는 시간"),
-      "mark",
-    ),
-    tile(
-      "share",
-      WORDS.onTime,
-      percent(data.events - late.events, data.events),
-      say(`of ${events}`, `전체 ${events}건 중`),
-    ),
-    tile(
-      "late",
-      WORDS.late,
-      grouped(late.events),
-      data.has_amounts ? `${say("amount", "값")} ${grouped(late.amount)}` : "",
-      late.events ? "late" : "",
-    ),
-    tile(
-      "restated",
-      WORDS.windows,
-      grouped(restated),
-      say(`of ${windows}`, `전체 ${windows}개 중`),
-    ),
-  );
-}
-
-// Each column is [heading, row => content, class of the column, row => tone of the cell].
-function table(id, rows, columns) {
-  const headings = columns.map(([heading, , style = ""]) =>
-    element("th", { class: style }, heading),
-  );
-  const line = (row) =>
-    element(
-      "tr",
-      {},
-      ...columns.map(([, content, style = "", tone]) =>
-        element("td", { class: `${style} ${tone?.(row) ?? ""}` }, content(row)),
-      ),
-    );
-  const head = element("thead", {}, element("tr", {}, ...headings));
-  const body = element("tbody", {}, ...rows.map(line));
-  return element("div", { class: "scroll" }, element("table", { id }, head, body));
-}
-
-const meter = (share) => element("div", { style: `width: ${100 * share}%` });
 
 function showLags() {
   if (!data.lags.length) return;
@@ -137,10 +35,15 @@ function showCurve() {
   figure(
     "lateness",
     say("What waiting buys", "기다린 만큼 얻는 것"),
-    say(
-      "Share of events on time, by lateness. Every figure is exact.",
-      "허용 지연에 따라 제때 도착하는 비율입니다. 모두 추정이 아닌 정확한 값입니다.",
-    ),
+    data.history
+      ? say(
+          "Share of events that a longer lateness would have kept on time.",
+          "더 오래 기다렸다면 제때 도착했을 비율입니다.",
+        )
+      : say(
+          "Share of events on time, by lateness. Every figure is exact.",
+          "허용 지연에 따라 제때 도착하는 비율입니다. 모두 추정이 아닌 정확한 값입니다.",
+        ),
     drawing((width) => curveChart(width, stop, choose)),
     element("div", { class: "control" }, label, slider, reset),
     drawing(() => tiles("tried", stop, exactDuration)),
@@ -150,12 +53,18 @@ function showCurve() {
 
 function showWatermark() {
   if (data.sample.length < 2) return;
+  const dots = data.history
+    ? say("Dots are a sample of the late events.", "점은 늦게 온 이벤트의 표본입니다.")
+    : say(
+        "Dots are a sample that favours stragglers.",
+        "점은 많이 늦은 이벤트를 더 담은 표본입니다.",
+      );
   figure(
     "lateness",
     say("The watermark against arrival time", "도착 시각으로 본 워터마크"),
     say(
-      `How far the watermark and each event were behind the clock (${data.zone}). An event above the line is late if its window has sealed. Dots are a sample that favours stragglers.`,
-      `워터마크와 각 이벤트가 도착 시각(${data.zone})보다 얼마나 뒤처졌는지 보여 줍니다. 선 위에 있고 윈도까지 마감된 이벤트가 늦은 것입니다. 점은 많이 늦은 이벤트를 더 담은 표본입니다.`,
+      `How far the watermark and each event were behind the clock (${data.zone}). An event above the line is late if its window has sealed. ${dots}`,
+      `워터마크와 각 이벤트가 도착 시각(${data.zone})보다 얼마나 뒤처졌는지 보여 줍니다. 선 위에 있고 윈도까지 마감된 이벤트가 늦은 것입니다. ${dots}`,
     ),
     legend([
       ["mark", say("Watermark", "워터마크")],
@@ -167,14 +76,14 @@ function showWatermark() {
 }
 
 function showSettings() {
-  if (!data.history) return;
+  if (!data.history?.settings.length) return;
   const until = (row) => (row.until ? say(` (until ${row.until})`, ` (${row.until}까지)`) : "");
   figure(
     "lateness",
     say("History of settings", "설정 변경 이력"),
     say("Newest first.", "최근 것부터 보여 줍니다."),
     table("settings", [...data.history.settings].reverse(), [
-      [say("From", "적용 시각"), (row) => row.at],
+      [say("From", "적용 시각"), (row) => row.at ?? say("the start", "처음")],
       [WORDS.lateness, (row) => exactDuration(row.lateness)],
       [say("Policy", "정책"), (row) => row.policy],
       [say("Reason", "이유"), (row) => row.reason + until(row), "words"],
@@ -183,9 +92,10 @@ function showSettings() {
 }
 
 function showLateShare() {
-  if (data.periods.length < 2 || !data.periods.some((period) => period.late.events > 0)) return;
-  const share = ({ sealed, late }) => [
-    ["late", (100 * late.events) / (sealed.events + late.events || 1)],
+  const late = (period) => period.late.events + period.missed.events;
+  if (data.periods.length < 2 || !data.periods.some(late)) return;
+  const share = (period) => [
+    ["late", (100 * late(period)) / (period.sealed.events + late(period) || 1)],
   ];
   figure(
     "late",
@@ -223,7 +133,7 @@ function showCohorts() {
     ],
     ["", (row) => meter(share(row) / worst), "meter", tone],
   ];
-  if (data.curve.length) columns.push([say("Needs", "필요한 지연"), (row) => duration(row.needed)]);
+  if (!data.history) columns.push([say("Needs", "필요한 지연"), (row) => duration(row.needed)]);
   const [shown, all] = [data.cohorts.length, grouped(data.cohort_count)];
   const more =
     shown < data.cohort_count
@@ -274,64 +184,54 @@ function showCauses() {
 
 function showWindows() {
   if (!data.periods.length) return;
-  const parts =
-    (...names) =>
-    (period) =>
-      names.map((name) => [name, Number(valueOf(period[name]))]);
-  const after = data.drops ? say("Left out", "빠진 값") : say("Corrections", "정정분");
-  const sealed = say("Sealed", "마감 값");
-  const entries = [
-    ["sealed", sealed],
-    ["late", WORDS.late],
-  ];
-  if (data.history) entries.push(["backfill", WORDS.backfill]);
-  const each = Math.ceil(data.windows / data.periods.length);
-  const measure = data.has_amounts ? WORDS.amount : WORDS.events;
-  const bars =
-    each > 1
-      ? say(
-          `Each bar is up to ${grouped(each)} windows`,
-          `막대 하나는 윈도 최대 ${grouped(each)}개입니다`,
-        )
-      : say("Each bar is a window", "막대 하나가 윈도 하나입니다");
-  const charts = [
-    drawing((width) => periodChart(width, 200, measure, parts("sealed", "late", "backfill"))),
-  ];
-  if (data.most_changed.length) {
-    charts.push(
-      drawing((width) =>
-        periodChart(
-          width,
-          140,
-          say(`${after} alone`, `${after}만 보기`),
-          parts("late", "backfill"),
-        ),
+  const chart = (height, title, parts) =>
+    drawing((width) =>
+      periodChart(width, height, title, (period) =>
+        parts.map((part) => [part, Number(valueOf(period[part]))]),
       ),
     );
-  }
+  const all = ["sealed", ...AFTER_SEALING];
+  const charts = [chart(200, data.has_amounts ? WORDS.amount : WORDS.events, all)];
+  if (AFTER_SEALING.length)
+    charts.push(
+      chart(140, say("After sealing, enlarged", "마감 뒤에 온 것만 확대"), AFTER_SEALING),
+    );
+  const each = Math.ceil(data.windows / data.periods.length);
+  const note =
+    each > 1
+      ? say(
+          `Each bar is up to ${grouped(each)} windows.`,
+          `막대 하나는 윈도 최대 ${grouped(each)}개입니다.`,
+        )
+      : say("Each bar is a window.", "막대 하나가 윈도 하나입니다.");
   figure(
     "changes",
     say("Sealed values, and what came after", "마감 값과 그 뒤에 온 것"),
-    `${bars} (${data.zone}).`,
-    legend(entries),
+    `${note} ${say("Time zone", "시간대")}: ${data.zone}.`,
+    legend(all.map((part) => [part, WORDS[part]])),
     ...charts,
   );
-  if (!data.most_changed.length) return;
+}
 
-  const change = (name, heading) => [heading, (row) => signed(valueOf(row[name])), "", () => name];
+function showLargest() {
+  if (!data.most_changed.length) return;
+  const difference = (part) => [WORDS[part], (row) => signed(valueOf(row[part])), "", () => part];
+  // Cumulative windows share their start.
+  const starts = new Set(data.periods.map((period) => period.start));
+  const edge =
+    starts.size < data.periods.length
+      ? [say("Window up to", "윈도 끝"), (row) => row.to]
+      : [say("Window from", "윈도 시작"), (row) => row.from];
   figure(
     "changes",
     say("The largest differences", "차이가 가장 큰 윈도"),
     "",
     table("largest", data.most_changed, [
-      [say("Window", "윈도"), (row) => row.from, "words"],
-      [sealed, (row) => grouped(valueOf(row.sealed))],
-      change("late", say("Late", "늦음")),
-      ...(data.history ? [change("backfill", WORDS.backfill)] : []),
-      [
-        data.drops ? say("In full", "실제 값") : say("Now", "지금 값"),
-        (row) => grouped(valueOf(row.total)),
-      ],
+      edge,
+      [WORDS.sealed, (row) => grouped(valueOf(row.sealed))],
+      ...AFTER_SEALING.filter((part) => part !== "missed").map(difference),
+      [say("Now", "지금 값"), (row) => grouped(valueOf(row.now))],
+      ...AFTER_SEALING.filter((part) => part === "missed").map(difference),
     ]),
   );
 }
@@ -349,7 +249,9 @@ function keepFiguresWhole() {
 
 keepFiguresWhole();
 if (data.events > 0)
-  document.querySelector("header").append(tiles("chosen", stop ?? data, duration));
+  document
+    .querySelector("header")
+    .append(tiles("chosen", { ...data, restated: data.affected }, duration));
 showLags();
 showCurve();
 showWatermark();
@@ -358,6 +260,7 @@ showLateShare();
 showCohorts();
 showCauses();
 showWindows();
+showLargest();
 redraw();
 addEventListener("resize", redraw);
 matchMedia("print").addEventListener("change", redraw);

@@ -65,3 +65,21 @@ function clockFor(length) {
   }
   return (seconds) => format.format(seconds * 1000);
 }
+
+function nameOfAffectedWindows() {
+  if (data.restated === data.affected) return say("Windows restated", "정정한 윈도");
+  if (data.restated === 0) return say("Windows left short", "누락이 생긴 윈도");
+  return say("Windows affected", "영향받은 윈도");
+}
+
+const WORDS = {
+  lateness: say("Lateness", "허용 지연"),
+  onTime: say("On time", "제때 도착"),
+  windows: nameOfAffectedWindows(),
+  events: say("Events", "이벤트"),
+  amount: say("Amount", "값"),
+  sealed: say("Sealed", "마감 값"),
+  late: say("Late events", "늦게 온 이벤트"),
+  backfill: say("Backfill", "백필"),
+  missed: say("Left out", "빠진 값"),
+};

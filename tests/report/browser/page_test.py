@@ -90,6 +90,27 @@ class PageTest(unittest.TestCase):
         self.page.click("#reset")
         self.assertEqual(self.figures("tried"), chosen)
 
+    def test_a_ledger_shows_causes_and_settings(self):
+        events = self.wm("gen").splitlines(keepends=True)
+        (self.folder / "a.jsonl").write_text("".join(events[:3000]))
+        (self.folder / "b.jsonl").write_text("".join(events[3000:]))
+        job = ["--size=60", "--by=region", "--ledger=job.db", "--replay"]
+        self.wm("run", "a.jsonl", *job, "--lateness=30")
+        report = self.open("job.db")
+        self.page.locator("#slider").press("PageUp")
+        self.assertIn(self.figures("tried"), report["curve"][1:])
+
+        self.wm("run", "b.jsonl", *job, "--lateness=5m", "--policy=drop", "--reason=<b>slow</b>")
+        first_minutes = ["--from=1767225600", "--to=1767225900", "--reason=fix", "--yes"]
+        (self.folder / "fix.jsonl").write_text("".join(events[:100]))
+        self.wm("backfill", "job.db", "fix.jsonl", *first_minutes)
+        report = self.open("job.db")
+        self.assertEqual(self.figures("chosen")["late"], report["late"])
+        self.assertIn("<b>slow</b>", self.page.inner_text("#settings tbody tr"))
+        shown = self.page.locator("#causes tbody td:nth-child(4)").all_inner_texts()
+        amounts = [report[cause]["amount"] for cause in ("corrected", "backfill")]
+        self.assertEqual(shown, [f"{amount:+,}" for amount in amounts])
+
     def test_it_fits_a_phone_in_both_languages(self):
         self.page.set_viewport_size({"width": 360, "height": 720})
         for language in ("en", "ko"):
