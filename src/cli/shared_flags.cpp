@@ -60,7 +60,7 @@ WindowSpec read_window_flags(const Arguments& arguments) {
 
 FlagGroup input_flags() {
   return {
-      "Input (files, folders, or - for stdin; JSON Lines, a JSON array, CSV; gzip, zstd)",
+      "Input (files, folders, or - for stdin; JSON Lines, JSON, CSV, Parquet; gzip, zstd)",
       {{"event-time", "FIELD",
         "When it happened (default: event_time). A dotted path reaches into objects."},
        {"ingest-time", "FIELD", "When it arrived (default: ingest_time)."},
@@ -71,7 +71,7 @@ FlagGroup input_flags() {
        {"input-tz", "ZONE", "The zone of times that name none (default: UTC; none with --tz)."},
        {"decimal-mark", "MARK", "point or comma: settles numbers such as 1,234."},
        {"input-format", "FORMAT",
-        "jsonl, json (an array), csv or tsv (default: by name and content)."},
+        "jsonl, json (an array), csv, tsv, parquet or arrow (default: by name and content)."},
        {"order-by", "FIELD",
         "Sort by this time or number first, for an export that lost its arrival order. Holds about "
         "80 bytes an event in memory, 16 more for each further field, and with --late-out the "
@@ -95,12 +95,15 @@ InputOptions read_input_flags(const Arguments& arguments, std::vector<std::strin
   read.projection.event_time = field_flag(arguments, "event-time", "event_time");
   read.projection.ingest_time = field_flag(arguments, "ingest-time", "ingest_time");
   read.projection.ingest = ingest;
+  read.copies_records = arguments.has("bad-out") || arguments.has("late-out");
   read.times = read_time_syntax(arguments);
   read.format = arguments.choice<InputFormat>("input-format",
                                               {{"jsonl", InputFormat::json_lines},
                                                {"json", InputFormat::json_array},
                                                {"csv", InputFormat::csv},
-                                               {"tsv", InputFormat::tsv}},
+                                               {"tsv", InputFormat::tsv},
+                                               {"parquet", InputFormat::guess},
+                                               {"arrow", InputFormat::guess}},
                                               InputFormat::guess);
   read.decimal_mark = arguments.choice<std::optional<DecimalMark>>(
       "decimal-mark", {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}}, std::nullopt);

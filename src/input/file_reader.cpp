@@ -6,6 +6,7 @@
 
 #include "core/checksum.hpp"
 #include "input/formats/detect.hpp"
+#include "input/tables/catalog.hpp"
 
 namespace wmark {
 
@@ -19,17 +20,18 @@ FileReader::FileReader(const std::string& path, const FileOptions& options, Door
     : options_(options),
       news_(news),
       notify_(std::move(notify)),
-      file_(path),
+      file_(MountedTable::find(path) ? InputFile::without_bytes(path) : InputFile(path)),
       is_tracked_(options.history != nullptr && file_.stamp().is_regular && path != "-"),
       may_grow_(options.may_grow && is_tracked_) {
   if (is_tracked_) {
     position_.name = recorded_name(path);
     if (!options_.follow && options_.history->is_read_whole(position_.name, file_.stamp())) return;
-    try {
-      resume();
-    } catch (const InputFault& fault) {
-      throw Error(ErrorKind::bad_data, file_.name() + ": " + fault.what());
-    }
+  }
+  try {
+    if (open_table(path)) return;
+    if (is_tracked_) resume();
+  } catch (const InputFault& fault) {
+    throw Error(ErrorKind::bad_data, file_.name() + ": " + fault.what());
   }
   start_pipeline();
 }
@@ -52,6 +54,10 @@ void FileReader::resume() {
     }
     open_blocks();
   }
+  check_unknown(alike);
+}
+
+void FileReader::check_unknown(const std::vector<SourcePosition>& alike) const {
   const bool has_changed = options_.history->knows_name(position_.name);
   if (!has_changed && alike.empty()) return;
   const std::string finding =
@@ -65,6 +71,50 @@ void FileReader::resume() {
                     "events, pass --rotated");
   }
   notify_(finding + "; it is taken as rotated, and read from its start");
+}
+
+bool FileReader::open_table(const std::string& path) {
+  std::shared_ptr<TableSource> table = MountedTable::find(path);
+  const bool may_be_table =
+      options_.read.format == InputFormat::guess && file_.stamp().is_regular && path != "-";
+  if (const auto format = may_be_table ? table_format_of(path) : std::nullopt) {
+    table = open_table_file(path, *format);
+  }
+  if (!table) return false;
+  if (options_.follow) {
+    throw Error(ErrorKind::usage, path + " is a table, which does not grow, so not --follow");
+  }
+  if (is_tracked_) resume_table();
+  table_ = std::make_unique<TablePipeline>(std::move(table), path, options_.read, position_.offset);
+  return true;
+}
+
+// Such a file is never appended to, so it is known by all of its bytes.
+void FileReader::resume_table() {
+  std::vector<char> bytes(size_t{256} << 10);
+  while (const size_t count = file_.read(bytes)) {
+    position_.fingerprint = checksum({bytes.data(), count}, position_.fingerprint);
+  }
+  const auto alike = options_.history->with_fingerprint(position_.fingerprint);
+  if (alike.empty()) {
+    check_unknown(alike);
+    return;
+  }
+  position_.offset = alike[0].offset;
+  position_.line = alike[0].line;
+  has_records_ = true;
+}
+
+FileReader::State FileReader::next_rows() {
+  try {
+    current_ = table_->advance();
+  } catch (const InputFault& fault) {
+    throw Error(ErrorKind::bad_data, place() + ": " + fault.what());
+  }
+  if (current_ == nullptr) return State::ended;
+  current_->batch.first_line = position_.line;
+  has_records_ = true;
+  return State::ready;
 }
 
 void FileReader::start_pipeline() {
@@ -81,10 +131,11 @@ void FileReader::start_pipeline() {
 FileReader::State FileReader::advance() {
   if (current_ != nullptr) position_ = position_at(nullptr);
   current_ = nullptr;
-  if (!pipeline_) return State::ended;
-  const State state = next_block();
+  if (!pipeline_ && !table_) return State::ended;
+  const State state = table_ ? next_rows() : next_block();
   if (state == State::ended) {
     pipeline_.reset();
+    table_.reset();
     if (unfinished_.empty()) position_.stamp = file_.stamp();
     save_position(nullptr);
   }
@@ -118,10 +169,14 @@ FileReader::State FileReader::next_block() {
 SourcePosition FileReader::position_at(const Record* untaken) const {
   SourcePosition position = position_;
   if (current_ == nullptr) return position;
+  position.line += untaken != nullptr ? untaken->line : current_->lines;
+  if (table_) {
+    position.offset = position.line - 1;
+    return position;
+  }
   std::string_view taken = current_->batch.text;
   if (untaken != nullptr) taken = taken.substr(0, untaken->begin);
   position.offset += std::ssize(taken);
-  position.line += untaken != nullptr ? untaken->line : current_->lines;
   if (is_tracked_) position.checksum = checksum(taken, position.checksum);
   return position;
 }

@@ -9,6 +9,7 @@
 #include "input/bytes/file_bytes.hpp"
 #include "input/decode_pipeline.hpp"
 #include "input/source_history.hpp"
+#include "input/tables/table_pipeline.hpp"
 
 namespace wmark {
 
@@ -20,7 +21,7 @@ struct FileOptions {
   bool follow = false;
 };
 
-// Reads one file or pipe as batches, and knows how far it has come.
+// Reads one file, pipe or mounted table as batches, and knows how far it has come.
 class FileReader {
  public:
   using State = DecodePipeline::State;
@@ -36,7 +37,7 @@ class FileReader {
 
   [[nodiscard]] const InputFile& file() const { return file_; }
   // Whether the history knew the file, whole or in part. For a reader that has not advanced.
-  [[nodiscard]] bool is_resumed() const { return has_records_ || !pipeline_; }
+  [[nodiscard]] bool is_resumed() const { return has_records_ || (!pipeline_ && !table_); }
   [[nodiscard]] bool has_records() const { return has_records_; }
   [[nodiscard]] bool has_unfinished_line() const { return !unfinished_.empty(); }
   [[nodiscard]] std::string place() const;
@@ -47,6 +48,10 @@ class FileReader {
  private:
   BlockReader& open_blocks();
   void resume();
+  void check_unknown(const std::vector<SourcePosition>& alike) const;
+  bool open_table(const std::string& path);
+  void resume_table();
+  State next_rows();
   void start_pipeline();
   State next_block();
   [[nodiscard]] SourcePosition position_at(const Record* untaken) const;
@@ -62,6 +67,7 @@ class FileReader {
   std::string unfinished_;
   std::optional<BlockReader> blocks_;
   std::optional<DecodePipeline> pipeline_;
+  std::unique_ptr<TablePipeline> table_;  // In place of those two. Its offsets are rows.
   DecodedBlock* current_ = nullptr;
 };
 

@@ -17,6 +17,7 @@ struct ReadOptions {
   InputFormat format = InputFormat::guess;
   TimeSyntax times;
   std::optional<DecimalMark> decimal_mark;
+  bool copies_records = false;  // Even a table's rows then need text, of all their columns.
   size_t threads = 1;
   // A block, its index and its columns then fit in one core's cache.
   size_t block_bytes = size_t{128} << 10;

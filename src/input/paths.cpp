@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "input/tables/catalog.hpp"
 
 namespace wmark {
 namespace {
@@ -46,8 +47,9 @@ std::vector<std::string> expand_paths(const std::vector<std::string>& sources,
   std::vector<std::string> files;
   for (const std::string& source : sources) {
     std::error_code error;
-    const fs::file_type type =
-        source == "-" ? fs::file_type::fifo : fs::status(source, error).type();
+    const fs::file_type type = source == "-" || MountedTable::find(source)
+                                   ? fs::file_type::fifo
+                                   : fs::status(source, error).type();
     if (type == fs::file_type::not_found)
       throw Error(ErrorKind::not_found, source + ": no such file");
     if (is_output(source == "-" ? "/dev/stdin" : source, outputs)) {

@@ -12,6 +12,12 @@ namespace wmark {
 class InputFile {
  public:
   explicit InputFile(const std::string& path);
+  // Stands for a source that is only a name.
+  [[nodiscard]] static InputFile without_bytes(const std::string& name) {
+    InputFile file("/dev/null");
+    file.name_ = name;
+    return file;
+  }
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const FileStamp& stamp() const { return stamp_; }  // As it was when opened.

@@ -11,11 +11,16 @@ namespace {
 
 void refuse_other_kinds(PeekedBytes& bytes, const std::string& name) {
   constexpr const char* kUtf16 = "the text is UTF-16, not UTF-8; save it as UTF-8, or use iconv";
-  constexpr std::array<std::pair<std::string_view, const char*>, 6> kSignatures{{
+  constexpr const char* kTable =
+      "this is Parquet or Arrow, which is read only from a plain file, with no other "
+      "--input-format";
+  constexpr std::array<std::pair<std::string_view, const char*>, 8> kSignatures{{
       {"\xFF\xFE", kUtf16},
       {"\xFE\xFF", kUtf16},
       {"PK\x03\x04", "this is a ZIP archive or a workbook; unpack it, or save the sheet as CSV"},
-      {"PAR1", "this is Parquet, which wm does not read; export it as CSV or JSON Lines"},
+      {"PAR1", kTable},
+      {"ARROW1", kTable},
+      {"\xFF\xFF\xFF\xFF", kTable},
       {"BZh9", "this is a bzip2 archive; pipe it through bzcat"},
       {"\xFD\x37zXZ", "this is an xz archive; pipe it through xzcat"},
   }};

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/time.hpp"
+#include "input/tables/c_interface.hpp"
+
+namespace wmark {
+
+// A view of one Arrow array, with its format understood. Rows are counted from its offset.
+class ArrowColumn {
+ public:
+  enum class Type {
+    null,
+    boolean,
+    integer,
+    floating,
+    decimal,
+    timestamp,  // A date is one too.
+    text,
+    bytes,  // Of a fixed size, such as a UUID.
+    list,
+    record,
+    unknown,
+  };
+
+  // One value. There is no column if it is null.
+  struct Value {
+    const ArrowColumn* column = nullptr;
+    int64_t row = 0;
+  };
+
+  ArrowColumn(const ArrowSchema& schema, const ArrowArray& array);
+
+  [[nodiscard]] int64_t size() const { return array_->length; }
+  [[nodiscard]] int64_t offset() const { return array_->offset; }
+  [[nodiscard]] bool may_have_nulls() const {
+    return array_->null_count != 0 && array_->n_buffers > 0 && array_->buffers[0] != nullptr;
+  }
+  // Sees through dictionaries.
+  [[nodiscard]] Value at(int64_t row) const {
+    if (type == Type::null || (may_have_nulls() && !bit(0, row))) return {};
+    return is_dictionary_ ? children[0].at(static_cast<int64_t>(integer(row))) : Value{this, row};
+  }
+  // Its values, if they are 64-bit signed integers or timestamps with no null among them.
+  [[nodiscard]] const int64_t* plain_integers() const;
+
+  // These read a value that `at` gave, each for its type.
+  [[nodiscard]] bool boolean(int64_t row) const { return bit(1, row); }
+  [[nodiscard]] Int128 integer(int64_t row) const {
+    switch (width) {
+      case 1: return is_unsigned_ ? Int128{item<uint8_t>(row)} : Int128{item<int8_t>(row)};
+      case 2: return is_unsigned_ ? Int128{item<uint16_t>(row)} : item<int16_t>(row);
+      case 4: return is_unsigned_ ? Int128{item<uint32_t>(row)} : item<int32_t>(row);
+      default: return is_unsigned_ ? Int128{item<uint64_t>(row)} : item<int64_t>(row);
+    }
+  }
+  [[nodiscard]] double floating(int64_t row) const {
+    return width == 4 ? item<float>(row) : item<double>(row);
+  }
+  // Nothing if it needs more than 128 bits.
+  [[nodiscard]] std::optional<Int128> unscaled(int64_t row) const;
+  // As a clock in UTC reads. It is kNoTime beyond the years that a Time may have.
+  [[nodiscard]] Time timestamp(int64_t row) const;
+  [[nodiscard]] std::string_view text(int64_t row) const;  // Also for bytes.
+  [[nodiscard]] std::pair<int64_t, int64_t> items(int64_t row) const;
+
+  std::string_view name;
+  Type type = Type::unknown;
+  int width = 0;                      // Of a value or an offset, in bytes.
+  int scale = 0;                      // Of a decimal.
+  Duration tick = 0;                  // Of a timestamp; 0 for nanoseconds.
+  bool names_zone = false;            // Of a timestamp.
+  std::vector<ArrowColumn> children;  // A record's fields, a list's items, a dictionary's values.
+
+ private:
+  void read_format(std::string_view format);
+  void read_time_format(std::string_view format);
+
+  [[nodiscard]] const char* buffer(int64_t index) const {
+    return static_cast<const char*>(array_->buffers[index]);
+  }
+  [[nodiscard]] bool bit(int index, int64_t row) const {
+    row += offset();
+    return (buffer(index)[row >> 3] >> (row & 7) & 1) != 0;
+  }
+  template <typename T>
+  [[nodiscard]] T item(int64_t row) const {
+    T value;
+    std::memcpy(&value, buffer(1) + (offset() + row) * int64_t{sizeof value}, sizeof value);
+    return value;
+  }
+
+  const ArrowArray* array_;
+  bool is_unsigned_ = false;
+  bool is_dictionary_ = false;
+  bool is_view_ = false;
+  bool has_fixed_size_ = false;
+};
+
+// The children to follow from a table's schema to the field that has this name: literally, else as
+// a dotted path, else ignoring case and surrounding spaces. Empty if there is none.
+[[nodiscard]] std::vector<size_t> path_to_field(const ArrowSchema& table, const std::string& name);
+
+}  // namespace wmark

@@ -1,0 +1,65 @@
+#include "input/tables/catalog.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <filesystem>
+#include <fstream>
+
+#include "core/error.hpp"
+
+namespace wmark {
+namespace {
+
+thread_local std::vector<const MountedTable*> mounted_tables;
+TableOpener host_opener = nullptr;
+
+TableOpener load_arrow_module(const std::string& path) {
+  std::error_code absent;
+  const auto folder = std::filesystem::read_symlink("/proc/self/exe", absent).parent_path();
+  for (const char* place : {"wmark_arrow.so", "../lib/wmark/wmark_arrow.so"}) {
+    if (folder.empty() || !std::filesystem::exists(folder / place, absent)) continue;
+    void* const module = ::dlopen((folder / place).c_str(), RTLD_LAZY | RTLD_LOCAL);
+    void* const opener = module != nullptr ? ::dlsym(module, "wmark_table_opener") : nullptr;
+    if (opener != nullptr) return *static_cast<const TableOpener*>(opener);
+    throw Error(ErrorKind::failure, path + ": cannot load Apache Arrow: " + ::dlerror());
+  }
+  throw Error(ErrorKind::failure,
+              path +
+                  ": this is Parquet or Arrow, and this wm was built without Apache Arrow; use the "
+                  "wm of the Python package, or see docs/install.md");
+}
+
+}  // namespace
+
+MountedTable::MountedTable(std::string name, std::unique_ptr<TableSource> table)
+    : name_(std::move(name)), table_(std::move(table)) {
+  mounted_tables.insert(mounted_tables.begin(), this);
+}
+
+MountedTable::~MountedTable() { std::erase(mounted_tables, this); }
+
+std::shared_ptr<TableSource> MountedTable::find(const std::string& name) {
+  for (const MountedTable* mounted : mounted_tables) {
+    if (mounted->name_ == name) return mounted->table_;
+  }
+  return nullptr;
+}
+
+std::optional<TableFormat> table_format_of(const std::string& path) {
+  std::array<char, 8> bytes{};
+  std::ifstream(path, std::ios::binary).read(bytes.data(), bytes.size());
+  const std::string_view head(bytes.data(), bytes.size());
+  if (head.starts_with("PAR1")) return TableFormat::parquet;
+  if (head.starts_with("ARROW1")) return TableFormat::arrow_file;
+  if (head.starts_with("\xFF\xFF\xFF\xFF")) return TableFormat::arrow_stream;
+  return std::nullopt;
+}
+
+std::unique_ptr<TableSource> open_table_file(const std::string& path, TableFormat format) {
+  return (host_opener != nullptr ? host_opener : load_arrow_module(path))(path, format);
+}
+
+void set_table_opener(TableOpener opener) { host_opener = opener; }
+
+}  // namespace wmark

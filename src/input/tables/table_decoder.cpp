@@ -1,0 +1,329 @@
+#include "input/tables/table_decoder.hpp"
+
+#include <simdjson.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "input/formats/json_format.hpp"
+#include "input/tables/arrow_text.hpp"
+
+namespace wmark {
+namespace {
+
+using ArrowType = ArrowColumn::Type;
+
+constexpr Parsed<Decimal> kNotConverted{.problem = ""};
+
+bool is_key_as_it_stands(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return static_cast<signed char>(c) > 0; });
+}
+
+}  // namespace
+
+std::vector<int> needed_columns(const ArrowSchema& table, const ReadOptions& options) {
+  const Projection& projection = options.projection;
+  bool needs_all = options.copies_records;
+  std::set<int> needed;
+  for (const Field& field : projection.fields()) {
+    const std::vector<size_t> path = path_to_field(table, field.name);
+    if (!path.empty()) needed.insert(static_cast<int>(path[0]));
+    const bool is_required =
+        field.name == projection.event_time.name ||
+        (field.name == projection.ingest_time.name && projection.ingest == Need::required);
+    // The message for a missing field lists those that are there.
+    needs_all |= path.empty() && field.name != kFileField && (is_required || !field.is_default);
+  }
+  if (!needs_all) return {needed.begin(), needed.end()};
+  std::vector<int> all(static_cast<size_t>(table.n_children));
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+BoundChunk::BoundChunk(TableChunk rows, const ReadOptions& options)
+    : chunk(std::move(rows)),
+      table(*chunk.schema, *chunk.array),
+      needed(needed_columns(*chunk.schema, options)) {
+  for (const Field& field : options.projection.fields()) {
+    paths.push_back(path_to_field(*chunk.schema, field.name));
+  }
+}
+
+// A field's values in the rows being decoded, through the records that hold it.
+class TableDecoder::Leaf {
+ public:
+  Leaf(const ArrowColumn& table, const std::vector<size_t>& path, int64_t begin) : begin_(begin) {
+    if (path.empty()) return;
+    column_ = &table;
+    for (const size_t child : path) {
+      if (column_->may_have_nulls()) holders_.push_back({column_, begin_});
+      begin_ += column_->offset();
+      column_ = &column_->children[child];
+    }
+  }
+
+  [[nodiscard]] const ArrowColumn* column() const { return column_; }
+
+  [[nodiscard]] ArrowColumn::Value at(size_t row) const {
+    const auto index = static_cast<int64_t>(row);
+    for (const auto& [holder, begin] : holders_) {
+      if (holder->at(begin + index).column == nullptr) return {};
+    }
+    return column_ != nullptr ? column_->at(begin_ + index) : ArrowColumn::Value{};
+  }
+
+  [[nodiscard]] const int64_t* plain_integers() const {
+    const int64_t* all =
+        column_ != nullptr && holders_.empty() ? column_->plain_integers() : nullptr;
+    return all != nullptr ? all + begin_ : nullptr;
+  }
+
+ private:
+  const ArrowColumn* column_ = nullptr;
+  int64_t begin_;
+  std::vector<ArrowColumn::Value> holders_;  // Those that may be null, at their first row.
+};
+
+TableDecoder::TableDecoder(const ReadOptions& options)
+    : options_(options),
+      fields_(options.projection.fields()),
+      times_(options.times),
+      json_(json_lines_format(fields_)) {
+  if (options.decimal_mark) json_->decimal_mark = *options.decimal_mark;
+}
+
+void TableDecoder::decode(const BoundChunk& chunk, int64_t begin, size_t rows, Batch& batch,
+                          std::string& text) {
+  chunk_ = &chunk;
+  begin_ = begin;
+  rows_ = rows;
+  if (options_.copies_records || !convert(batch)) {
+    decode_as_text(batch, text);
+    return;
+  }
+  // Such records hold only their row numbers, so those of the batch's last use still serve.
+  if (!std::exchange(batch.text, {}).empty()) batch.records.clear();
+  for (size_t row = batch.records.size(); row < rows; ++row) {
+    batch.records.push_back({.line = static_cast<uint32_t>(row)});
+  }
+  batch.records.resize(rows);
+}
+
+TableDecoder::Leaf TableDecoder::leaf_of(const Field& field) const {
+  return {chunk_->table, chunk_->paths[index_of(fields_, field.name)], begin_};
+}
+
+bool TableDecoder::convert(Batch& batch) {
+  const Projection& projection = options_.projection;
+  batch.bad.clear();
+  batch.arena.clear();
+  batch.numbers.resize(projection.numbers.size());
+  batch.keys.resize(projection.keys.size());
+  source_ = batch.source;
+  bool is_sound = convert_times(projection.event_time, Need::required, batch.event_time) &&
+                  convert_times(projection.ingest_time, projection.ingest, batch.ingest_time);
+  for (size_t column = 0; is_sound && column < batch.numbers.size(); ++column) {
+    is_sound = convert_numbers(projection.numbers[column], batch.numbers[column]);
+  }
+  for (size_t column = 0; is_sound && column < batch.keys.size(); ++column) {
+    is_sound = convert_keys(projection.keys[column], batch.arena, batch.keys[column]);
+  }
+  return is_sound;
+}
+
+bool TableDecoder::convert_times(const Field& field, Need need, std::vector<Time>& column) {
+  column.resize(rows_, kNoTime);
+  if (need == Need::unused) return true;
+  if (field.name == kFileField) return false;
+  const Leaf leaf = leaf_of(field);
+  if (leaf.column() == nullptr) {
+    std::ranges::fill(column, kNoTime);
+    return need != Need::required;
+  }
+  const int64_t* const numbers = leaf.plain_integers();
+  if (numbers != nullptr && scale_times(*leaf.column(), numbers, column)) return true;
+  for (size_t row = 0; row < rows_; ++row) {
+    const ArrowColumn::Value value = leaf.at(row);
+    const Parsed<Time> time = value.column != nullptr ? time_of(value) : Parsed<Time>{kNoTime};
+    column[row] = time ? time.value : kNoTime;
+    if (!time || (need == Need::required && time.value == kNoTime)) return false;
+  }
+  return true;
+}
+
+// If the least and the greatest number have one unit, so have all between them.
+bool TableDecoder::scale_times(const ArrowColumn& from, const int64_t* numbers,
+                               std::span<Time> times) const {
+  const bool is_timestamp = from.type == ArrowType::timestamp;
+  if (is_timestamp ? !from.names_zone && !times_.is_in_utc() : times_.has_pattern()) return false;
+  const auto has_tick = [&](int64_t number, Duration tick) {
+    const Int128 time = tick == 0 ? floor_div(number, 1000) : Int128{number} * tick;
+    if (is_timestamp) return tick == from.tick && time > -kTimeLimit && time < kTimeLimit;
+    const Parsed<Time> read = times_.from_epoch(Decimal::whole(number));
+    return number > 0 && read && read.value == time;
+  };
+  for (const Duration tick : {kSecond, kMillisecond, Duration{1}, Duration{0}}) {
+    if (!has_tick(numbers[0], tick)) continue;
+    int64_t least = numbers[0];
+    int64_t greatest = numbers[0];
+    const auto scale = [&](auto to_time) {
+      for (size_t row = 0; row < times.size(); ++row) {
+        const int64_t number = numbers[row];
+        least = std::min(least, number);
+        greatest = std::max(greatest, number);
+        times[row] = to_time(number);
+      }
+    };
+    if (tick == 0) {
+      scale([](int64_t number) { return floor_div(number, 1000); });
+    } else {  // A product that wraps is found out below.
+      scale([tick](int64_t number) {
+        return static_cast<Time>(static_cast<uint64_t>(number) * static_cast<uint64_t>(tick));
+      });
+    }
+    return has_tick(least, tick) && has_tick(greatest, tick);
+  }
+  return false;
+}
+
+Parsed<Time> TableDecoder::time_of(ArrowColumn::Value value) {
+  const auto [column, row] = value;
+  if (column->type == ArrowType::text) return times_.parse(column->text(row), json_->decimal_mark);
+  if (column->type == ArrowType::timestamp) {
+    const Time time = column->timestamp(row);
+    if (time == kNoTime) return {.problem = ""};
+    return column->names_zone ? Parsed<Time>{time} : times_.from_local(time);
+  }
+  const Parsed<Decimal> number = times_.has_pattern() ? kNotConverted : number_of(value);
+  if (!number) return {.problem = ""};
+  return number.value.is_null() ? Parsed<Time>{kNoTime} : times_.from_epoch(number.value);
+}
+
+bool TableDecoder::convert_numbers(const NumberColumn& wanted, std::vector<Decimal>& column) {
+  column.resize(rows_);
+  const std::span<Decimal> numbers(column);
+  const std::string& name = wanted.field.name;
+  const Projection& projection = options_.projection;
+  const bool is_amount = wanted.kind == NumberColumn::Kind::amount;
+  if (name == kFileField) return false;
+  const Leaf leaf = leaf_of(wanted.field);
+  if (!is_amount && (name == projection.event_time.name || name == projection.ingest_time.name ||
+                     (leaf.column() != nullptr && leaf.column()->type == ArrowType::timestamp))) {
+    std::vector<Time> times;
+    if (!convert_times(wanted.field, Need::required, times)) return false;
+    std::ranges::transform(times, numbers.begin(), in_seconds);
+    return true;
+  }
+  if (const int64_t* const integers = leaf.plain_integers();
+      integers != nullptr && leaf.column()->type == ArrowType::integer) {
+    for (size_t row = 0; row < numbers.size(); ++row) numbers[row] = Decimal::whole(integers[row]);
+    return true;
+  }
+  for (size_t row = 0; row < numbers.size(); ++row) {
+    const Parsed<Decimal> number = number_of(leaf.at(row));
+    if (!number || (!is_amount && number.value.is_null())) return false;
+    numbers[row] = number.value;
+  }
+  return true;
+}
+
+Parsed<Decimal> TableDecoder::number_of(ArrowColumn::Value value) {
+  const auto [column, row] = value;
+  if (column == nullptr) return {Decimal::null()};
+  switch (column->type) {
+    case ArrowType::integer:
+      return {Decimal::from_units(column->integer(row) * Decimal::kUnitsPerOne)};
+    case ArrowType::text: return parse_decimal(column->text(row), json_->decimal_mark);
+    case ArrowType::floating: {
+      const double number = column->floating(row);
+      if (std::isnan(number)) return {Decimal::null()};
+      // Up to 15 digits survive the way to a double and back, so these are its shortest digits.
+      if (column->width != 8 || !(std::abs(number) < 1e11)) break;
+      const auto parts = static_cast<int64_t>(number * 1e4 + std::copysign(0.5, number));
+      if (static_cast<double>(parts) / 1e4 != number) break;
+      return {Decimal::from_units(Int128{parts} * (Decimal::kUnitsPerOne / 10'000))};
+    }
+    case ArrowType::decimal: {
+      const std::optional<Int128> unscaled = column->unscaled(row);
+      if (!unscaled || *unscaled != static_cast<int64_t>(*unscaled)) break;
+      if (column->scale < 0 || column->scale > Decimal::kFractionDigits) break;
+      int64_t units = 1;
+      for (int digit = column->scale; digit < Decimal::kFractionDigits; ++digit) units *= 10;
+      return {Decimal::from_units(*unscaled * units)};
+    }
+    default: return kNotConverted;
+  }
+  scratch_.clear();
+  append_as_json(scratch_, value);
+  return parse_decimal(scratch_);
+}
+
+bool TableDecoder::convert_keys(const std::vector<Field>& parts, Arena& arena,
+                                std::vector<Key>& column) {
+  column.resize(rows_);
+  if (parts.empty()) return true;
+  std::vector<Leaf> leaves;
+  leaves.reserve(parts.size());
+  for (const Field& part : parts) leaves.push_back(leaf_of(part));
+  const size_t file_part = index_of(parts, kFileField);
+  const bool is_one_column = parts.size() == 1 && file_part != 0;
+  for (size_t row = 0; row < rows_; ++row) {
+    const ArrowColumn::Value first = leaves[0].at(row);
+    if (is_one_column && first.column != nullptr && first.column->type == ArrowType::text) {
+      if (const auto text = first.column->text(first.row); is_key_as_it_stands(text)) {
+        column[row] = Key(text);  // The chunk outlives the batch.
+        continue;
+      }
+    }
+    scratch_.clear();
+    for (size_t part = 0; part < leaves.size(); ++part) {
+      if (part > 0) scratch_ += Key::kSeparator;
+      if (part == file_part) {
+        scratch_ += source_;
+      } else if (!append_key_text(leaves[part].at(row))) {
+        return false;
+      }
+    }
+    column[row] = Key(scratch_).kept_in(arena);
+  }
+  return true;
+}
+
+bool TableDecoder::append_key_text(ArrowColumn::Value value) {
+  const auto [column, row] = value;
+  if (column != nullptr && column->type == ArrowType::text) {
+    const std::string_view text = column->text(row);
+    append_key_part(scratch_, text);
+    return is_key_as_it_stands(text) || simdjson::validate_utf8(text.data(), text.size());
+  }
+  const size_t start = scratch_.size();
+  append_as_json(scratch_, value);
+  const char first = scratch_[start];
+  if (first == 'n') scratch_.replace(start, std::string::npos, Key::kNull);
+  if (first == '"') scratch_.erase(start, 1).pop_back();  // Such text has no escapes.
+  return first != '[' && first != '{';
+}
+
+void TableDecoder::decode_as_text(Batch& batch, std::string& text) {
+  text.clear();
+  for (int64_t row = begin_; row < begin_ + static_cast<int64_t>(rows_); ++row) {
+    text += '{';
+    for (const int& column : chunk_->needed) {
+      if (chunk_->table.at(row).column == nullptr) break;
+      if (&column != chunk_->needed.data()) text += ',';
+      append_json_member(text, chunk_->table, static_cast<size_t>(column), row);
+    }
+    text += "}\n";
+    // Records are found by 32-bit offsets.
+    if (text.size() > size_t{1} << 31) throw InputFault("these rows are too long to be read");
+  }
+  const size_t size = text.size();
+  text.append(kTextPadding, '\0');
+  batch.text = std::string_view(text).substr(0, size);
+  if (!text_decoder_) text_decoder_.emplace(*json_, options_);
+  text_decoder_->decode(batch);
+}
+
+}  // namespace wmark

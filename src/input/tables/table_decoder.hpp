@@ -1,0 +1,68 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "input/decoder.hpp"
+#include "input/tables/arrow_column.hpp"
+#include "input/tables/table_source.hpp"
+
+namespace wmark {
+
+// The top-level columns that a command needs of a table.
+[[nodiscard]] std::vector<int> needed_columns(const ArrowSchema& table, const ReadOptions& options);
+
+// A chunk in which a projection's fields have been found.
+struct BoundChunk {
+  BoundChunk(TableChunk rows, const ReadOptions& options);
+
+  TableChunk chunk;
+  ArrowColumn table;
+  std::vector<int> needed;
+  std::vector<std::vector<size_t>> paths;  // For each of the projection's fields.
+};
+
+// Turns rows of Arrow into a batch. Every thread has its own.
+//
+// Sound values are converted directly. Rows with anything else among them are written as JSON Lines
+// and given to the Decoder, so what is bad, and what is said about it, is decided in one place.
+class TableDecoder {
+ public:
+  explicit TableDecoder(const ReadOptions& options);
+
+  // The batch has its `source`. If it comes to have text, that is kept in `text`.
+  void decode(const BoundChunk& chunk, int64_t begin, size_t rows, Batch& batch, std::string& text);
+
+ private:
+  class Leaf;
+
+  // These return false if the rows have to go through text.
+  bool convert(Batch& batch);
+  bool convert_times(const Field& field, Need need, std::vector<Time>& column);
+  bool scale_times(const ArrowColumn& from, const int64_t* numbers, std::span<Time> times) const;
+  bool convert_numbers(const NumberColumn& wanted, std::vector<Decimal>& column);
+  bool convert_keys(const std::vector<Field>& parts, Arena& arena, std::vector<Key>& column);
+  bool append_key_text(ArrowColumn::Value value);
+  [[nodiscard]] Parsed<Time> time_of(ArrowColumn::Value value);
+  [[nodiscard]] Parsed<Decimal> number_of(ArrowColumn::Value value);
+
+  void decode_as_text(Batch& batch, std::string& text);
+  [[nodiscard]] Leaf leaf_of(const Field& field) const;
+
+  const ReadOptions& options_;
+  std::vector<Field> fields_;
+  TimeParser times_;
+  std::unique_ptr<Format> json_;
+  std::optional<Decoder> text_decoder_;
+  std::string scratch_;
+
+  const BoundChunk* chunk_ = nullptr;
+  std::string_view source_;
+  int64_t begin_ = 0;
+  size_t rows_ = 0;
+};
+
+}  // namespace wmark

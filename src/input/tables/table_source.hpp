@@ -1,0 +1,87 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "input/bytes/byte_source.hpp"
+#include "input/tables/c_interface.hpp"
+
+// All of this is inline, since the Parquet reader is a module that links nothing else of wmark.
+namespace wmark {
+
+// An empty structure of the C interface, to be filled by a producer and released by its last owner.
+template <typename T>
+[[nodiscard]] std::shared_ptr<T> make_released_later() {
+  return std::shared_ptr<T>(new T{}, [](T* held) {
+    if (held->release != nullptr) held->release(held);
+    delete held;
+  });
+}
+
+// A record batch.
+struct TableChunk {
+  std::shared_ptr<ArrowSchema> schema;
+  std::shared_ptr<ArrowArray> array;
+};
+
+// Rows in Arrow's form, as consecutive pieces. Damage throws an InputFault.
+class TableSource {
+ public:
+  // Loads a piece. Pieces may be loaded together, on any threads, while the source lives.
+  using Piece = std::function<std::vector<TableChunk>()>;
+
+  TableSource() = default;
+  TableSource(const TableSource&) = delete;
+  TableSource& operator=(const TableSource&) = delete;
+  virtual ~TableSource() = default;
+
+  [[nodiscard]] virtual const ArrowSchema& schema() = 0;
+  // Only these of the schema's columns, in ascending order, will be looked at.
+  virtual void select(const std::vector<int>& /*columns*/) {}
+  // Empty at the end.
+  [[nodiscard]] virtual Piece next() = 0;
+};
+
+// Takes a stream over, and makes a piece of each of its batches.
+class StreamSource : public TableSource {
+ public:
+  explicit StreamSource(ArrowArrayStream& stream) {
+    *stream_ = std::exchange(stream, {});
+    if (stream_->release == nullptr) throw InputFault("the stream has been read already");
+    check(stream_->get_schema(stream_.get(), schema_.get()));
+  }
+
+  const ArrowSchema& schema() override { return *schema_; }
+
+  Piece next() override {
+    const TableChunk chunk{schema_, make_released_later<ArrowArray>()};
+    check(stream_->get_next(stream_.get(), chunk.array.get()));
+    if (chunk.array->release == nullptr) return {};
+    return [chunk] { return std::vector{chunk}; };
+  }
+
+  [[nodiscard]] std::vector<TableChunk> read_all() {
+    std::vector<TableChunk> chunks;
+    while (const Piece piece = next()) chunks.push_back(piece()[0]);
+    return chunks;
+  }
+
+ private:
+  void check(int code) {
+    if (code == 0) return;
+    const char* problem = stream_->get_last_error(stream_.get());
+    throw InputFault(problem != nullptr ? problem : "the stream failed");
+  }
+
+  std::shared_ptr<ArrowArrayStream> stream_ = make_released_later<ArrowArrayStream>();
+  std::shared_ptr<ArrowSchema> schema_ = make_released_later<ArrowSchema>();
+};
+
+enum class TableFormat { parquet, arrow_file, arrow_stream };
+
+using TableOpener = std::unique_ptr<TableSource> (*)(const std::string& path, TableFormat format);
+
+}  // namespace wmark

@@ -1,0 +1,285 @@
+// The Arrow adapter, on structures built by hand, against the same events as JSON Lines.
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <deque>
+
+#include "core/decimal.hpp"
+#include "input/tables/catalog.hpp"
+#include "support/expect.hpp"
+#include "support/files.hpp"
+#include "support/wm.hpp"
+
+namespace wmark::test {
+namespace {
+
+struct Array {
+  std::string name;
+  std::string format;
+  int64_t length = 0;
+  std::vector<std::string> buffers;  // The first, for validity, is empty if there are no nulls.
+  std::vector<Array> children;
+  bool is_dictionary = false;  // Its values are the one child.
+  int64_t offset = 0;
+};
+
+template <typename T>
+std::string bytes_of(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+template <typename T = int64_t>
+Array column(const std::string& name, const std::string& format, const std::vector<T>& values,
+             const std::string& validity = "") {
+  return {name, format, std::ssize(values), {validity, bytes_of(values)}};
+}
+
+template <typename Offset = int32_t>
+Array strings(const std::string& name, const std::vector<std::string>& values) {
+  std::string text;
+  std::vector<Offset> offsets{0};
+  for (const std::string& value : values) offsets.push_back(Offset((text += value).size()));
+  return {name, sizeof(Offset) == 4 ? "u" : "U", std::ssize(values), {"", bytes_of(offsets), text}};
+}
+
+Array string_views(const std::string& name, const std::vector<std::string>& values) {
+  std::string text;
+  std::vector<std::array<int32_t, 4>> views;
+  for (const std::string& value : values) {
+    auto& view = views.emplace_back(std::array{int32_t(value.size()), 0, 0, int32_t(text.size())});
+    std::memcpy(&view[1], value.data(), value.size() <= 12 ? value.size() : 4);
+    text += value;
+  }
+  const std::string sizes = bytes_of<int64_t>({std::ssize(text)});
+  return {name, "vu", std::ssize(values), {"", bytes_of(views), text, sizes}};
+}
+
+Array record(const std::string& name, const std::vector<Array>& fields) {
+  return {name, "+s", fields[0].length, {""}, fields};
+}
+
+// Gives the table in batches of `rows`, and then fails if there is a `failure`.
+class HandMadeStream {
+ public:
+  HandMadeStream(Array table, int64_t rows, const char* failure = nullptr)
+      : table_(std::move(table)), rows_(rows), failure_(failure), root_(link(table_)) {}
+  ~HandMadeStream() { EXPECT_EQ(held_, 0) << "structures were not released"; }
+
+  std::unique_ptr<TableSource> source() {
+    ArrowArrayStream stream{get_schema, get_next, [](auto* own) { return of(own).failure_; },
+                            release, hold()};
+    return std::make_unique<StreamSource>(stream);
+  }
+
+ private:
+  struct Node {
+    ArrowSchema schema{};
+    ArrowArray array{};
+    std::vector<const void*> buffers;
+    std::vector<ArrowSchema*> schemas;
+    std::vector<ArrowArray*> arrays;
+  };
+
+  Node& link(const Array& from) {
+    Node& node = nodes_.emplace_back();
+    for (const auto& bytes : from.buffers)
+      node.buffers.push_back(bytes.empty() ? nullptr : &bytes[0]);
+    for (const Array& child : from.children) {
+      Node& linked = link(child);
+      (from.is_dictionary ? node.schema.dictionary : node.schemas.emplace_back()) = &linked.schema;
+      (from.is_dictionary ? node.array.dictionary : node.arrays.emplace_back()) = &linked.array;
+    }
+    const int64_t children = std::ssize(node.arrays);
+    node.schema = {from.format.c_str(), from.name.c_str(),     nullptr, 0, children,
+                   node.schemas.data(), node.schema.dictionary};
+    node.array = {from.length - from.offset,
+                  -1,
+                  from.offset,
+                  std::ssize(node.buffers),
+                  children,
+                  node.buffers.data(),
+                  node.arrays.data(),
+                  node.array.dictionary};
+    return node;
+  }
+
+  void* hold() {
+    ++held_;
+    return this;
+  }
+  static HandMadeStream& of(auto* part) {
+    return *static_cast<HandMadeStream*>(part->private_data);
+  }
+  template <typename T>
+  static void release(T* part) {
+    --of(part).held_;
+    part->release = nullptr;
+  }
+  template <typename T>
+  void hand_over(const T& part, T* out) {
+    *out = part;
+    out->release = release;
+    out->private_data = hold();
+  }
+  static int get_schema(ArrowArrayStream* stream, ArrowSchema* out) {
+    of(stream).hand_over(of(stream).root_.schema, out);
+    return 0;
+  }
+  static int get_next(ArrowArrayStream* stream, ArrowArray* out) {
+    HandMadeStream& self = of(stream);
+    if (self.given_ == self.table_.length) return self.failure_ != nullptr ? EIO : 0;
+    self.hand_over(self.root_.array, out);
+    out->offset = self.given_;
+    out->length = std::min(self.rows_, self.table_.length - self.given_);
+    self.given_ += out->length;
+    return 0;
+  }
+
+  Array table_;
+  int64_t rows_;
+  const char* failure_;
+  std::deque<Node> nodes_;
+  Node& root_;
+  int64_t given_ = 0;
+  std::atomic<int> held_ = 0;
+};
+
+Outcome on_table(const std::string& line, const std::vector<Array>& columns, int64_t rows = 2,
+                 const char* failure = nullptr) {
+  HandMadeStream stream(record("", columns), rows, failure);
+  const MountedTable mounted("t", stream.source());
+  return wm(line, {"t"});
+}
+
+// Both directly and through text, which --bad-out forces.
+void expect_like(const std::string& line, const std::vector<Array>& columns,
+                 const std::string& json_lines, int64_t rows = 2) {
+  TempFolder folder;
+  const std::string expected = wm_ok(line, {folder.write("same.jsonl", json_lines)});
+  for (const std::string& more : {std::string(), " --bad-out " + folder.path("bad")}) {
+    const Outcome outcome = on_table(line + more, columns, rows);
+    EXPECT_EQ(outcome.out, expected) << columns.back().format << more << '\n' << outcome.err;
+  }
+}
+
+std::string lines_of(const std::string& field, const std::vector<std::string>& values) {
+  std::string text;
+  for (const std::string& value : values) {
+    text += fmt::format("{{{}\"{}\":{}}}\n", field == "event_time" ? "" : "\"event_time\":1,",
+                        field, value);
+  }
+  return text;
+}
+
+TEST(Tables, ReadTimesOfEveryType) {
+  const std::string same = lines_of("event_time", {"86400", "-86400", "1728000000"});
+  const auto in = [](int64_t unit) {
+    return std::vector{86'400 * unit, -86'400 * unit, 1'728'000'000 * unit};
+  };
+  for (const Array& times :
+       {column("event_time", "l", in(1)), column("event_time", "tss:", in(1)),
+        column("event_time", "tsm:UTC", in(1000)), column("event_time", "tdm", in(1000)),
+        column("event_time", "tsu:Asia/Seoul", in(1'000'000)),
+        column("event_time", "tsn:", in(1'000'000'000)),
+        column<int32_t>("event_time", "tdD", {1, -1, 20'000}),
+        column<double>("event_time", "g", {86'400, -86'400, 1.728e12}),
+        strings(" Event_Time", {"1970-01-02", "-86400", "2024-10-04T09:00:00+09:00"})}) {
+    expect_like("windows --size 1ms", {times}, same);
+  }
+  // Seconds and milliseconds in one batch.
+  expect_like("windows --size 1", {column("event_time", "l", {5, 1'728'000'000'500})},
+              lines_of("event_time", {"5", "1728000000"}));
+}
+
+TEST(Tables, TimestampsWithoutAZoneFollowInputTz) {
+  const Array naive = column("event_time", "tss:", {0});
+  expect_like("windows --size 1 --input-tz Asia/Seoul", {naive},
+              lines_of("event_time", {"-32400"}));
+  EXPECT_THAT(on_table("windows --size 1d --tz Asia/Seoul", {naive}), FailsWith(4, "--input-tz"));
+}
+
+TEST(Tables, AmountsStayExact) {
+  const Array times = column("event_time", "l", {1, 1, 1});
+  const auto expect = [&](const Array& amounts, const std::vector<std::string>& same) {
+    expect_like("windows --size 1", {times, amounts}, lines_of("amount", same));
+  };
+  expect(column<double>("amount", "g", {0.1, -1.0 / 3, NAN}), {"0.1", "-0.333333333333", "null"});
+  expect(column<float>("amount", "f", {0.1F, 0.2F, 7}), {"0.1", "0.2", "7"});
+  expect(column<int8_t>("amount", "c", {-1, 9, 3}, "\x05"), {"-1", "null", "3"});
+  expect(column<uint64_t>("amount", "L", {~uint64_t{0}, 0, 1}), {"18446744073709551615", "0", "1"});
+  expect(column<Int128>("amount", "d:38,2", {5, -120, Int128{1} << 70}),
+         {"0.05", "-1.2", "11805916207174113034.24"});
+  expect(column<Int128>("amount", "d:38,13", {15, 25, 0}), {"2e-12", "2e-12", "0"});
+  expect(column<int32_t>("amount", "d:5,-2,32", {1, 0, 3}), {"100", "0", "300"});
+  expect(column<std::array<Int128, 2>>("amount", "d:50,1,256", {{-5, -1}, {7, 0}, {0, 0}}),
+         {"-0.5", "0.7", "0"});
+  expect(strings("amount", {"1.5", "NA", ""}), {"1.5", "null", "null"});
+}
+
+TEST(Tables, GroupsCompareAsText) {
+  const Array times = column("event_time", "l", {1, 1, 1});
+  const auto expect = [&](const Array& keys, const std::vector<std::string>& same) {
+    expect_like("run --size 1 --lateness 0 --by k --distinct k", {times, keys},
+                lines_of("k", same));
+  };
+  const std::vector<std::string> texts{"a\"", "longer than fifteen: é", std::string("\0", 1)};
+  const std::vector<std::string> quoted{R"("a\"")", R"("longer than fifteen: é")", R"("\u0000")"};
+  expect(strings("k", texts), quoted);
+  expect(strings<int64_t>("k", texts), quoted);
+  expect(string_views("k", texts), quoted);
+  Array codes = column<int16_t>("k", "s", {0, 1, 0, 0}, "\x0B");
+  codes.children = {strings("", texts)};
+  codes.is_dictionary = true;
+  codes.offset = 1;
+  expect(codes, {quoted[1], "null", quoted[0]});
+  expect(column<double>("k", "g", {1e6, 2.5, NAN}), {"1000000", "2.5", "null"});
+  expect({"k", "b", 3, {"", "\x01"}}, {"true", "false", "false"});
+  expect({"k", "n", 3}, {"null", "null", "null"});
+}
+
+TEST(Tables, DottedPathsReachIntoRecords) {
+  Array order = record("order", {column("sum", "l", {100, 1, 2, 4})});
+  order.buffers[0] = "\x0B";
+  order.offset = 1;
+  expect_like("windows --size 1 --amount order.sum", {column("event_time", "l", {1, 1, 1}), order},
+              lines_of("order", {R"({"sum":1})", "null", R"({"sum":4})"}));
+}
+
+TEST(Tables, ResultsDoNotDependOnBatchesOrThreads) {
+  std::vector<int64_t> times;
+  std::vector<std::string> same;
+  for (int64_t row = 0; row < 3000; ++row) {
+    times.push_back(1000 + row - row * 7919 % 97);
+    same.push_back(std::to_string(times.back()));
+  }
+  for (const int64_t rows : {1, 77, 3000}) {
+    expect_like("close --size 60 --lateness 5 --threads 4 --block-bytes 640",
+                {column("event_time", "l", times)}, lines_of("event_time", same), rows);
+  }
+}
+
+TEST(Tables, BadRowsAreNamedAndKept) {
+  const std::vector columns{column("event_time", "l", {1, 2, 3, 4}, "\x0B"),
+                            strings("note", {"a", "b", "c", "d"})};
+  EXPECT_THAT(on_table("windows --size 9", columns), FailsWith(4, "t:3: event_time has no value"));
+  EXPECT_THAT(on_table("skew", columns), FailsWith(4, R"(fields are "event_time", "note")"));
+  const TempFolder folder;
+  EXPECT_THAT(on_table("windows --size 9 --bad-out " + folder.path("bad"), columns).out,
+              testing::HasSubstr(R"("events":3)"));
+  EXPECT_EQ(folder.read("bad"), "{\"event_time\":null,\"note\":\"c\"}\n");
+  EXPECT_THAT(on_table("windows --size 9", {column("event_time", "tss:", {int64_t{1} << 60})}),
+              FailsWith(4, "t:1: event_time"));
+  EXPECT_THAT(on_table("windows --size 9", {column("event_time", "l", {1, 2})}, 2, "disk fell out"),
+              FailsWith(4, "t:3: disk fell out"));
+}
+
+TEST(Tables, AProgramWithoutArrowSaysSo) {
+  TempFolder folder;
+  EXPECT_THAT(wm("skew", {folder.write("a.parquet", "PAR1....")}),
+              FailsWith(1, "built without Apache Arrow"));
+}
+
+}  // namespace
+}  // namespace wmark::test
