@@ -56,14 +56,14 @@ void read_silence_flags(const Arguments& arguments, StreamJob& job, bool is_live
   if (!arguments.has("idle-timeout") && is_live) {
     if (engine.policy == Policy::update && !engine.horizon) {
       engine.watermark.idle_timeout = kDefaultIdleTimeout;
-    } else if (job.input.files.follow) {
+    } else if (job.input.is_endless()) {
       throw_usage(
           "give --idle-timeout D or off: a quiet stream never seals its last window without "
           "one, and under this policy one that is too short loses events");
     }
   }
   job.input.passes_starved =
-      job.input.files.follow || (engine.watermark.idle_timeout && !engine.replays);
+      job.input.is_endless() || (engine.watermark.idle_timeout && !engine.replays);
 }
 
 void read_ledger_flags(const Arguments& arguments, StreamJob& job) {
@@ -89,11 +89,19 @@ void read_ledger_flags(const Arguments& arguments, StreamJob& job) {
   job.input.files.rotated |= arguments.has("rotated");
 }
 
+void check_topic_output(const StreamJob& job) {
+  const KafkaAddress output = parse_kafka_address(job.rows_to);
+  if (!job.ledger) throw_usage("-o kafka:// needs --ledger, by which each row is sent only once");
+  if (job.style.format != OutputFormat::json) throw_usage("rows go to a topic only as JSON");
+  if (std::ranges::count(job.input.sources, job.rows_to) > 0)
+    throw_usage("the topic " + output.topic + " is both an input and an output");
+}
+
 void list_outputs(const Arguments& arguments, StreamJob& job) {
   std::vector<std::string>& outputs = job.input.outputs;
   if (job.ledger) std::ranges::move(files_of_ledger(job.ledger->path), std::back_inserter(outputs));
   for (const std::string& path : {job.rows_to, job.late_out, arguments.text("summary", "")}) {
-    if (!path.empty() && path != "-") outputs.push_back(path);
+    if (!path.empty() && path != "-" && !is_kafka(path)) outputs.push_back(path);
   }
   std::set<std::filesystem::path> seen;
   for (const std::string& path : outputs) {
@@ -114,9 +122,12 @@ std::vector<FlagGroup> run_flags() {
   output.flags.insert(
       output.flags.begin(),
       {{"output", "FILE",
-        "Write rows here; - is stdout. With a ledger, rows are printed only if asked for.", 'o'},
-       {"summary", "FILE",
-        "Write the closing summary here as JSON, with what each window missed."}});
+        "Write rows here: a file, - for stdout, or kafka://HOST:PORT/TOPIC. With a ledger, rows "
+        "are printed only if asked for.",
+        'o'},
+       {"summary", "FILE", "Write the closing summary here as JSON, with what each window missed."},
+       {"listen", "[HOST:]PORT",
+        "Serve /metrics, /healthz and the ledger's report; on loopback unless a host is given."}});
   FlagGroup watermark = watermark_flags();
   watermark.flags.insert(watermark.flags.begin(),
                          {kLatenessFlag,
@@ -125,6 +136,9 @@ std::vector<FlagGroup> run_flags() {
                            "it would have live."}});
   FlagGroup input = input_flags();
   input.flags.push_back({"follow", "", "Keep reading as files grow and are rotated."});
+  input.flags.push_back({"stop-at-end", "", "Read a topic only as far as it reaches now."});
+  input.flags.push_back(
+      {"accept-gap", "", "Go on if offsets were deleted before they were read, and record which."});
   return {
       {"Windows", {kSizeFlag, kSlideFlag, kStepFlag, kOffsetFlag, kZoneFlag}},
       {"Values (every row has events and amount; these may repeat)",
@@ -179,7 +193,8 @@ StreamJob read_run_flags(const Arguments& arguments, const Console& console) {
   engine.watermark = read_watermark_flags(arguments, job.input, kDefaultMaxFuture);
   engine.watermark.lateness = arguments.duration("lateness", Arguments::Least::zero);
 
-  const bool is_live = files.follow || has_pipe(job.input.sources);
+  job.input.kafka.stops_at_end = arguments.has("stop-at-end");
+  const bool is_live = job.input.is_endless() || has_pipe(job.input.sources);
   read_late_flags(arguments, job);
   read_silence_flags(arguments, job, is_live);
   read_ledger_flags(arguments, job);
@@ -192,6 +207,7 @@ StreamJob read_run_flags(const Arguments& arguments, const Console& console) {
   job.style = read_format_flags(arguments, job.rows_to == "-" ? console.out : not_a_terminal,
                                 OutputFormat::table);
   job.sums_missed = arguments.has("summary");
+  if (is_kafka(job.rows_to)) check_topic_output(job);
   list_outputs(arguments, job);
   return job;
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "cli/kafka_flags.hpp"
+
 namespace wmark {
 namespace {
 
@@ -59,8 +61,8 @@ WindowSpec read_window_flags(const Arguments& arguments) {
 }
 
 FlagGroup input_flags() {
-  return {
-      "Input (files, folders, or - for stdin; JSON Lines, JSON, CSV, Parquet; gzip, zstd)",
+  FlagGroup group{
+      "Input (files, folders, topics, or - for stdin; JSON Lines, JSON, CSV, Parquet; gzip, zstd)",
       {{"event-time", "FIELD",
         "When it happened (default: event_time). A dotted path reaches into objects."},
        {"ingest-time", "FIELD", "When it arrived (default: ingest_time)."},
@@ -81,6 +83,8 @@ FlagGroup input_flags() {
        {"bad-out", "FILE", "Skip bad records, and keep them here."},
        {"threads", "N", "Decode on N threads (default: the cores, up to 8). Results are the same."},
        {"block-bytes", "N", ""}}};
+  std::ranges::move(kafka_flags(), std::back_inserter(group.flags));
+  return group;
 }
 
 InputOptions read_input_flags(const Arguments& arguments, std::vector<std::string> sources,
@@ -90,6 +94,7 @@ InputOptions read_input_flags(const Arguments& arguments, std::vector<std::strin
   input.outputs = arguments.all("bad-out");
   input.order_by = arguments.text("order-by", "");
   input.checks_order = !arguments.has("keep-order");
+  read_kafka_flags(arguments, input);
 
   ReadOptions& read = input.files.read;
   read.projection.event_time = field_flag(arguments, "event-time", "event_time");
@@ -145,6 +150,8 @@ WatermarkSpec read_watermark_flags(const Arguments& arguments, InputOptions& inp
   if (arguments.has("partition-by")) {
     spec.partition_column = projection.add_key({arguments.text("partition-by")});
     input.files_are_partitions = arguments.text("partition-by") == kFileField;
+  } else if (input.reads_topics()) {
+    spec.partition_column = projection.add_key({input.kafka.partition_field});
   }
   spec.known_partitions = arguments.list("partitions");
   if (!spec.partition_column && !spec.known_partitions.empty()) {

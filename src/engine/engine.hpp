@@ -59,6 +59,7 @@ class Engine {
   void seal_through(Time time);
   void seal_everything();
 
+  [[nodiscard]] const EngineSpec& spec() const { return spec_; }
   [[nodiscard]] const Counters& counters() const { return counters_; }
   [[nodiscard]] WatermarkTracker& tracker() { return tracker_; }
   [[nodiscard]] Operator& operation() { return *operator_; }

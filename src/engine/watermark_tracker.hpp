@@ -39,6 +39,7 @@ class WatermarkTracker {
   [[nodiscard]] Watermark watermark() const { return watermark_; }
   [[nodiscard]] Time newest() const { return newest_; }  // Of all partitions.
   [[nodiscard]] Time clock() const { return clock_; }
+  [[nodiscard]] Duration silence() const { return clock_ - last_heard_; }  // Of all partitions.
   [[nodiscard]] const std::vector<Partition>& partitions() const { return partitions_.all(); }
   // The active partition that is furthest behind, or null.
   [[nodiscard]] const Partition* slowest() { return partitions_.slowest(); }

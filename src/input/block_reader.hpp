@@ -27,6 +27,7 @@ class BlockReader {
               const ReadOptions& options);
 
   [[nodiscard]] const Format& format() const { return *format_; }
+  [[nodiscard]] bool is_archive() const { return source_.was_compressed; }
 
   // Returns false at the end.
   bool read(Block& block);

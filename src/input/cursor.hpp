@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "core/batch.hpp"
@@ -55,6 +56,7 @@ class Cursor {
   [[nodiscard]] virtual int64_t bytes_read() const { return 0; }
 
   Events unread;
+  std::span<const Time> arrival;  // If given, it orders the rows of `unread`'s batch in a merge.
   std::optional<std::string> partition;
   size_t side = 0;
 

@@ -6,25 +6,20 @@ Cursor::State FileCursor::refill(InputListener& listener) {
   if (unread.batch != nullptr && next_run(listener)) return State::ready;
   unread = {};
   if (paths_.empty()) return State::ended;
-  if (end_) return follow();
-  if (!reader_) reader_.emplace(paths_[0], context_.options, context_.news, context_.notify);
+  if (!reader_) open_file();
 
   const State state = next_batch();
   if (state == State::ready) return next_run(listener) ? State::ready : State::working;
-  if (state != State::ended) return state;
-  if (context_.options.follow && paths_.size() == 1 && reader_->file().stamp().is_regular) {
-    end_ = {reader_->file().bytes_read(), reader_->file().recent_bytes()};
-    return follow();
-  }
+  return state == State::ended ? at_end_of_file(listener) : state;
+}
+
+Cursor::State FileCursor::at_end_of_file(InputListener& listener) {
   if (reader_->has_unfinished_line()) {
     context_.notify(reader_->place() +
                     ": the last line has no line break and may be unfinished, so it waits for the "
                     "next run; --final reads it now");
   }
-  close_file();
-  paths_.pop_front();
-  listener.on_file_end();
-  return State::working;
+  return close_file(listener);
 }
 
 Cursor::State FileCursor::next_batch() {
@@ -41,30 +36,16 @@ Cursor::State FileCursor::next_batch() {
   return State::ready;
 }
 
-Cursor::State FileCursor::follow() {
-  const InputFile& file = reader_->file();
-  // Looked at first: whatever the writer put in the old file before it moved on is then seen.
-  const FileStamp at_path = stamp_of(paths_[0]);
-  const bool is_replaced = at_path.inode != file.stamp().inode && at_path.size > 0;
-  const bool is_truncated = file.recent_bytes() != end_->last_bytes;
-  const bool has_grown = file.present_stamp().size > end_->size;
-  if (!is_replaced && !is_truncated && !has_grown) return State::starved;
-
-  end_.reset();
-  // Until there is a record, the format and the fingerprint are not settled.
-  if (is_truncated || is_leaving_ || !reader_->has_records()) {
-    close_file();
-  } else {
-    is_leaving_ = !has_grown;
-    reader_->go_on(is_leaving_);
-  }
-  return State::working;
+void FileCursor::open_file() {
+  reader_.emplace(paths_[0], context_.options, context_.news, context_.notify);
 }
 
-void FileCursor::close_file() {
+Cursor::State FileCursor::close_file(InputListener& listener) {
   bytes_of_closed_files_ += reader_->file().stamp().size;
   reader_.reset();
-  is_leaving_ = false;
+  paths_.pop_front();
+  listener.on_file_end();
+  return State::working;
 }
 
 bool FileCursor::save_position() {

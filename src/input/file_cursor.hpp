@@ -19,7 +19,7 @@ struct CursorContext {
   bool checks_order = true;
 };
 
-// Reads files one after another. When following, it stays with the last, through rotation.
+// Reads files one after another.
 class FileCursor : public Cursor {
  public:
   FileCursor(std::deque<std::string> paths, CursorContext context)
@@ -29,24 +29,20 @@ class FileCursor : public Cursor {
   bool save_position() override;
   [[nodiscard]] int64_t bytes_read() const override;
 
- private:
-  State next_batch();
-  State follow();
-  void close_file();
+ protected:
+  void open_file();
+  virtual State at_end_of_file(InputListener& listener);
+  State close_file(InputListener& listener);
 
   std::deque<std::string> paths_;  // The first is the one being read.
   CursorContext context_;
   std::optional<FileReader> reader_;
+
+ private:
+  State next_batch();
+
   Time newest_ingest_ = kNoTime;
   int64_t bytes_of_closed_files_ = 0;
-
-  // When following: the file as it was when it had been read to its end.
-  struct End {
-    int64_t size = 0;
-    std::string last_bytes;
-  };
-  std::optional<End> end_;
-  bool is_leaving_ = false;
 };
 
 }  // namespace wmark

@@ -60,6 +60,7 @@ void FileReader::resume() {
 void FileReader::check_unknown(const std::vector<SourcePosition>& alike) const {
   const bool has_changed = options_.history->knows_name(position_.name);
   if (!has_changed && alike.empty()) return;
+  if (options_.follow && file_.stamp().size == 0) return;  // It is judged once it has content.
   const std::string finding =
       has_changed ? file_.name() + " has changed in the part that was already counted"
                   : fmt::format("{} begins like {}, which was already counted, but then differs",

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "input/feed.hpp"
 #include "input/file_cursor.hpp"
 #include "input/merge.hpp"
 #include "input/survey.hpp"
@@ -15,11 +16,18 @@ struct InputOptions {
   std::vector<std::string> sources;
   std::vector<std::string> outputs;  // Files that the command writes, and so must not read.
   FileOptions files;
+  KafkaOptions kafka;
   std::string order_by;
   bool checks_order = true;
   bool keeps_text = false;  // The records' text is needed even after sorting.
   bool files_are_partitions = false;
   bool passes_starved = false;  // See Merge.
+
+  [[nodiscard]] bool reads_topics() const { return !sources.empty() && is_kafka(sources[0]); }
+  // Only a signal ends the reading.
+  [[nodiscard]] bool is_endless() const {
+    return reads_topics() ? !kafka.stops_at_end : files.follow;
+  }
 };
 
 // A command's sources, as one stream of events in arrival order.
@@ -28,7 +36,10 @@ class Input {
   Input(InputOptions options, Notify notify);
 
   // See Merge.
-  bool pump(InputListener& listener, Duration limit) { return merge_.pump(listener, limit); }
+  bool pump(InputListener& listener, Duration limit) {
+    if (feed_) feed_->attend();
+    return merge_.pump(listener, limit);
+  }
   bool save_positions() { return merge_.save_positions(); }
 
   [[nodiscard]] Survey& survey() { return survey_; }
@@ -36,17 +47,27 @@ class Input {
   // Whether reading can wait for a writer.
   [[nodiscard]] bool is_live() const { return is_live_; }
   [[nodiscard]] std::optional<double> share_read() const;
+  [[nodiscard]] bool is_reachable() const { return !feed_ || feed_->is_reachable(); }
+  [[nodiscard]] std::vector<Backlog> backlogs() const {
+    return feed_ ? feed_->backlogs() : std::vector<Backlog>();
+  }
 
  private:
+  [[nodiscard]] CursorContext cursor_context();
   [[nodiscard]] std::unique_ptr<Cursor> cursor_over(std::deque<std::string> paths);
 
   InputOptions options_;
   Notify notify_;
   Survey survey_;
+  SourceHistory own_history_;  // For a feed, where there is no ledger.
   Merge merge_;
+  std::unique_ptr<Feed> feed_;
   int64_t total_bytes_ = 0;
   bool is_live_ = false;
 };
+
+// Whether it is stdin, a pipe or the like, and so has no name to follow.
+[[nodiscard]] bool is_stream(const std::string& source);
 
 // Whether any of these sources is a pipe or the like.
 [[nodiscard]] bool has_pipe(const std::vector<std::string>& sources);

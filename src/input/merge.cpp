@@ -38,19 +38,27 @@ bool Merge::pump(InputListener& listener, Duration limit) {
 }
 
 Merge::Turn Merge::turn_of(size_t cursor, size_t row) const {
+  if (const auto arrival = cursors_[cursor]->arrival; !arrival.empty())
+    return {arrival[row], cursor};
   const Batch& batch = *cursors_[cursor]->unread.batch;
   const Time ingest = batch.ingest_time[row];
   return {ingest != kNoTime ? ingest : batch.event_time[row], cursor};
 }
 
 Merge::Hold Merge::refill(InputListener& listener) {
-  while (!empty_.empty()) {
+  Hold hold = Hold::none;
+  for (size_t left = empty_.size(); left > 0; --left) {
     const size_t index = empty_.front();
     Cursor& cursor = *cursors_[index];
-    switch (cursor.refill(listener)) {
+    switch (const Cursor::State state = cursor.refill(listener)) {
       case Cursor::State::ready: ready_.push(turn_of(index, cursor.unread.begin)); break;
-      case Cursor::State::working: return Hold::working;
-      case Cursor::State::pending: return Hold::waiting;
+      case Cursor::State::working:
+      case Cursor::State::pending:
+        hold = std::max(hold, state == Cursor::State::working ? Hold::working : Hold::waiting);
+        if (!passes_starved_) return hold;
+        // The rest are asked too, since a silent one that was not would be taken for busy.
+        empty_.push_back(index);
+        break;
       case Cursor::State::starved:
         if (!passes_starved_ && cursors_.size() > 1) return Hold::waiting;
         starved_.push_back(index);
@@ -62,7 +70,7 @@ Merge::Hold Merge::refill(InputListener& listener) {
     }
     empty_.pop_front();
   }
-  return Hold::none;
+  return hold;
 }
 
 size_t Merge::deliver_next(InputListener& listener) {
@@ -88,7 +96,8 @@ void Merge::report_silence(InputListener& listener, Duration length) {
   if (starved_.empty()) return;
   if (starved_.size() + ended_ < cursors_.size()) {
     // Some cursors have events to come. Only if they are partitions can the rest be told apart.
-    if (!cursors_[0]->partition) return;
+    if (std::ranges::none_of(cursors_, [](const auto& any) { return any->partition.has_value(); }))
+      return;
     std::vector<bool> is_starved(cursors_.size());
     for (const size_t index : starved_) is_starved[index] = true;
     for (size_t index = 0; index < cursors_.size(); ++index) {

@@ -10,8 +10,9 @@
 
 namespace wmark {
 
-// Reads cursors in step: by ingest time, or event time where there is none, and the earlier cursor
-// on a tie. The order is thus the same however their events were batched.
+// Reads cursors in step: by their own arrival times, or ingest time, or event time where there is
+// none, and the earlier cursor on a tie. The order is thus the same however their events were
+// batched.
 class Merge {
  public:
   // With `passes_starved`, a cursor that has nothing to read does not hold the others up.
@@ -19,6 +20,8 @@ class Merge {
       : passes_starved_(passes_starved), events_per_pump_(events_per_pump) {}
 
   void add(std::unique_ptr<Cursor> cursor);
+  // Destroys the cursors. Nothing else may be called after it.
+  void clear() { cursors_.clear(); }
 
   // Cursors ring this when they have something new.
   [[nodiscard]] Doorbell& news() { return news_; }
@@ -34,7 +37,7 @@ class Merge {
  private:
   using Turn = std::pair<Time, size_t>;  // Of a cursor's next event, and the cursor.
 
-  enum class Hold { none, working, waiting };
+  enum class Hold { none, waiting, working };
 
   [[nodiscard]] Turn turn_of(size_t cursor, size_t row) const;
   Hold refill(InputListener& listener);

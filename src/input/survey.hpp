@@ -20,6 +20,7 @@ class Survey {
   // `newest` is the greatest ingest time that came before the batch in its sequence.
   void note_order(const Batch& batch, Time& newest);
 
+  [[nodiscard]] bool lacks_sample() const { return sample_names_.empty(); }
   [[nodiscard]] bool lacks_named_field() const;  // So far.
 
   // Throws if a field that the user named was in no event.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "job/observer.hpp"
 #include "job/row_follower.hpp"
 #include "job/settings_plan.hpp"
 #include "job/store.hpp"
@@ -27,6 +28,7 @@ class LedgerStore : public Store {
     spec.watermark.lateness = settings_.lateness;
     spec.expiry = plan.expiry;
     input.files.history = &history_;
+    if (job_.observer != nullptr) job_.observer->on_resume(writer_.ledger());
   }
 
   void begin(Engine& engine, Input& input) override {
@@ -72,6 +74,12 @@ class LedgerStore : public Store {
         {settings_, "the temporary lateness ran out", at, engine_->context().watermark.time});
   }
 
+  void tell_findings(const Notify& notify) override {
+    const std::string fault = follower_ ? follower_->current_fault() : "";
+    if (std::exchange(is_output_down_, !fault.empty()) == !fault.empty()) return;
+    notify(fault.empty() ? "rows are being published again" : fault + "; they wait in the ledger");
+  }
+
   void keep_up() override {
     // The first commit records the settings and the files' lengths before anything is added to
     // them.
@@ -87,7 +95,11 @@ class LedgerStore : public Store {
     if (!input_->save_positions()) return;
     commit(!follower_);
     // What the follower sends after one commit is recorded by the next.
-    if (follower_) commit(true);
+    if (follower_) {
+      writer_.wait();
+      follower_->wait_until_sent(writer_.last_sequence());
+      commit(true);
+    }
     writer_.wait();
   }
 
@@ -124,7 +136,8 @@ class LedgerStore : public Store {
       writer_.wait();
       if (const auto position = follower_->position()) commit.outputs.push_back(*position);
     }
-    writer_.commit(std::move(commit), [this] {
+    writer_.commit(std::move(commit), [this, start = steady_clock()] {
+      if (job_.observer != nullptr) job_.observer->on_commit(steady_clock() - start);
       if (follower_) follower_->catch_up();
     });
 
@@ -149,6 +162,7 @@ class LedgerStore : public Store {
   Settings settings_;
   std::vector<SettingsRecord> changes_;
 
+  bool is_output_down_ = false;
   bool has_committed_ = false;
   Duration last_commit_ = 0;
   int64_t sequence_at_commit_ = 0;

@@ -47,6 +47,7 @@ class TextFollower : public RowFollower {
 }  // namespace
 
 std::unique_ptr<RowFollower> make_row_follower(const StreamJob& job, Output& console) {
+  if (is_kafka(job.rows_to)) return make_kafka_follower(job);
   return std::make_unique<TextFollower>(job, console);
 }
 

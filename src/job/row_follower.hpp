@@ -21,9 +21,15 @@ class RowFollower {
   virtual void catch_up() = 0;
   // What the ledger should remember of the destination, if anything.
   [[nodiscard]] virtual std::optional<OutputPosition> position() const = 0;
+
+  // These are for one that sends in the background. Any thread may call them.
+  virtual void wait_until_sent(int64_t /*sequence*/) {}
+  // Why rows cannot be sent for now, or "".
+  [[nodiscard]] virtual std::string current_fault() { return ""; }
 };
 
 // Follows to `job.rows_to`.
 [[nodiscard]] std::unique_ptr<RowFollower> make_row_follower(const StreamJob& job, Output& console);
+[[nodiscard]] std::unique_ptr<RowFollower> make_kafka_follower(const StreamJob& job);
 
 }  // namespace wmark

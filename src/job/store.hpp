@@ -28,6 +28,8 @@ class Store {
   virtual void add_bad_record(const Batch& /*batch*/, const BadRecord& /*bad*/) {}
   virtual void note_lateness_restored(Duration /*lateness*/, Time /*at*/) {}
 
+  virtual void tell_findings(const Notify& /*notify*/) {}
+
   // Called often, whenever the engine and the input are in step.
   virtual void keep_up() = 0;
   // Makes all that was added so far last.

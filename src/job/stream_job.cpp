@@ -8,6 +8,7 @@
 
 #include "core/text.hpp"
 #include "input/paths.hpp"
+#include "job/observer.hpp"
 #include "job/progress.hpp"
 #include "job/store.hpp"
 #include "ledger/queries/status.hpp"
@@ -21,7 +22,8 @@ class StreamRun : public InputListener, public EngineListener {
   StreamRun(const StreamJob& job, Output& console, const Environment& environment)
       : job_(job), environment_(environment) {
     // A mistyped source must not leave a ledger behind.
-    static_cast<void>(expand_paths(job.input.sources, job.input.outputs));
+    if (!job.input.reads_topics())
+      static_cast<void>(expand_paths(job.input.sources, job.input.outputs));
     store_ = job.ledger ? make_ledger_store(job, console) : make_direct_store(job, console);
     EngineSpec spec = job.engine;
     spec.records_missed = job.ledger || job.sums_missed;
@@ -74,6 +76,7 @@ class StreamRun : public InputListener, public EngineListener {
           std::exchange(second_, floor_div(now, kSecond)) != floor_div(now, kSecond);
       if (is_new_second && input_->is_live() && !job_.engine.replays)
         engine_->publish_corrections();
+      if (job_.observer != nullptr) job_.observer->on_turn(*engine_, *input_);
       has_more = input_->pump(*this, 100 * kMillisecond);
       if (has_more) store_->keep_up();
       check_memory();
@@ -118,6 +121,7 @@ class StreamRun : public InputListener, public EngineListener {
 
   // Each is told once.
   void tell_findings() {
+    store_->tell_findings(environment_.notify);
     const std::string& disorder = input_->survey().disorder();
     if (!disorder.empty() && !std::exchange(has_told_disorder_, true))
       environment_.notify(disorder);
@@ -128,7 +132,10 @@ class StreamRun : public InputListener, public EngineListener {
     }
   }
 
-  void on_events(const Events& events, size_t /*side*/) override { engine_->add(events); }
+  void on_events(const Events& events, size_t /*side*/) override {
+    if (job_.observer != nullptr) job_.observer->on_events(events);
+    engine_->add(events);
+  }
 
   void on_bad_record(const Batch& batch, const BadRecord& bad) override {
     bad_records_->take(batch, bad);
@@ -157,6 +164,7 @@ class StreamRun : public InputListener, public EngineListener {
   void on_silence(Duration length) override { engine_->pass_silence(length); }
 
   void on_row(const Row& row) override {
+    if (job_.observer != nullptr) job_.observer->on_row(row);
     if (row.kind == RowKind::missed && job_.sums_missed) {
       auto& [window, totals] = missed_[row.window.end];
       window = row.window;

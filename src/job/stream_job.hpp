@@ -13,6 +13,8 @@
 
 namespace wmark {
 
+class JobObserver;
+
 struct LedgerOptions {
   std::string path;
   std::string reason;                                            // For a change of settings.
@@ -30,8 +32,9 @@ struct StreamJob {
   InputOptions input;
   BadRecordOptions bad_records;
   std::optional<LedgerOptions> ledger;
+  JobObserver* observer = nullptr;
 
-  std::string rows_to = "-";  // A path, "-" for the console, or empty for nowhere.
+  std::string rows_to = "-";  // A path, a topic, "-" for the console, or empty for nowhere.
   Style style;
   std::string late_out;
   bool sums_missed = false;

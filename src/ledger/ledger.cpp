@@ -159,6 +159,22 @@ void Ledger::for_each_run_after(int64_t sequence,
   for (row.with(sequence); row.next();) visit(read_run(row, database_));
 }
 
+std::vector<Run> Ledger::runs_holding(int64_t first, int64_t last) const {
+  Statement row(database_,
+                "SELECT * FROM runs WHERE last_seq >= ?1 AND first_seq <= ?2 AND first_seq >= "
+                "(SELECT max(first_seq) FROM runs WHERE first_seq <= ?1) ORDER BY first_seq");
+  std::vector<Run> runs;
+  for (row.with(first, last); row.next();) runs.push_back(read_run(row, database_));
+  return runs;
+}
+
+int64_t Ledger::count_rows(RowKind kind, Cause cause) const {
+  Statement row(database_,
+                "SELECT coalesce(sum(last_seq - first_seq + 1), 0) FROM runs "
+                "WHERE kind = ? AND coalesce(cause, '') = ?");
+  return row.with(name_of(kind), name_of(cause)).next() ? row.integer() : 0;
+}
+
 void Ledger::for_each_row(const Run& run, const std::function<void(const Row&)>& visit) {
   std::vector<Decimal> values(2 + shape_.aggregates.size());
   std::vector<Decimal> delta(values.size());

@@ -53,6 +53,9 @@ class Ledger {
                        const std::function<void(std::span<const Run>)>& visit) const;
   // In publishing order.
   void for_each_run_after(int64_t sequence, const std::function<void(const Run&)>& visit) const;
+  // Those that hold any of the rows from `first` to `last`, in publishing order.
+  [[nodiscard]] std::vector<Run> runs_holding(int64_t first, int64_t last) const;
+  [[nodiscard]] int64_t count_rows(RowKind kind, Cause cause) const;
   void for_each_row(const Run& run, const std::function<void(const Row&)>& visit);
   // Those whose event times are in [from, to).
   void for_each_late_event(TimeRange range,

@@ -72,6 +72,8 @@ void write_status_json(const Status& status, const Health& health, const Style& 
   }
   json.end_array().key("settings").begin_array();
   for (const SettingsRecord& change : status.settings) write_settings_json(change, json);
+  json.end_array().key("gaps").begin_array();
+  for (const std::string& gap : status.gaps) json.text(gap);
   json.end_array().key("problems").begin_array();
   for (const std::string& problem : health.problems) json.text(problem);
   json.end_array().end_object();
@@ -132,6 +134,8 @@ void write_status(const Status& status, const Health& health, const Style& style
   if (style.format == OutputFormat::csv) return;
   if (!status.partitions.empty()) write_partition_table(status, style, out);
   write_settings_table(status, style, out);
+  if (!status.gaps.empty()) out.write('\n');
+  for (const std::string& gap : status.gaps) out.write(printable(gap) + '\n');
 }
 
 }  // namespace wmark

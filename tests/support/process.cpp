@@ -28,6 +28,9 @@ pid_t spawn_bash(std::vector<std::string> words, const Descriptor& input) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, input.number(), STDIN_FILENO);
+  // A child that kept a mock broker's sockets would keep them open after the broker had closed
+  // them.
+  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;

@@ -3,7 +3,9 @@
 #include "cli/commands/commands.hpp"
 #include "cli/run_request.hpp"
 #include "core/text.hpp"
+#include "monitor/monitor.hpp"
 #include "output/json_writer.hpp"
+#include "report/ledger_report.hpp"
 
 namespace wmark {
 namespace {
@@ -34,10 +36,21 @@ void tell_summary(const StreamSummary& summary, const StreamJob& job, const Noti
       job.ledger ? "; the next run goes on from here, and --final would seal everything" : ""));
 }
 
+std::function<std::string()> page_maker(const StreamJob& job) {
+  if (!job.ledger) return nullptr;
+  return [path = job.ledger->path] { return ledger_html(path, {.refresh = 10 * kSecond}); };
+}
+
 void run_run(const Arguments& arguments, Console& console) {
-  const StreamJob job = read_run_flags(arguments, console);
+  StreamJob job = read_run_flags(arguments, console);
+  std::optional<Monitor> monitor;
+  if (arguments.has("listen")) {
+    job.observer =
+        &monitor.emplace(parse_listen_address(arguments.text("listen")), page_maker(job));
+    console.environment.notify("listening on " + monitor->url());
+  }
   // Otherwise a run that was cut short would pass for a whole one.
-  if (job.ledger || job.input.files.follow) console.catch_signals();
+  if (job.ledger || job.input.is_endless()) console.catch_signals();
   const StreamSummary summary = run_stream(job, console.out, console.environment);
   if (arguments.text("summary", "") == "-") {
     write_summary(summary, job.style, console.out);

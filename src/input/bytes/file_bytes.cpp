@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -66,6 +67,11 @@ void InputFile::rewind() const {
 
 int64_t InputFile::bytes_read() const {
   return std::max<int64_t>(::lseek(file_.number(), 0, SEEK_CUR), 0);
+}
+
+bool InputFile::is_deleted() const {
+  struct stat status {};
+  return ::fstat(file_.number(), &status) == 0 && status.st_nlink == 0;
 }
 
 std::string InputFile::recent_bytes() const {

@@ -32,6 +32,7 @@ class InputFile {
   void rewind() const;
   [[nodiscard]] int64_t bytes_read() const;
   [[nodiscard]] FileStamp present_stamp() const { return stamp_of(file_); }
+  [[nodiscard]] bool is_deleted() const;
   // The last few bytes that were read, as the file has them now.
   [[nodiscard]] std::string recent_bytes() const;
 

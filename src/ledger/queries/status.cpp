@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
+#include "input/kafka/positions.hpp"
 #include "ledger/ledger_file.hpp"
 
 namespace wmark {
@@ -13,11 +14,21 @@ class DeafListener : public EngineListener {
   void on_row(const Row& /*row*/) override {}
 };
 
-std::string partition_name(const Partition& partition) {
-  return split_key(partition.name, 1)[0].value_or("null");
+std::string explain_quiet(const WatermarkTracker& tracker) {
+  const Duration silence = floor_to(tracker.silence(), kSecond);
+  if (silence <= 0) return "";
+  const std::string quiet = "; nothing has come for " + format_duration(silence);
+  const std::optional<Duration> timeout = tracker.spec().idle_timeout;
+  if (!timeout) return quiet + ", and without --idle-timeout only an event moves it";
+  return silence < *timeout ? quiet + ", and silence moves it after " + format_duration(*timeout)
+                            : quiet;
 }
 
 }  // namespace
+
+std::string partition_name(const Partition& partition) {
+  return split_key(partition.name, 1)[0].value_or("null");
+}
 
 std::string explain_future(int64_t events_in_a_row) {
   return fmt::format(
@@ -53,7 +64,7 @@ std::string explain_watermark(Engine& engine, const JobShape& shape) {
     return "the watermark is ahead of the events, moved by silence, a command or an earlier "
            "lateness";
   return "the watermark follows the newest event, less the lateness of " +
-         format_duration(tracker.spec().lateness);
+         format_duration(tracker.spec().lateness) + explain_quiet(tracker);
 }
 
 Status read_status(const Ledger& ledger) {
@@ -74,6 +85,13 @@ Status read_status(const Ledger& ledger) {
   if (WriterLock::is_held(ledger.database().path())) status.state = Status::State::running;
   for (Partition& partition : status.partitions) partition.name = partition_name(partition);
   if (const Partition* slowest = tracker.slowest()) status.held_by = partition_name(*slowest);
+  const std::vector<SourcePosition> sources = ledger.sources();
+  status.gaps = recorded_gaps(sources);
+  if (status.state != Status::State::running) return status;
+  for (const std::string& topic : unreachable_topics(sources)) {
+    status.outages.push_back("the topic " + topic + " cannot be reached");
+    status.reason = status.outages.back() + ", and the watermark waits for it";
+  }
   return status;
 }
 

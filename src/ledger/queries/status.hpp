@@ -24,6 +24,8 @@ struct Status {
   std::optional<std::string> held_by;
   std::string reason;  // Why the watermark is where it is, in words.
   std::vector<SettingsRecord> settings;
+  std::vector<std::string> outages;  // These two are sentences about topics.
+  std::vector<std::string> gaps;
 
   [[nodiscard]] Duration lag() const {
     return watermark == kNoTime || clock == kNoTime ? kNoTime : clock - watermark;
@@ -35,6 +37,8 @@ struct Status {
 }
 
 [[nodiscard]] Status read_status(const Ledger& ledger);
+
+[[nodiscard]] std::string partition_name(const Partition& partition);
 
 // Says what keeps the watermark from going further.
 [[nodiscard]] std::string explain_watermark(Engine& engine, const JobShape& shape);

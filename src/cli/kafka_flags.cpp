@@ -1,0 +1,47 @@
+#include "cli/kafka_flags.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "cli/ledger_flags.hpp"
+#include "cli/shared_flags.hpp"
+
+namespace wmark {
+
+std::vector<Flag> kafka_flags() {
+  return {{"kafka-option", "NAME=VALUE",
+           "A librdkafka setting for kafka://HOST:PORT/TOPIC. With group.id, offsets are mirrored "
+           "to that group.",
+           'X'},
+          {"kafka-config", "FILE", "The same, one a line. This is the place for passwords."},
+          {"start", "T", "Begin a topic at this record timestamp, unless a ledger has offsets."}};
+}
+
+void read_kafka_flags(const Arguments& arguments, InputOptions& input) {
+  KafkaOptions& kafka = input.kafka;
+  if (arguments.has("kafka-config")) kafka.settings.add_file(arguments.text("kafka-config"));
+  for (const std::string& option : arguments.all("kafka-option")) kafka.settings.add(option, "-X");
+  if (std::ranges::none_of(input.sources, is_kafka)) {
+    for (const char* flag : {"start", "stop-at-end", "accept-gap"}) {
+      if (arguments.has(flag)) throw_usage("--" + std::string(flag) + " needs a kafka:// source");
+    }
+    return;
+  }
+  std::set<std::string> topics;
+  for (const std::string& source : input.sources) {
+    if (!is_kafka(source)) throw_usage("topics and files cannot be read together");
+    const std::string topic = parse_kafka_address(source).topic;
+    if (!topics.insert(topic).second) throw_usage("the topic " + topic + " is named twice");
+  }
+  for (const char* flag : {"order-by", "follow", "input-format", "advance"}) {
+    if (arguments.has(flag)) throw_usage("--" + std::string(flag) + " is for files, not topics");
+  }
+  JobShape shape;
+  if (arguments.has("tz")) shape.windows.zone = Zone(arguments.text("tz"));
+  kafka.start = read_time_flag(arguments, "start", shape);
+  kafka.accepts_gaps = arguments.has("accept-gap");
+  kafka.partition_field =
+      arguments.text("partition-by", topics.size() == 1 ? kPartitionField : kFileField);
+}
+
+}  // namespace wmark

@@ -1,0 +1,154 @@
+#include "input/kafka/message_decoder.hpp"
+
+#include <algorithm>
+
+#include "input/formats/json_splitter.hpp"
+#include "input/kafka/options.hpp"
+
+namespace wmark {
+namespace {
+
+constexpr std::string_view kOffsetField = "@offset";
+constexpr std::string_view kKeyField = "@key";
+constexpr std::string_view kTimestampField = "@timestamp";
+
+class EnvelopeSplitter : public Splitter {
+ public:
+  EnvelopeSplitter(const ReadOptions& options, const MessageBlock* const& block)
+      : fields_(options.projection.fields()),
+        unit_(options.times.unit),
+        block_(block),
+        values_(make_json_splitter(fields_)) {}
+
+  uint32_t split(Batch& batch, CellTable& cells) override {
+    const uint32_t lines = values_->split(batch, cells);
+    const auto fill = [&](std::string_view name, const auto& cell_of) {
+      const size_t field = index_of(fields_, name);
+      for (size_t row = 0; field < fields_.size() && row < batch.records.size(); ++row) {
+        cells.column(field)[row] = cell_of(block_->envelopes[batch.records[row].line]);
+      }
+    };
+    const auto number = [&](const std::string& digits) {
+      return Cell(Cell::Kind::text, batch.arena.keep(digits));
+    };
+    const Cell partition = number(std::to_string(block_->partition));
+    const Cell null(Cell::Kind::null, batch.arena.keep("null"));
+    fill(kPartitionField, [&](const auto& /*message*/) { return partition; });
+    fill(kOffsetField, [&](const auto& message) { return number(std::to_string(message.offset)); });
+    fill(kTimestampField, [&](const auto& message) {
+      return message.timestamp == kNoTime ? null : number(spelled(message.timestamp));
+    });
+    fill(kKeyField, [&](const auto& message) {
+      if (!message.key) return null;
+      const auto kind = is_utf8(*message.key) ? Cell::Kind::unescaped : Cell::Kind::unreadable;
+      return Cell(kind, *message.key);
+    });
+    return lines;
+  }
+
+  std::vector<std::string> field_names(std::string_view record) override {
+    return values_->field_names(record);
+  }
+
+ private:
+  // In the unit in which it will be read back.
+  [[nodiscard]] std::string spelled(Time time) const {
+    if (unit_ == TimeUnit::milliseconds) return std::to_string(time / kMillisecond);
+    if (unit_ == TimeUnit::microseconds) return std::to_string(time);
+    if (unit_ == TimeUnit::nanoseconds) return std::to_string(time) + "000";
+    return in_seconds(time).to_string();
+  }
+
+  std::vector<Field> fields_;
+  TimeUnit unit_;
+  const MessageBlock* const& block_;
+  std::unique_ptr<Splitter> values_;
+};
+
+class MessageFormat : public Format {
+ public:
+  MessageFormat(const ReadOptions& options, const MessageBlock* const& block)
+      : options_(options), block_(block) {}
+
+  size_t find_last_record_end(std::span<char> text, size_t /*from*/) override {
+    return text.size();
+  }
+  [[nodiscard]] std::unique_ptr<Splitter> make_splitter() const override {
+    return std::make_unique<EnvelopeSplitter>(options_, block_);
+  }
+
+ private:
+  const ReadOptions& options_;
+  const MessageBlock* const& block_;
+};
+
+// The message's timestamp stands in for an ingest time, so no value has to have one.
+ReadOptions with_ingest_optional(ReadOptions options) {
+  Projection& projection = options.projection;
+  const bool is_timestamp = projection.ingest_time.name == kTimestampField;
+  projection.ingest = std::min(projection.ingest, is_timestamp ? Need::advisory : Need::optional);
+  return options;
+}
+
+}  // namespace
+
+void MessageBlock::clear() {
+  text.clear();
+  envelopes.clear();
+  keys.clear();
+}
+
+int64_t MessageBlock::offset_of(const Record& record) const {
+  return std::prev(std::ranges::upper_bound(envelopes, record.begin, {}, &Envelope::begin))->offset;
+}
+
+MessageDecoder::MessageDecoder(const ReadOptions& options, Survey& survey)
+    : options_(with_ingest_optional(options)),
+      survey_(survey),
+      wants_keys_(index_of(options.projection.fields(), kKeyField) <
+                  options.projection.fields().size()),
+      format_(std::make_unique<MessageFormat>(options_, current_)),
+      decoder_(*format_, options_) {}
+
+void MessageDecoder::add(const rd_kafka_message_t& message, MessageBlock& block) const {
+  if (message.len == 0) return;  // A tombstone.
+  const int64_t milliseconds = rd_kafka_message_timestamp(&message, nullptr);
+  const bool has_time = milliseconds >= 0 && milliseconds < kTimeLimit / kMillisecond;
+  auto& envelope = block.envelopes.emplace_back();
+  envelope = {message.offset, has_time ? milliseconds * kMillisecond : kNoTime, block.text.size()};
+  if (wants_keys_ && message.key != nullptr) {
+    envelope.key = block.keys.keep({static_cast<const char*>(message.key), message.key_len});
+  }
+  std::string& text = block.text;
+  text.append(static_cast<const char*>(message.payload), message.len);
+  for (size_t at = envelope.begin; (at = text.find('\n', at)) != std::string::npos;) text[at] = ' ';
+  text += '\n';
+}
+
+void MessageDecoder::decode(MessageBlock& block) {
+  Batch& batch = block.batch;
+  const size_t size = block.text.size();
+  block.text.append(kTextPadding, '\0');
+  batch.text = {block.text.data(), size};
+  current_ = &block;
+  decoder_.decode(batch);
+
+  batch.first_line = block.envelopes[0].offset;
+  const auto number_by_offset = [&](Record& record) {
+    record.line = static_cast<uint32_t>(block.envelopes[record.line].offset - batch.first_line);
+  };
+  block.arrival.resize(batch.size());
+  for (size_t row = 0; row < batch.size(); ++row) {
+    block.arrival[row] = block.envelopes[batch.records[row].line].timestamp;
+    if (batch.ingest_time[row] == kNoTime) batch.ingest_time[row] = block.arrival[row];
+    number_by_offset(batch.records[row]);
+  }
+  for (BadRecord& bad : batch.bad) number_by_offset(bad.record);
+
+  const bool needs_names = batch.size() > 0 && survey_.lacks_sample();
+  survey_.note_fields(decoder_.fields_present(),
+                      needs_names ? decoder_.field_names(batch.text_of(batch.records[0]))
+                                  : std::vector<std::string>());
+}
+
+}  // namespace wmark

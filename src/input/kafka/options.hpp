@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/time.hpp"
+#include "kafka/address.hpp"
+
+namespace wmark {
+
+inline constexpr std::string_view kPartitionField = "@partition";
+
+struct KafkaOptions {
+  KafkaSettings settings;
+  std::optional<Time> start;  // For a job that has no offsets yet.
+  bool stops_at_end = true;
+  bool accepts_gaps = false;
+  std::string partition_field;  // The watermark's. Cursors are partitions if it tells them apart.
+};
+
+// How much of a topic's partition is still to be read.
+struct Backlog {
+  std::string partition;
+  int64_t offsets = 0;
+};
+
+}  // namespace wmark

@@ -1,0 +1,134 @@
+#include "input/kafka/topics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "input/kafka/partition_cursor.hpp"
+#include "input/kafka/positions.hpp"
+
+namespace wmark {
+namespace {
+
+// The consumer that reads belongs to no group. Offsets are mirrored through a second client.
+struct TopicReader {
+  TopicReader(const KafkaAddress& address, const KafkaOptions& options,
+              const SourceHistory& history, Doorbell& news)
+      : settings(options.settings),
+        group(settings.take("group.id").empty()
+                  ? nullptr
+                  : std::make_unique<OffsetMirror>(address, options.settings)),
+        client(RD_KAFKA_CONSUMER, address, settings),
+        watch(client, group.get(),
+              next_offset(history, address.topic + "/0") ? std::nullopt : options.start, news) {}
+
+  void mirror_positions() {
+    if (!group) return;
+    std::vector<int64_t> offsets(cursors.size());
+    std::ranges::transform(cursors, offsets.begin(), &PartitionCursor::position);
+    watch.mirror(std::move(offsets));
+  }
+
+  KafkaSettings settings;
+  std::unique_ptr<OffsetMirror> group;
+  KafkaClient client;
+  TopicWatch watch;
+  TopicView view;
+  std::vector<PartitionCursor*> cursors;
+  bool is_reachable = true;
+};
+
+class TopicFeed : public Feed {
+ public:
+  TopicFeed(const InputOptions& options, Survey& survey, Merge& merge, const Notify& notify)
+      : options_(options.kafka),
+        history_(*options.files.history),
+        merge_(merge),
+        notify_(notify),
+        decoder_(options.files.read, survey) {
+    for (const std::string& source : options.sources) {
+      topics_.emplace_back(parse_kafka_address(source), options_, history_, merge.news());
+    }
+  }
+
+  ~TopicFeed() override {
+    for (TopicReader& topic : topics_) topic.mirror_positions();
+    merge_.clear();
+  }
+
+  void attend() override {
+    for (TopicReader& topic : topics_) {
+      topic.watch.refresh(topic.view);
+      check_contact(topic);
+      topic.mirror_positions();
+    }
+    // A topic that was read before the others were known would take the watermark ahead of them.
+    if (std::ranges::any_of(topics_, [](const auto& any) { return any.view.ends.empty(); })) return;
+    for (TopicReader& topic : topics_) {
+      if (topic.cursors.empty() || !options_.stops_at_end) add_cursors(topic);
+    }
+  }
+
+  [[nodiscard]] bool is_reachable() const override {
+    return std::ranges::all_of(topics_, &TopicReader::is_reachable);
+  }
+
+  [[nodiscard]] std::vector<Backlog> backlogs() const override {
+    std::vector<Backlog> all;
+    for (const TopicReader& topic : topics_) {
+      for (const auto* cursor : topic.cursors) all.push_back({cursor->name(), cursor->backlog()});
+    }
+    return all;
+  }
+
+ private:
+  void check_contact(TopicReader& topic) {
+    // A change of leader fails one question, and is not worth a message.
+    constexpr Duration kBriefestOutage = 1500 * kMillisecond;
+    const TopicView& view = topic.view;
+    if (view.refusal) std::rethrow_exception(view.refusal);
+    const Duration outage = view.fault.empty() ? 0 : steady_clock() - view.answered_at;
+    const KafkaAddress& address = topic.client.address();
+    const auto trouble = [&] {
+      return fmt::format("cannot reach the topic {} at {}: {}", address.topic, address.brokers,
+                         view.fault);
+    };
+    if (options_.stops_at_end && outage > kKafkaPatience)
+      throw Error(ErrorKind::failure, trouble());
+    const bool is_reachable = outage < kBriefestOutage;
+    record_reachability(history_, address.topic, is_reachable);
+    if (std::exchange(topic.is_reachable, is_reachable) == is_reachable) return;
+    notify_(is_reachable ? "the topic " + address.topic + " can be reached again"
+                         : trouble() + "; trying again");
+  }
+
+  void add_cursors(TopicReader& topic) {
+    const bool has_begun = !topic.cursors.empty();
+    while (topic.cursors.size() < topic.view.ends.size()) {
+      auto cursor = std::make_unique<PartitionCursor>(
+          TopicContext{options_, topic.client, topic.watch, topic.view, decoder_, history_,
+                       merge_.news(), notify_},
+          static_cast<int32_t>(topic.cursors.size()));
+      if (has_begun) notify_("reading the new partition " + cursor->name());
+      topic.cursors.push_back(cursor.get());
+      merge_.add(std::move(cursor));
+    }
+  }
+
+  const KafkaOptions& options_;
+  SourceHistory& history_;
+  Merge& merge_;
+  const Notify& notify_;
+  MessageDecoder decoder_;
+  std::deque<TopicReader> topics_;
+};
+
+}  // namespace
+
+std::unique_ptr<Feed> make_topic_feed(const InputOptions& options, Survey& survey, Merge& merge,
+                                      const Notify& notify) {
+  return std::make_unique<TopicFeed>(options, survey, merge, notify);
+}
+
+}  // namespace wmark

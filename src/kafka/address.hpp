@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace wmark {
+
+// kafka://HOST:PORT[,HOST:PORT...]/TOPIC
+struct KafkaAddress {
+  std::string brokers;
+  std::string topic;
+};
+
+[[nodiscard]] inline bool is_kafka(std::string_view name) { return name.starts_with("kafka://"); }
+[[nodiscard]] KafkaAddress parse_kafka_address(std::string_view url);
+
+// librdkafka's properties, of which a later one wins. They may hold secrets.
+class KafkaSettings {
+ public:
+  // `assignment` is NAME=VALUE. `place` stands for it in a message.
+  void add(std::string_view assignment, const std::string& place);
+  // One assignment a line. Comments begin with #.
+  void add_file(const std::string& path);
+  void set(std::string name, std::string value);
+  // Removes a property and returns its value, or "".
+  std::string take(std::string_view name);
+
+  [[nodiscard]] const auto& all() const { return all_; }
+  [[nodiscard]] std::string without_secrets(std::string message) const;
+
+ private:
+  std::vector<std::pair<std::string, std::string>> all_;
+};
+
+}  // namespace wmark

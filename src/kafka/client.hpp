@@ -1,0 +1,75 @@
+#pragma once
+
+#include <librdkafka/rdkafka.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/time.hpp"
+#include "kafka/address.hpp"
+
+namespace wmark {
+
+// How long work that is meant to end goes on trying a cluster that does not answer.
+inline constexpr Duration kKafkaPatience = 20 * kSecond;
+
+template <auto Destroy>
+struct KafkaDeleter {
+  void operator()(auto* object) const { Destroy(object); }
+};
+template <typename Object, auto Destroy>
+using KafkaOwned = std::unique_ptr<Object, KafkaDeleter<Destroy>>;
+
+using KafkaTopic = KafkaOwned<rd_kafka_topic_t, rd_kafka_topic_destroy>;
+using KafkaQueue = KafkaOwned<rd_kafka_queue_t, rd_kafka_queue_destroy>;
+using KafkaMessage = KafkaOwned<rd_kafka_message_t, rd_kafka_message_destroy>;
+using KafkaOffsets =
+    KafkaOwned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
+
+// An offset for each of a topic's first partitions.
+[[nodiscard]] KafkaOffsets offset_list(const std::string& topic,
+                                       const std::vector<int64_t>& offsets);
+
+// A request failed, and may succeed later.
+class KafkaFault : public Error {
+ public:
+  explicit KafkaFault(const std::string& message) : Error(ErrorKind::failure, message) {}
+};
+
+// A connection to a cluster, for one topic. Only one thread at a time may make requests.
+class KafkaClient {
+ public:
+  // Throws a usage error if a setting is wrong. It does not wait for a broker.
+  KafkaClient(rd_kafka_type_t type, KafkaAddress address, KafkaSettings settings);
+  KafkaClient(const KafkaClient&) = delete;
+  KafkaClient& operator=(const KafkaClient&) = delete;
+  ~KafkaClient();
+
+  [[nodiscard]] rd_kafka_t* handle() const { return handle_; }
+  [[nodiscard]] rd_kafka_topic_t* topic() const { return topic_.get(); }
+  [[nodiscard]] const KafkaAddress& address() const { return address_; }
+
+  // These throw a KafkaFault, which gives the connection's own trouble where there was any.
+  void check(rd_kafka_resp_err_t code);
+  void check(rd_kafka_error_t* error);
+
+  // Throws an Error that is no KafkaFault if the topic is absent or forbidden.
+  [[nodiscard]] size_t count_partitions();
+  // For each partition, the first offset from a time in milliseconds, which is negative if there is
+  // none; or the offset that RD_KAFKA_OFFSET_BEGINNING or RD_KAFKA_OFFSET_END stands for.
+  [[nodiscard]] std::vector<int64_t> offsets_at(int64_t when, size_t partitions);
+
+ private:
+  std::string take_trouble();
+  [[noreturn]] void fail(const std::string& fallback);
+
+  KafkaAddress address_;
+  KafkaSettings settings_;
+  std::string trouble_;
+  rd_kafka_t* handle_ = nullptr;
+  KafkaTopic topic_;
+};
+
+}  // namespace wmark

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "kafka/client.hpp"
+
+namespace wmark {
+
+// Commits a reader's offsets to a consumer group that it does not join, for lag tools to see.
+// Nothing depends on them, so a commit that fails is only tried again.
+class OffsetMirror {
+ public:
+  // The settings name the group.
+  OffsetMirror(const KafkaAddress& address, KafkaSettings settings);
+
+  // Waits at most `limit` for the group to have these offsets.
+  void commit(const std::vector<int64_t>& offsets, Duration limit);
+
+ private:
+  KafkaClient client_;
+  KafkaQueue replies_;
+  std::vector<int64_t> in_flight_;
+  std::vector<int64_t> committed_;
+};
+
+}  // namespace wmark
