@@ -90,7 +90,7 @@ Topic::Topic(Cluster& cluster, int partitions, const std::string& suffix,
                   // The mock makes a topic that is asked for, so this must come before any client.
                   if (!Cluster::is_real())
                     rd_kafka_mock_topic_create(cluster.mock(), name().c_str(), partitions, 1);
-                  KafkaSettings settings = setting("enable.idempotence", "true");
+                  KafkaSettings settings = setting("max.in.flight", "1");
                   settings.set("allow.auto.create.topics", "false");
                   settings.set("topic.metadata.refresh.interval.ms", "500");
                   return settings;

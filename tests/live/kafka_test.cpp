@@ -290,7 +290,6 @@ TEST_F(RealKafka, AnAddedPartitionIsRead) {
 TEST_F(RealKafka, KillsAndABrokerRestartLoseAndRepeatNothing) {
   Topic in(cluster, 3, "-in");
   const Topic out(cluster, 3, "-out");
-  std::string all_events;
   std::jthread producer([&](const std::stop_token& token) {
     Random random(1);
     for (int64_t count = 0; !token.stop_requested(); ++count) {
@@ -298,7 +297,6 @@ TEST_F(RealKafka, KillsAndABrokerRestartLoseAndRepeatNothing) {
           "{{\"event_time\":{},\"amount\":{},\"g\":{}}}\n",
           count / 10 - (random.one_in(20) ? random.between(0, 200) : 0), count, random.below(3));
       in.send(static_cast<int>(random.below(3)), line);
-      all_events += line;
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
   });
@@ -323,6 +321,9 @@ TEST_F(RealKafka, KillsAndABrokerRestartLoseAndRepeatNothing) {
   in.flush();
   ASSERT_EQ(run(flags + " --stop-at-end --final").code, 0);
 
+  // The producer may have repeated a message across the restart, so the topic says what was sent.
+  std::string all_events;
+  for (const Received& message : in.read_all()) all_events += message.value;
   folder.write("all.jsonl", all_events);
   ASSERT_EQ(run("all.jsonl --by g --ledger batch.db --final").code, 0);
   const auto latest = [&](const std::string& ledger) {
