@@ -19,6 +19,7 @@ class Harness:
     scratch: Path
     repeat: int
     with_peers: bool
+    soak_seconds: int
     _peer_results: dict = field(default_factory=dict)
 
     def run_wm(self, *arguments, **options) -> Measurement:

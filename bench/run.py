@@ -15,7 +15,7 @@ import table
 from harness import Harness
 from inputs import Inputs
 from process import BenchmarkError
-from suites import audit, formats, ledger, limits, scale, shapes, streaming, tune
+from suites import audit, formats, ledger, limits, live, scale, shapes, streaming, tune
 
 SUITES = {
     "audit": audit,
@@ -26,6 +26,7 @@ SUITES = {
     "scale": scale,
     "ledger": ledger,
     "tune": tune,
+    "live": live,
 }
 
 
@@ -44,6 +45,7 @@ def parse_options() -> argparse.Namespace:
     add("--events", type=positive_integer, default=10_000_000, help="(default: %(default)s)")
     add("--only", default="", metavar="SUBSTRING", help="only cases with this in their name")
     add("--repeat", type=positive_integer, default=3, help="best of so many (default: %(default)s)")
+    add("--soak", type=positive_integer, default=25, metavar="SECONDS", help="(default: 25)")
     add("--wm-only", action="store_true", help="skip the peers, and so the checks against them")
     options = parser.parse_intermixed_args()
     for name in options.suites:
@@ -77,7 +79,9 @@ def main() -> None:
     work.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=work, prefix="scratch-") as scratch:
         inputs = Inputs(wm, work / "inputs", options.events)
-        harness = Harness(wm, inputs, Path(scratch), options.repeat, not options.wm_only)
+        harness = Harness(
+            wm, inputs, Path(scratch), options.repeat, not options.wm_only, options.soak
+        )
         print(machine.describe(harness), flush=True)
         rows = {
             f"{suite}: {case}": row
