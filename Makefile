@@ -3,7 +3,7 @@
 
 PREFIX ?= /usr/local
 
-.PHONY: all test demo install check bench format clean
+.PHONY: all test demo install deb wheel check bench format clean
 .NOTPARALLEL:
 
 all:
@@ -17,8 +17,17 @@ test:
 demo: all
 	@scripts/demo.sh
 
-install: all
+install:
+	@scripts/packages.sh build
+	@scripts/build.sh release all -DWMARK_TESTS=OFF
 	cmake --install build/release --prefix "$(PREFIX)"
+
+# Both leave their package in build/dist.
+deb:
+	@scripts/deb.sh
+
+wheel:
+	@scripts/wheel.sh
 
 # ONLY="format tidy" picks some of the scripts in scripts/checks/.
 check:
@@ -28,6 +37,7 @@ check:
 bench: all
 	@scripts/packages.sh bench
 	@scripts/venv.sh build/bench/venv bench/requirements.txt
+	@scripts/python-venv.sh >&2
 	build/bench/venv/bin/python bench/run.py --wm build/release/wm --work build/bench $(ARGS)
 
 format:

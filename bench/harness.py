@@ -20,6 +20,7 @@ class Harness:
     repeat: int
     with_peers: bool
     soak_seconds: int
+    package_python: Path  # Flink needs an older PyArrow than wm's package does.
     _peer_results: dict = field(default_factory=dict)
 
     def run_wm(self, *arguments, **options) -> Measurement:
@@ -46,6 +47,7 @@ class Harness:
     def _run_peer(self, request: tuple) -> Measurement:
         exchange = self.empty_folder("peer") / "exchange.pickle"
         exchange.write_bytes(pickle.dumps(request))
-        process = measure([sys.executable, PEER_LAUNCHER, exchange])
+        python = self.package_python if request[0] == "python" else sys.executable
+        process = measure([python, PEER_LAUNCHER, exchange])
         inside = pickle.loads(exchange.read_bytes())
         return Measurement(inside.seconds, inside.peak_bytes or process.peak_bytes, inside.output)

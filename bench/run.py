@@ -15,7 +15,7 @@ import table
 from harness import Harness
 from inputs import Inputs
 from process import BenchmarkError
-from suites import audit, formats, ledger, limits, live, scale, shapes, streaming, tune
+from suites import audit, formats, ledger, limits, live, python, scale, shapes, streaming, tune
 
 SUITES = {
     "audit": audit,
@@ -27,6 +27,7 @@ SUITES = {
     "ledger": ledger,
     "tune": tune,
     "live": live,
+    "python": python,
 }
 
 
@@ -42,6 +43,7 @@ def parse_options() -> argparse.Namespace:
     add("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)} (default: all)")
     add("--wm", type=Path, default="build/release/wm", help="the program (default: %(default)s)")
     add("--work", type=Path, default="build/bench", help="keeps inputs (default: %(default)s)")
+    add("--python", type=Path, default="build/python-venv/bin/python", help="one that has wmark")
     add("--events", type=positive_integer, default=10_000_000, help="(default: %(default)s)")
     add("--only", default="", metavar="SUBSTRING", help="only cases with this in their name")
     add("--repeat", type=positive_integer, default=3, help="best of so many (default: %(default)s)")
@@ -79,8 +81,9 @@ def main() -> None:
     work.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=work, prefix="scratch-") as scratch:
         inputs = Inputs(wm, work / "inputs", options.events)
+        python = options.python.absolute()
         harness = Harness(
-            wm, inputs, Path(scratch), options.repeat, not options.wm_only, options.soak
+            wm, inputs, Path(scratch), options.repeat, not options.wm_only, options.soak, python
         )
         print(machine.describe(harness), flush=True)
         rows = {

@@ -22,7 +22,7 @@ target_link_libraries(wmark_arrow PRIVATE ${parquet_LIBRARY} ${arrow_LIBRARY})
 set_target_properties(wmark_arrow PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
 add_dependencies(wm wmark_arrow)
-install(TARGETS wmark_arrow LIBRARY DESTINATION lib/wmark COMPONENT program)
+install(TARGETS wmark_arrow LIBRARY DESTINATION lib/wmark)
 
 # conda-forge's Arrow needs its own, newer libstdc++, and a process has only the one it began with.
 cmake_path(GET arrow_LIBRARY PARENT_PATH arrow_folder)

@@ -7,5 +7,5 @@ scripts/venv.sh build/lint-venv scripts/requirements.txt
 
 mode=(-i)
 if [[ ${1:-} == --check ]]; then mode=(--dry-run --Werror); fi
-find src tests -name '*.[ch]pp' -exec clang-format-16 "${mode[@]}" {} +
+find src tests include examples -name '*.[ch]pp' -exec clang-format-16 "${mode[@]}" {} +
 build/lint-venv/bin/ruff format --quiet "$@" .

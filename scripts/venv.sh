@@ -6,5 +6,5 @@ cmp -s "$2" "$1/installed.txt" && exit 0
 scripts/packages.sh python3-venv
 echo "Installing $2 in $1" >&2
 python3 -m venv "$1"
-"$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
+"$1/bin/pip" install --quiet --no-compile --disable-pip-version-check --requirement "$2"
 cp "$2" "$1/installed.txt"

@@ -19,6 +19,8 @@ add_layer(report wmark_audit wmark_ledger wmark_output)
 include(report/page_files.cmake)
 add_layer(monitor wmark_job PkgConfig::httplib system::prometheus-cpp-core)
 add_layer(cli wmark_monitor wmark_report wmark_gen CLI11::CLI11 tomlplusplus::tomlplusplus)
+add_layer(embed wmark_cli)
+add_layer(spread wmark_cli)
 target_compile_definitions(wmark_cli PRIVATE WMARK_VERSION="${PROJECT_VERSION}")
 
 # The first includes itself once for each instruction set. The others are hot loops, which the
@@ -29,4 +31,4 @@ set_source_files_properties(input/formats/scan.cpp input/formats/json_splitter.c
 add_executable(wm main.cpp)
 target_link_libraries(wm PRIVATE wmark_cli)
 set_target_properties(wm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS wm COMPONENT program)
+install(TARGETS wm)

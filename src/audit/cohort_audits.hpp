@@ -29,6 +29,11 @@ class CohortSkewAudit {
 
   [[nodiscard]] std::vector<Skew> slowest_first() &&;  // By the 95th percentile of lag.
 
+  // See AuditTally.
+  void save(SerialWriter& out);
+  void merge(SerialReader& in);
+  void begin_after(Time newest) { newest_ = newest; }
+
  private:
   struct Tally {
     int64_t out_of_order = 0;
@@ -49,6 +54,10 @@ class CohortLateAudit {
   void add(const Events& events, std::span<const Watermark> watermarks);
 
   [[nodiscard]] std::vector<CohortOutcome> worst_first();
+
+  // See AuditTally.
+  void save(SerialWriter& out);
+  void merge(SerialReader& in);
 
  private:
   struct Tally {

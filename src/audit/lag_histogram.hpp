@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/serial.hpp"
 #include "core/time.hpp"
 
 namespace wmark {
@@ -45,6 +46,10 @@ class LagHistogram {
   }
 
   [[nodiscard]] LagDistribution finish() &&;
+
+  // See AuditTally.
+  void save(SerialWriter& out);
+  void merge(SerialReader& in);
 
  private:
   void add_uncommon(Duration lag);

@@ -81,22 +81,15 @@ Profile LatenessAudit::profile_of(Tally& tally) const {
   return profile;
 }
 
-void LatenessAudit::share_out_late_events(Tuning& tuning) {
+void LatenessAudit::share_out_late_events(Duration chosen_lateness) {
   std::move(log_).drain([&](std::span<const OverdueEvent> events) {
     for (const OverdueEvent& event : events) {
-      if (tuning.current && event.overdue >= tuning.current->lateness) {
-        tuning.current->late.count(event.amount);
-      }
-      if (event.overdue < tuning.chosen.lateness) continue;
+      if (spec_.current && event.overdue >= *spec_.current) late_at_current_.count(event.amount);
+      if (event.overdue < chosen_lateness) continue;
       slices_[event.slice].late.count(event.amount);
-      if (spec_.cohort_column) tuning.cohorts[event.cohort].outcome.late.count(event.amount);
+      if (spec_.cohort_column) cohorts_[event.cohort].late.count(event.amount);
     }
   });
-  for (Period& slice : slices_) {
-    tuning.total += slice.sealed;
-    tuning.chosen.late += slice.late;
-    slice.sealed = slice.sealed - slice.late;
-  }
 }
 
 Tuning LatenessAudit::finish() && {
@@ -105,18 +98,23 @@ Tuning LatenessAudit::finish() && {
                 .whole = profile_of(whole_),
                 .cohort_fields = spec_.cohort_fields,
                 .sample = sample_.events()};
-  const auto point_at = [&](Duration lateness) {
-    return CurvePoint{lateness, {}, whole_.curve.restated_at(windowing_, lateness)};
+  const auto point_at = [&](Duration lateness, Totals late = {}) {
+    return CurvePoint{lateness, late, whole_.curve.restated_at(windowing_, lateness)};
   };
   tuning.chosen =
       point_at(spec_.lateness.value_or(std::max(tuning.whole.needed, spec_.least_default)));
-  if (spec_.current) tuning.current = point_at(*spec_.current);
+  share_out_late_events(tuning.chosen.lateness);
+  if (spec_.current) tuning.current = point_at(*spec_.current, late_at_current_);
   for (auto& [key, tally] : cohorts_.entries()) {
-    tuning.cohorts.push_back({{std::move(key), tally.events}, profile_of(tally)});
+    tuning.cohorts.push_back({{std::move(key), tally.events, tally.late}, profile_of(tally)});
     tally = {};
   }
 
-  share_out_late_events(tuning);
+  for (Period& slice : slices_) {
+    tuning.total += slice.sealed;
+    tuning.chosen.late += slice.late;
+    slice.sealed = slice.sealed - slice.late;
+  }
   std::ranges::sort(tuning.cohorts, &CohortOutcome::is_worse_than, &TunedCohort::outcome);
   std::ranges::sort(slices_, {}, [](const Period& slice) { return slice.span.start; });
   tuning.periods = std::move(slices_);

@@ -36,11 +36,16 @@ class LatenessAudit {
 
   [[nodiscard]] Tuning finish() &&;
 
+  // See AuditTally.
+  void save(SerialWriter& out, Duration chosen_lateness);
+  void merge(SerialReader& in);
+
  private:
   struct Tally {
     int64_t events = 0;
     LagHistogram lags;
     CurveBuilder curve;
+    Totals late;  // Of a cohort, at the chosen lateness.
   };
 
   void count_lags(const Events& events);
@@ -49,7 +54,7 @@ class LatenessAudit {
   uint32_t number_of(const Windowing::Slice& slice);
   [[nodiscard]] Profile profile_of(Tally& tally) const;
   [[nodiscard]] Duration unit() const { return has_fractions_ ? kMillisecond : kSecond; }
-  void share_out_late_events(Tuning& tuning);
+  void share_out_late_events(Duration chosen_lateness);
 
   TuningSpec spec_;
   Windowing windowing_;
@@ -58,6 +63,7 @@ class LatenessAudit {
   std::vector<Period> slices_;  // All events count as sealed until the lateness is chosen.
   absl::flat_hash_map<Time, uint32_t> slice_numbers_;
   OverdueLog log_;
+  Totals late_at_current_;
   EventSample sample_;
   bool has_fractions_ = false;
 

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "core/serial.hpp"
 #include "core/totals.hpp"
 #include "engine/windowing.hpp"
 
@@ -44,6 +45,10 @@ class CurveBuilder {
   // The unit is whole milliseconds.
   [[nodiscard]] Curve curve(const Windowing& windowing, Duration unit) const;
   [[nodiscard]] int64_t restated_at(const Windowing& windowing, Duration lateness) const;
+
+  // See AuditTally.
+  void save(SerialWriter& out) const;
+  void merge(SerialReader& in);
 
  private:
   // For each window that an event misses at zero lateness, the most by which one does.

@@ -7,6 +7,7 @@
 
 #include "audit/usual_rows.hpp"
 #include "core/batch.hpp"
+#include "core/serial.hpp"
 #include "core/totals.hpp"
 #include "engine/windowing.hpp"
 
@@ -32,6 +33,10 @@ class WindowAudit {
   void add(const Events& events, std::span<const Watermark> watermarks);
 
   [[nodiscard]] std::vector<WindowAccount> accounts() const;  // In order of time.
+
+  // See AuditTally.
+  void save(SerialWriter& out);
+  void merge(SerialReader& in);
 
  private:
   Windowing windowing_;

@@ -50,13 +50,13 @@ AuditRequest read_audit_request(const Arguments& arguments, const Console& conso
 }
 
 std::vector<WindowAccount> audit_windows(const AuditRequest& request, const Console& console,
-                                         const AuditConsumer& also) {
+                                         const AuditConsumer& also, const AuditTally& tally) {
   WindowAudit audit(request.windows, !request.job.input.files.read.projection.numbers.empty());
   const auto add = [&](const Events& events, std::span<const Watermark> watermarks) {
     audit.add(events, watermarks);
     if (also) also(events, watermarks);
   };
-  run_audit(request.job, add, console.environment);
+  run_audit(request.job, add, console.environment, tally.with(audit));
   std::vector<WindowAccount> accounts = audit.accounts();
   // A total that overflows must fail now, and not halfway through the printing.
   for (const WindowAccount& account : accounts) static_cast<void>(account.total());

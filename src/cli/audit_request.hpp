@@ -42,9 +42,10 @@ struct AuditRequest {
 [[nodiscard]] AuditRequest read_audit_request(const Arguments& arguments, const Console& console,
                                               AuditNeeds needs);
 
-// `also` is given the events too.
+// `also` is given the events too, and `tally` is what that gathers.
 [[nodiscard]] std::vector<WindowAccount> audit_windows(const AuditRequest& request,
                                                        const Console& console,
-                                                       const AuditConsumer& also = {});
+                                                       const AuditConsumer& also = {},
+                                                       const AuditTally& tally = {});
 
 }  // namespace wmark

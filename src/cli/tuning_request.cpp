@@ -33,8 +33,10 @@ TuningRequest read_tuning_request(const Arguments& arguments) {
 
 TunedStream tune_stream(const TuningRequest& request, const Console& console) {
   LatenessAudit audit(request.spec);
-  const StreamFacts facts =
-      run_audit(request.job, std::bind_front(&LatenessAudit::add, &audit), console.environment);
+  const AuditTally tally{std::bind_front(&LatenessAudit::save, &audit),
+                         std::bind_front(&LatenessAudit::merge, &audit)};
+  const StreamFacts facts = run_audit(request.job, std::bind_front(&LatenessAudit::add, &audit),
+                                      console.environment, tally);
   if (facts.future > 0) {
     console.environment.notify(count_of(facts.future, "event") +
                                " from the future did not move the watermark; see --max-future");

@@ -12,6 +12,7 @@ class AuditListener : public InputListener {
  public:
   AuditListener(const AuditJob& job, const AuditConsumer& consumer, BadRecords& bad_records)
       : consumer_(consumer), bad_records_(bad_records), tracker_(job.watermark) {
+    if (SerialReader saved(job.saved_tracker); !saved.done()) tracker_.restore(saved);
     for (const std::string& name : job.watermark.known_partitions) tracker_.expect(name);
   }
 
@@ -78,8 +79,10 @@ class AuditListener : public InputListener {
 }  // namespace
 
 StreamFacts run_audit(const AuditJob& job, const AuditConsumer& consumer,
-                      const Environment& environment) {
+                      const Environment& environment, const AuditTally& tally) {
+  if (environment.divert_audit) return environment.divert_audit(job, consumer, tally);
   Input input(job.input, environment.notify);
+  input.survey().assume_seen(job.fields_seen);
   std::optional<Output> bad_out;
   if (!job.bad_records.out_path.empty()) bad_out.emplace(job.bad_records.out_path);
   BadRecords bad_records(job.bad_records.skips, bad_out ? &*bad_out : nullptr);

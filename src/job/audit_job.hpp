@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 
+#include "audit/audit_tally.hpp"
 #include "audit/stream_facts.hpp"
 #include "engine/watermark_tracker.hpp"
 #include "input/input.hpp"
@@ -17,13 +18,14 @@ struct AuditJob {
   WatermarkSpec watermark;        // Silence is measured on ingest times.
   bool warns_of_future = false;   // If an unguarded event from the future moves the watermark.
   bool refuses_disorder = false;  // For commands that give advice.
-};
 
-// Takes events in arrival order, each with the watermark that the events before it made.
-using AuditConsumer = std::function<void(const Events&, std::span<const Watermark>)>;
+  // For an input that is one piece of a stream: what the others left, and the fields that they had.
+  std::string saved_tracker;
+  std::vector<std::string> fields_seen;
+};
 
 // Reads the input once, to its end.
 StreamFacts run_audit(const AuditJob& job, const AuditConsumer& consumer,
-                      const Environment& environment);
+                      const Environment& environment, const AuditTally& tally = {});
 
 }  // namespace wmark

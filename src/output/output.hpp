@@ -12,6 +12,10 @@
 
 namespace wmark {
 
+struct JobShape;
+struct RowWriterOptions;
+class RowWriter;
+
 // The reader has gone, as after `| head`. That ends the work, but is no error.
 class OutputClosed : public std::exception {};
 
@@ -43,6 +47,10 @@ class Output {
   int64_t make_durable();
   void truncate(int64_t length);
   [[nodiscard]] FileStamp stamp() const { return stamp_of(file_); }
+
+  // For a receiver that takes a job's rows as values, and not as text.
+  std::function<std::unique_ptr<RowWriter>(const JobShape&, const RowWriterOptions&)>
+      own_row_writer;
 
  private:
   Output(std::string name, Descriptor file) : name_(std::move(name)), file_(std::move(file)) {}

@@ -257,6 +257,7 @@ class TableRowWriter final : public RowWriter {
 
 std::unique_ptr<RowWriter> make_row_writer(Output& out, const JobShape& shape,
                                            const RowWriterOptions& options) {
+  if (out.own_row_writer) return out.own_row_writer(shape, options);
   switch (options.style.format) {
     case OutputFormat::csv: return std::make_unique<CsvRowWriter>(out, shape, options);
     case OutputFormat::table: return std::make_unique<TableRowWriter>(out, shape, options);

@@ -19,5 +19,7 @@ namespace wmark {
 [[nodiscard]] Command status_command();
 [[nodiscard]] Command verify_command();
 [[nodiscard]] Command gen_command();
+[[nodiscard]] Command completions_command();
+[[nodiscard]] Command manual_command();
 
 }  // namespace wmark

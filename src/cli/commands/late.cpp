@@ -47,7 +47,8 @@ void run_late(const Arguments& arguments, Console& console) {
   const std::vector<std::string> fields = arguments.list("by");
   CohortLateAudit cohorts(request.windows, add_cohort_column(fields, request.job));
   std::vector<WindowAccount> accounts =
-      audit_windows(request, console, std::bind_front(&CohortLateAudit::add, &cohorts));
+      audit_windows(request, console, std::bind_front(&CohortLateAudit::add, &cohorts),
+                    AuditTally().with(cohorts));
   int64_t on_time = 0;
   int64_t late = 0;
   for (const WindowAccount& account : accounts) {

@@ -37,7 +37,9 @@ void run_skew(const Arguments& arguments, Console& console) {
     }
     audit.add(events);
   };
-  const StreamFacts facts = run_audit(request.job, count_lags, console.environment);
+  AuditTally tally = AuditTally().with(histogram).with(audit);
+  tally.begin_after = std::bind_front(&CohortSkewAudit::begin_after, &audit);
+  const StreamFacts facts = run_audit(request.job, count_lags, console.environment, tally);
   const Skew whole{.out_of_order = facts.out_of_order, .lags = std::move(histogram).finish()};
   const std::vector<Skew> cohorts = std::move(audit).slowest_first();
 

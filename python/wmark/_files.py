@@ -1,0 +1,63 @@
+"""Read Parquet and Arrow IPC files through PyArrow. The native module calls these."""
+
+import threading
+
+import pyarrow as pa
+
+
+class ParquetFile:
+    """A piece is a row group. Several threads read at once."""
+
+    def __init__(self, path: str) -> None:
+        import pyarrow.parquet as pq
+
+        self._file = pa.OSFile(path)
+        self._whole = pq.ParquetFile(self._file)
+        self._names: list[str] = []
+
+    def empty(self) -> pa.RecordBatchReader:
+        return pa.RecordBatchReader.from_batches(self._whole.schema_arrow, [])
+
+    def select(self, columns: list[int]) -> int:
+        """Return the number of pieces."""
+        names = self._whole.schema_arrow.names
+        self._names = [names[column] for column in columns]
+        return int(self._whole.num_row_groups)
+
+    def read(self, piece: int) -> pa.Table:
+        import pyarrow.parquet as pq
+
+        own = pq.ParquetFile(
+            self._file, metadata=self._whole.metadata, page_checksum_verification=True
+        )
+        return own.read_row_group(piece, columns=self._names, use_threads=False)
+
+
+class IpcFile:
+    """A piece is a record batch. Each is validated, since its offsets come from the file."""
+
+    def __init__(self, path: str) -> None:
+        self._file = pa.OSFile(path)
+        self._lock = threading.Lock()
+
+    def empty(self) -> pa.RecordBatchReader:
+        return pa.RecordBatchReader.from_batches(pa.ipc.open_file(self._file).schema, [])
+
+    def select(self, columns: list[int]) -> int:
+        options = pa.ipc.IpcReadOptions(included_fields=columns)
+        self._reader = pa.ipc.open_file(self._file, options=options)
+        return int(self._reader.num_record_batches)
+
+    def read(self, piece: int) -> pa.RecordBatch:
+        with self._lock:
+            return _validated(self._reader.get_batch(piece))
+
+    def stream(self) -> pa.RecordBatchReader:
+        """For the streaming format, which has no index of its batches."""
+        reader = pa.ipc.open_stream(self._file)
+        return pa.RecordBatchReader.from_batches(reader.schema, map(_validated, reader))
+
+
+def _validated(batch: pa.RecordBatch) -> pa.RecordBatch:
+    batch.validate(full=True)
+    return batch

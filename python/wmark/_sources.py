@@ -1,0 +1,62 @@
+"""Turn paths and tables into a command's sources."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol, TypeAlias
+
+from wmark import _native
+from wmark._flags import Flag, Path, flag_words
+
+
+class ArrowStream(Protocol):
+    """A pandas, Polars, PyArrow or DuckDB table, or anything else that speaks Arrow."""
+
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+Source: TypeAlias = Path | ArrowStream | Sequence[Path | ArrowStream]
+
+
+def prepare(command: str, source: Source, flags: Mapping[str, Flag], *more: bytes) -> _native.Call:
+    parts = source if isinstance(source, list | tuple) else [source]
+    names, tables = [], {}
+    for number, part in enumerate(parts, 1):
+        if isinstance(part, str | os.PathLike):
+            names.append(os.fsencode(part))
+        else:
+            name = f"<table {number}>" if len(parts) > 1 else "<table>"
+            names.append(name.encode())
+            tables[name] = as_stream(part)
+    return _native.Call([command.encode(), *flag_words(flags), *more, b"--", *names], tables)
+
+
+def as_stream(table: Any) -> object:
+    if _is_a(table, "pandas", "DataFrame"):
+        return _from_pandas(table)
+    if _is_a(table, "polars", "LazyFrame"):
+        return table.collect()
+    if not hasattr(table, "__arrow_c_stream__"):
+        raise TypeError(
+            f"a {type(table).__name__} is not a pandas, Polars, PyArrow or DuckDB table"
+        )
+    return table
+
+
+def _is_a(table: object, module: str, name: str) -> bool:
+    return module in sys.modules and isinstance(table, getattr(sys.modules[module], name))
+
+
+def _from_pandas(frame: Any) -> object:
+    """pandas' own export refuses a frame for one column of mixed types, even if nobody reads it."""
+    import pyarrow as pa
+
+    def convert(column: Any) -> pa.Array:
+        try:
+            return pa.array(column, from_pandas=True)
+        except (pa.ArrowException, OverflowError):
+            return pa.array(column.astype("string"), from_pandas=True)
+
+    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    columns = [*frame.items(), *((name, frame.index.get_level_values(name)) for name in levels)]
+    return pa.table([convert(column) for _, column in columns], [str(name) for name, _ in columns])

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "input/tables/table_source.hpp"
+#include "job/stream_job.hpp"
+
+namespace wmark {
+
+// `wm run` for a caller that has the events a table at a time. Rows go to the console, and are
+// together those of one run over all the tables. It keeps its state in memory.
+class FedJob : private InputListener, private EngineListener {
+ public:
+  FedJob(std::vector<std::string> flags, Console& console);
+
+  // If this throws, the events before the fault have been counted, and the job can go on.
+  void add(std::unique_ptr<TableSource> table);
+  // Otherwise they wait for the next seal.
+  void publish_corrections();
+  void seal_through(Time time);
+  void finish();  // Seals every open window.
+
+  [[nodiscard]] Time watermark() { return engine_->context().watermark.time; }
+  [[nodiscard]] const Counters& counters() const { return engine_->counters(); }
+
+ private:
+  void flush();
+
+  void on_events(const Events& events, size_t /*side*/) override { engine_->add(events); }
+  void on_bad_record(const Batch& batch, const BadRecord& bad) override;
+  void on_file_end() override;
+  void on_partition_known(const std::string& /*name*/) override {}
+  void on_partition_finished(const std::string& /*name*/) override {}
+  void on_partition_busy(const std::string& /*name*/) override {}
+  void on_silence(Duration /*length*/) override {}
+  void on_row(const Row& row) override { rows_->write(row); }
+
+  Console& console_;
+  StreamJob job_;
+  std::unique_ptr<RowWriter> rows_;
+  std::optional<Engine> engine_;
+  std::optional<BadRecords> bad_records_;
+  std::vector<std::string> fields_seen_;
+  std::set<std::string> told_;
+};
+
+}  // namespace wmark

@@ -1,0 +1,132 @@
+#include "embed/row_columns.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace wmark {
+namespace {
+
+using ColumnType = RowColumn::Type;
+
+template <typename T>
+void append_raw(std::string& buffer, T value) {
+  buffer.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+RowColumn empty_column(std::string name, ColumnType type) {
+  RowColumn column{std::move(name), type};
+  if (type == ColumnType::text) append_raw(column.values, int64_t{0});
+  return column;
+}
+
+class ColumnRowWriter final : public RowWriter {
+ public:
+  ColumnRowWriter(std::vector<RowColumn>& columns, const JobShape& shape, bool shows_publication)
+      : columns_(columns), shape_(shape), shows_publication_(shows_publication) {
+    const auto add = [&](std::string name, ColumnType type) {
+      columns_.push_back(empty_column(std::move(name), type));
+    };
+    columns_.clear();
+    add("kind", ColumnType::text);
+    add("window_start", ColumnType::time);
+    add("window_end", ColumnType::time);
+    add("revision", ColumnType::integer);
+    add("cause", ColumnType::text);
+    const std::vector<std::string> names = shape.value_names();
+    value_count_ = names.size();
+    for (const std::string prefix : {"", "delta_"}) {
+      for (size_t value = 0; value < names.size(); ++value) {
+        const bool is_count = names[value] == "events" || names[value].starts_with("distinct_");
+        if (!prefix.empty() && !shape.has_delta(value)) continue;
+        add(prefix + names[value], is_count ? ColumnType::integer : ColumnType::decimal);
+      }
+    }
+    add("watermark", ColumnType::time);
+    if (shows_publication) {
+      add("seq", ColumnType::integer);
+      add("published_at", ColumnType::time);
+    }
+    for (int64_t field = 0; std::string name : shape.by) {
+      while (std::ranges::count(columns_, name, &RowColumn::name) > 0) name.insert(0, "group_");
+      columns_.insert(columns_.begin() + 3 + field++, empty_column(name, ColumnType::text));
+    }
+  }
+
+  void write(const Row& row) override {
+    next_ = 0;
+    put_text(name_of(row.kind));
+    put_time(row.window.start);
+    put_time(row.window.end);
+    for_each_key_part(row.group, shape_.by.size(),
+                      [&](size_t, std::optional<std::string_view> part) { put_text(part); });
+    const bool has_revision = row.kind != RowKind::missed && row.kind != RowKind::open;
+    append_raw(begin_value(has_revision).values, row.revision);
+    put_text(row.cause != Cause::none ? std::optional(name_of(row.cause)) : std::nullopt);
+    for (size_t value = 0; value < value_count_; ++value) put_number(row.values, value);
+    for (size_t value = 0; value < value_count_; ++value) {
+      if (shape_.has_delta(value)) put_number(row.delta, value);
+    }
+    put_time(row.watermark);
+    if (!shows_publication_) return;
+    append_raw(begin_value(true).values, row.sequence);
+    put_time(row.published_at);
+  }
+
+ private:
+  RowColumn& begin_value(bool is_valid) {
+    RowColumn& column = columns_[next_++];
+    const int64_t bit = column.length++ % 8;
+    if (bit == 0) column.validity += '\0';
+    if (is_valid) column.validity.back() = static_cast<char>(column.validity.back() | 1 << bit);
+    return column;
+  }
+
+  void put_text(std::optional<std::string_view> text) {
+    RowColumn& column = begin_value(text.has_value());
+    column.text += text.value_or("");
+    append_raw(column.values, std::ssize(column.text));
+  }
+
+  void put_time(Time time) {
+    append_raw(begin_value(time != kNoTime).values, time != kNoTime ? time : 0);
+  }
+
+  void put_number(std::span<const Decimal> numbers, size_t index) {
+    constexpr Int128 kTenToThe19 = 10'000'000'000'000'000'000U;
+    const Decimal number = numbers.empty() ? Decimal::null() : numbers[index];
+    RowColumn& column = begin_value(!number.is_null());
+    if (column.type == ColumnType::integer) {
+      append_raw(column.values, number.or_zero().whole_part());
+    } else if (number.or_zero().abs().units() < kTenToThe19 * kTenToThe19) {
+      append_raw(column.values, number.or_zero().units());
+    } else {
+      throw Error(ErrorKind::bad_data,
+                  column.name + " " + number.to_string() + " does not fit Arrow's 38 digits");
+    }
+  }
+
+  std::vector<RowColumn>& columns_;
+  const JobShape& shape_;
+  bool shows_publication_;
+  size_t value_count_ = 0;
+  size_t next_ = 0;
+};
+
+}  // namespace
+
+void RowColumns::divert(Output& out) {
+  out.own_row_writer = [this](const JobShape& shape, const RowWriterOptions& options) {
+    return std::make_unique<ColumnRowWriter>(columns_, shape, options.shows_publication);
+  };
+}
+
+std::vector<RowColumn> RowColumns::take() {
+  std::vector<RowColumn> taken;
+  taken.reserve(columns_.size());
+  for (RowColumn& column : columns_) {
+    taken.push_back(std::exchange(column, empty_column(column.name, column.type)));
+  }
+  return taken;
+}
+
+}  // namespace wmark

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "output/row_writer.hpp"
+
+namespace wmark {
+
+// One column of rows, in the buffers that Arrow has for its type.
+struct RowColumn {
+  enum class Type { text, time, integer, decimal };  // large_string, us, int64, decimal128(38, 12)
+
+  std::string name;
+  Type type = Type::text;
+  int64_t length = 0;
+  std::string validity;
+  std::string values;  // For text, where each value ends, after a first zero.
+  std::string text;
+};
+
+// Gathers the rows that a command would have printed. The columns are those of its CSV.
+class RowColumns {
+ public:
+  // This object must outlive the writing.
+  void divert(Output& out);
+  // The rows since the last call. There are no columns if the command has no rows to give.
+  [[nodiscard]] std::vector<RowColumn> take();
+
+ private:
+  std::vector<RowColumn> columns_;
+};
+
+}  // namespace wmark

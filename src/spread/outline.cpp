@@ -1,0 +1,149 @@
+#include <algorithm>
+
+#include "audit/cohorts.hpp"
+#include "spread/piece_job.hpp"
+
+namespace wmark {
+namespace {
+
+// Reduces a piece to a few steps, each a partition and a time, that leave any tracker as the
+// piece's events would. While no partition joins, only each one's newest time matters. One that
+// joins may hold the watermark where it stands, so the others' progress up to then is written
+// before it.
+class Outliner : public InputListener {
+ public:
+  explicit Outliner(const AuditJob& job)
+      : column_(job.watermark.partition_column),
+        guard_({.max_future = job.watermark.max_future}),
+        bad_records_(job.bad_records.skips, nullptr) {}
+
+  void on_events(const Events& events, size_t /*side*/) override {
+    const Batch& batch = *events.batch;
+    const Time now = wall_clock();
+    for (size_t row = events.begin; row < events.end; ++row) {
+      const Time time = guard_.observe(batch, row, now) ? batch.event_time[row] : kNoTime;
+      const size_t known = partitions_.entries().size();
+      const uint32_t number =
+          column_ || known == 0 ? partitions_.number_of(column_ ? batch.keys[*column_][row] : Key())
+                                : 0;
+      if (number == known) write_steps();
+      Step& step = partitions_[number];
+      if (number == known || time > step.newest) {
+        step.newest = time;
+        if (!std::exchange(step.is_unwritten, true)) unwritten_.push_back(number);
+      }
+      if (number == known) write_steps();
+      if (first_ingest_ == kNoTime) first_ingest_ = batch.ingest_time[row];
+      last_ingest_ = std::max(last_ingest_, batch.ingest_time[row]);
+    }
+    events_ += static_cast<int64_t>(events.size());
+  }
+
+  void on_bad_record(const Batch& batch, const BadRecord& bad) override {
+    bad_records_.take(batch, bad);
+  }
+  void on_file_end() override {}
+  void on_partition_known(const std::string& /*name*/) override {}
+  void on_partition_finished(const std::string& /*name*/) override {}
+  void on_partition_busy(const std::string& /*name*/) override {}
+  void on_silence(Duration /*length*/) override {}
+
+  void save(SerialWriter& out) {
+    write_steps();
+    for (const int64_t number : {events_, first_ingest_, last_ingest_}) out.integer(number);
+    out.text(steps_);
+  }
+
+ private:
+  struct Step {
+    Time newest = kNoTime;
+    bool is_unwritten = false;
+  };
+
+  void write_steps() {
+    SerialWriter out(steps_);
+    for (const uint32_t number : std::exchange(unwritten_, {})) {
+      auto& [name, step] = partitions_.entries()[number];
+      out.text(name);
+      out.integer(step.newest);
+      step.is_unwritten = false;
+    }
+  }
+
+  std::optional<size_t> column_;
+  WatermarkTracker guard_;  // Only says which events are from the future.
+  BadRecords bad_records_;
+  Cohorts<Step> partitions_;
+  std::vector<uint32_t> unwritten_;
+  std::string steps_;
+  int64_t events_ = 0;
+  Time first_ingest_ = kNoTime;
+  Time last_ingest_ = kNoTime;
+};
+
+void take_steps(std::string_view steps, WatermarkTracker& tracker) {
+  Batch step{.event_time = {kNoTime}};
+  step.keys.resize(tracker.spec().partition_column.value_or(0) + 1);
+  for (SerialReader in(steps); !in.done();) {
+    step.keys.back() = {Key(in.text())};
+    step.event_time[0] = in.integer();
+    tracker.observe(step, 0, 0);
+  }
+}
+
+}  // namespace
+
+std::string outline_piece(const Words& words, Console& console) {
+  const AuditJob job = reading_of(words, console);
+  Input input(job.input, console.environment.notify);
+  Outliner outliner(job);
+  while (input.pump(outliner, 100 * kMillisecond)) {
+    if (console.environment.wants_stop()) throw Error(ErrorKind::failure, "interrupted");
+  }
+  std::string outline;
+  SerialWriter out(outline);
+  out.text(job.input.sources[0]);
+  outliner.save(out);
+  for (const std::string& field : input.survey().fields_seen()) out.text(field);
+  return outline;
+}
+
+std::vector<std::string> starts_of_pieces(const Words& words,
+                                          const std::vector<std::string>& outlines,
+                                          Console& console) {
+  AuditJob job = reading_of(words, console);
+  job.watermark.max_future.reset();  // The steps have passed that guard.
+  WatermarkTracker tracker(job.watermark);
+  for (const std::string& name : job.watermark.known_partitions) tracker.expect(name);
+  Survey survey(job.input.files.read.projection, console.environment.notify);
+  Time newest_ingest = kNoTime;
+
+  std::vector<std::string> starts;
+  for (const std::string& outline : outlines) {
+    SerialReader in(outline);
+    Batch ends{.event_time = {0, 0}, .source = in.text(), .records = {{}, {}}};
+    std::string saved_tracker;
+    SerialWriter tracker_out(saved_tracker);
+    tracker.save(tracker_out);
+    SerialWriter out(starts.emplace_back());
+    out.integer(in.integer());
+    out.integer(tracker.newest());
+    out.text(saved_tracker);
+
+    ends.ingest_time = {in.integer(), in.integer()};
+    if (job.input.checks_order) survey.note_order(ends, newest_ingest);
+    take_steps(in.text(), tracker);
+    while (!in.done()) survey.assume_seen({std::string(in.text())});
+  }
+  if (!survey.disorder().empty()) {
+    if (job.refuses_disorder) throw Error(ErrorKind::bad_data, survey.disorder());
+    console.environment.notify(survey.disorder());
+  }
+  const std::vector<std::string> fields = survey.fields_seen();
+  for (std::string& start : starts) {
+    for (const std::string& field : fields) SerialWriter(start).text(field);
+  }
+  return starts;
+}
+
+}  // namespace wmark
