@@ -48,6 +48,7 @@ endif()
 if(WMARK_SANITIZE STREQUAL thread)
   add_library(c11_threads OBJECT tests/sanitizers/c11_threads.cpp)
   target_link_libraries(wmark_kafka INTERFACE c11_threads $<TARGET_OBJECTS:c11_threads>)
+  target_link_options(wmark_kafka INTERFACE LINKER:--export-dynamic)
 endif()
 
 if(WMARK_TESTS)

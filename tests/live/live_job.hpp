@@ -28,7 +28,7 @@ inline std::string seal_of(int start, int events, int amount) {
 
 // A test with a folder, and a `wm run` of ten-second windows that goes on in the background.
 class LiveJob : public testing::Test {
- protected:
+ public:
   static constexpr const char* kRun = "wm run --size 10 --lateness 0 ";
 
   void start(const std::string& flags) {

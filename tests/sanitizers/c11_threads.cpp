@@ -31,6 +31,7 @@ void* run_thread(void* pointer) {
 
 }  // namespace
 
+#pragma GCC visibility push(default)
 extern "C" {
 
 int thrd_create(thrd_t* thread, thrd_start_t function, void* argument) {
@@ -57,8 +58,10 @@ int cnd_timedwait(cnd_t* condition, mtx_t* mutex, const timespec* until) {
   return c11_result(pthread_cond_timedwait(posix(condition), posix(mutex), until));
 }
 
-// The library's atomics are not instrumented, so what it does within itself cannot be judged.
+// These libraries' atomics are not instrumented, so what they do within cannot be judged.
 const char* __tsan_default_suppressions() {  // NOLINT(readability-identifier-naming)
-  return "race:librdkafka.so\ndeadlock:librdkafka.so\nmutex:librdkafka.so\n";
+  return "race:librdkafka.so\ndeadlock:librdkafka.so\nmutex:librdkafka.so\n"
+         "called_from_lib:libcpp-httplib.so\n";
 }
 }
+#pragma GCC visibility pop
