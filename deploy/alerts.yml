@@ -37,6 +37,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot reach its topic."
 
+      - alert: WmarkOutputDown
+        expr: wmark_output_up == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot publish; its rows wait in the ledger."
+
       - alert: WmarkBadRecords
         expr: increase(wmark_events_total{outcome="bad"}[15m]) > 0
         labels: {severity: warning}

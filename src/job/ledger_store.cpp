@@ -77,6 +77,7 @@ class LedgerStore : public Store {
   void tell_findings(const Notify& notify) override {
     const std::string fault = follower_ ? follower_->current_fault() : "";
     if (std::exchange(is_output_down_, !fault.empty()) == !fault.empty()) return;
+    if (job_.observer != nullptr) job_.observer->on_output_state(fault.empty());
     notify(fault.empty() ? "rows are being published again" : fault + "; they wait in the ledger");
   }
 

@@ -17,6 +17,7 @@ class JobObserver {
   virtual void on_resume(const Ledger& ledger) = 0;
   virtual void on_events(const Events& events) = 0;
   virtual void on_row(const Row& row) = 0;
+  virtual void on_output_state(bool is_up) = 0;
   // Between deliveries, and several times a second even when there are none.
   virtual void on_turn(Engine& engine, const Input& input) = 0;
   // On the ledger's thread.

@@ -22,6 +22,7 @@ class Monitor : public JobObserver {
   void on_resume(const Ledger& ledger) override;
   void on_events(const Events& events) override;
   void on_row(const Row& row) override;
+  void on_output_state(bool is_up) override { readings_.is_output_up = is_up; }
   void on_turn(Engine& engine, const Input& input) override;
   void on_commit(Duration length) override;
 

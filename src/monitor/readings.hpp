@@ -23,6 +23,7 @@ struct Readings {
   Time lateness_until = kNever;
   Counters counters;
   bool is_source_reachable = true;
+  bool is_output_up = true;
 
   std::vector<Partition> partitions;  // The first that were seen.
   std::array<int64_t, 3> partitions_by_state{};

@@ -37,6 +37,7 @@ tests:
   - interval: 1m
     input_series:
       - {series: 'wmark_lateness_expiry_timestamp_seconds{instance="a"}', values: 88200+0x60}
+      - {series: 'wmark_output_up{instance="a"}', values: 1 0+0x9}
       - {series: 'wmark_source_up{instance="a"}', values: 1 0 1 1 0+0x9}
       - {series: 'wmark_events_total{instance="a",outcome="bad"}', values: 3+0x20 4+0x9}
     alert_rule_test:
@@ -52,6 +53,12 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, instance: a}
             exp_annotations: {summary: a cannot reach its topic.}
+      - {eval_time: 2m, alertname: WmarkOutputDown}
+      - eval_time: 4m
+        alertname: WmarkOutputDown
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations: {summary: a cannot publish; its rows wait in the ledger.}
       - {eval_time: 19m, alertname: WmarkBadRecords}
       - eval_time: 25m
         alertname: WmarkBadRecords

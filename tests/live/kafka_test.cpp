@@ -12,7 +12,7 @@ namespace wmark::test {
 namespace {
 
 class Kafka : public LiveJob {
- protected:
+ public:
   void TearDown() override { job.reset(); }
 
   Outcome run_to_end(const Topic& topic, const std::string& flags = "") {
@@ -202,6 +202,22 @@ TEST_F(Kafka, RowsArePublishedOnceWithTheirKeys) {
               testing::Contains(testing::Field(&Received::key,
                                                R"({"window_start":0,"window_end":10,"group":{}})"))
                   .Times(2));
+}
+
+TEST_F(Kafka, RowsWaitInTheLedgerWhileTheOutputIsAway) {
+  if (Cluster::is_real()) GTEST_SKIP() << "the crash test restarts the real broker";
+  const Topic out(cluster, 1, "-out");
+  cluster.stop();
+  start("- --ledger job.db --listen 0 -o " + out.url());
+  job->write(event(3, 5) + event(12, 1));
+  EXPECT_TRUE(says("they wait in the ledger"));
+  EXPECT_TRUE(metrics_have("wmark_output_up 0"));
+  EXPECT_THAT(sh("wm show job.db").out, HasSubstr(seal_of(0, 1, 5)));
+  cluster.start();
+  EXPECT_TRUE(metrics_have("wmark_output_up 1"));
+  EXPECT_EQ(stop().code, 0);
+  EXPECT_THAT(out.read_all(),
+              testing::ElementsAre(testing::Field(&Received::value, HasSubstr(seal_of(0, 1, 5)))));
 }
 
 TEST_F(Kafka, APasswordAppearsNowhere) {
