@@ -14,7 +14,8 @@ std::vector<FlagGroup> audit_flags() {
         kZoneFlag}},
       format_flags(),
       input_flags(),
-      watermark_flags()};
+      watermark_flags(),
+      dedupe_flags()};
 }
 
 std::vector<FlagGroup> cohort_audit_flags() {
@@ -45,6 +46,8 @@ AuditRequest read_audit_request(const Arguments& arguments, const Console& conso
   if (needs.lateness || arguments.has("lateness")) {
     job.watermark.lateness = arguments.duration("lateness", Arguments::Least::zero);
   }
+  job.dedupe = read_dedupe_flags(arguments, projection);
+  if (job.dedupe) job.memory_limit = read_memory_flag(arguments);
   job.warns_of_future = needs.lateness && !arguments.has("max-future");
   return request;
 }

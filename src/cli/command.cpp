@@ -7,6 +7,7 @@ namespace wmark {
 const std::vector<Command>& all_commands() {
   static const std::vector<Command> kCommands{
       run_command(),          //
+      join_command(),         //
       show_command(),         //
       explain_command(),      //
       backfill_command(),     //

@@ -21,11 +21,22 @@ std::vector<std::string> without_repeats(const std::vector<std::string>& names) 
 }
 
 JobShape read_shape_flags(const Arguments& arguments) {
-  JobShape shape{.windows = read_window_flags(arguments),
+  JobShape shape{.gap = arguments.duration("gap", Arguments::Least::above_zero, 0),
                  .restates_steps = arguments.has("restate-steps"),
                  .by = without_repeats(arguments.list("by")),
                  .amount = arguments.text("amount", "amount"),
-                 .partition_by = arguments.text("partition-by", "")};
+                 .partition_by = arguments.text("partition-by", ""),
+                 .dedupe = arguments.text("dedupe", "")};
+  if (shape.gap == 0) {
+    shape.windows = read_window_flags(arguments);
+  } else if (arguments.has("size") || arguments.has("slide") || arguments.has("step") ||
+             arguments.has("offset")) {
+    throw_usage(
+        "sessions have no fixed length, so --gap goes without --size, --slide, --step and "
+        "--offset");
+  } else if (arguments.has("tz")) {
+    shape.windows.zone = Zone(arguments.text("tz"));
+  }
   if (shape.restates_steps && shape.windows.step == 0) throw_usage("--restate-steps needs --step");
   for (size_t kind = 0; kind < Aggregate::kKindNames.size(); ++kind) {
     for (const std::string& field : without_repeats(arguments.list(Aggregate::kKindNames[kind]))) {
@@ -47,6 +58,7 @@ void read_late_flags(const Arguments& arguments, StreamJob& job) {
   if (engine.policy != Policy::side && !engine.horizon && !job.late_out.empty()) {
     throw_usage("--late-out needs --policy side, or a --horizon beyond which events are dropped");
   }
+  job.right_late_out = arguments.text("right-late-out", "");
   job.input.keeps_text = !job.late_out.empty();
 }
 
@@ -56,14 +68,13 @@ void read_silence_flags(const Arguments& arguments, StreamJob& job, bool is_live
   if (!arguments.has("idle-timeout") && is_live) {
     if (engine.policy == Policy::update && !engine.horizon) {
       engine.watermark.idle_timeout = kDefaultIdleTimeout;
-    } else if (job.input.is_endless()) {
+    } else if (job.is_endless()) {
       throw_usage(
           "give --idle-timeout D or off: a quiet stream never seals its last window without "
           "one, and under this policy one that is too short loses events");
     }
   }
-  job.input.passes_starved =
-      job.input.is_endless() || (engine.watermark.idle_timeout && !engine.replays);
+  job.input.passes_starved = job.is_endless() || (engine.watermark.idle_timeout && !engine.replays);
 }
 
 void read_ledger_flags(const Arguments& arguments, StreamJob& job) {
@@ -83,6 +94,10 @@ void read_ledger_flags(const Arguments& arguments, StreamJob& job) {
                 .until = read_time_flag(arguments, "until", shape),
                 .input_flags = reading_flags_of(arguments)};
   if (job.ledger->path.empty()) throw_usage("--ledger needs the name of a file");
+  job.ledger->commit_interval =
+      arguments.duration("commit-interval", Arguments::Least::zero, job.ledger->commit_interval);
+  job.ledger->cache_bytes = static_cast<size_t>(
+      arguments.bytes("cache-bytes", static_cast<int64_t>(job.ledger->cache_bytes)));
   job.seal_through = read_time_flag(arguments, "seal-through", shape);
   job.is_final = arguments.has("final");
   job.input.files.may_grow |= !job.is_final;
@@ -100,7 +115,8 @@ void check_topic_output(const StreamJob& job) {
 void list_outputs(const Arguments& arguments, StreamJob& job) {
   std::vector<std::string>& outputs = job.input.outputs;
   if (job.ledger) std::ranges::move(files_of_ledger(job.ledger->path), std::back_inserter(outputs));
-  for (const std::string& path : {job.rows_to, job.late_out, arguments.text("summary", "")}) {
+  for (const std::string& path :
+       {job.rows_to, job.late_out, job.right_late_out, arguments.text("summary", "")}) {
     if (!path.empty() && path != "-" && !is_kafka(path)) outputs.push_back(path);
   }
   std::set<std::filesystem::path> seen;
@@ -117,7 +133,7 @@ void list_outputs(const Arguments& arguments, StreamJob& job) {
 
 }  // namespace
 
-std::vector<FlagGroup> run_flags() {
+std::vector<FlagGroup> stream_flags() {
   FlagGroup output = format_flags();
   output.flags.insert(
       output.flags.begin(),
@@ -140,15 +156,6 @@ std::vector<FlagGroup> run_flags() {
   input.flags.push_back(
       {"accept-gap", "", "Go on if offsets were deleted before they were read, and record which."});
   return {
-      {"Windows", {kSizeFlag, kSlideFlag, kStepFlag, kOffsetFlag, kZoneFlag}},
-      {"Values (every row has events and amount; these may repeat)",
-       {{"by", "FIELDS", "Group by these fields."},
-        {"sum", "FIELD", "Add sum_FIELD."},
-        {"min", "FIELD", "Add min_FIELD."},
-        {"max", "FIELD", "Add max_FIELD."},
-        {"avg", "FIELD", "Add avg_FIELD."},
-        {"distinct", "FIELD",
-         "Add distinct_FIELD, which is exact, and holds each value of an open window in memory."}}},
       watermark,
       {"Late events",
        {{"policy", "POLICY",
@@ -165,42 +172,83 @@ std::vector<FlagGroup> run_flags() {
         {"seal-through", "T", "At the end of input, move the watermark to T."},
         {"reason", "TEXT", "Why the lateness or the policy differs from the last run's."},
         {"until", "DATE", "Return to the previous lateness on this date."},
-        {"rotated", "", "Read a file that has changed under its recorded position as a new file."},
-        {"memory", "SIZE",
-         "Commit and stop if open windows need more (default: half of the machine's)."}}},
+        {"commit-interval", "D",
+         "How often to commit while reading files (default: 500ms). A live job commits each row at "
+         "once."},
+        {"cache-bytes", "SIZE", ""},
+        {"rotated", "",
+         "Read a file that has changed under its recorded position as a new file."}}},
       output,
       input};
 }
 
-StreamJob read_run_flags(const Arguments& arguments, const Console& console) {
-  StreamJob job;
-  EngineSpec& engine = job.engine;
-  engine.shape = read_shape_flags(arguments);
-  engine.replays = arguments.has("replay");
+std::vector<FlagGroup> run_flags() {
+  std::vector<FlagGroup> groups{
+      {"Windows",
+       {kSizeFlag,
+        kSlideFlag,
+        kStepFlag,
+        {"gap", "D", "Sessions: a group's events no further apart than D share a window."},
+        kOffsetFlag,
+        kZoneFlag}},
+      {"Values (every row has events and amount; these may repeat)",
+       {{"by", "FIELDS", "Group by these fields."},
+        {"sum", "FIELD", "Add sum_FIELD."},
+        {"min", "FIELD", "Add min_FIELD."},
+        {"max", "FIELD", "Add max_FIELD."},
+        {"avg", "FIELD", "Add avg_FIELD."},
+        {"distinct", "FIELD",
+         "Add distinct_FIELD, which is exact, and holds each value of an open window in memory."}}},
+      dedupe_flags()};
+  std::ranges::move(stream_flags(), std::back_inserter(groups));
+  return groups;
+}
 
-  job.input = read_input_flags(arguments, arguments.positionals,
-                               engine.replays ? Need::required : Need::advisory);
-  FileOptions& files = job.input.files;
+InputOptions read_stream_input(const Arguments& arguments) {
+  InputOptions input = read_input_flags(arguments, arguments.positionals,
+                                        arguments.has("replay") ? Need::required : Need::advisory);
+  input.kafka.stops_at_end = arguments.has("stop-at-end");
+  FileOptions& files = input.files;
   files.follow = files.may_grow = files.rotated = arguments.has("follow");
-  if (files.follow && !job.input.order_by.empty())
+  if (files.follow && !input.order_by.empty())
     throw_usage("--order-by needs an input that ends, so not --follow");
-  Projection& projection = files.read.projection;
+  return input;
+}
+
+StreamJob read_run_flags(const Arguments& arguments, const Console& console) {
+  StreamJob job{.engine = {.shape = read_shape_flags(arguments)},
+                .input = read_stream_input(arguments)};
+  EngineSpec& engine = job.engine;
+  Projection& projection = job.input.files.read.projection;
   engine.id_column = project_job(arguments, engine.shape, projection);
   if (!arguments.has("ledger")) {
     projection.keys.pop_back();
     engine.id_column.reset();
   }
+  engine.dedupe = read_dedupe_flags(arguments, projection);
+  read_stream_flags(arguments, console, job);
+  return job;
+}
+
+void read_stream_flags(const Arguments& arguments, const Console& console, StreamJob& job) {
+  EngineSpec& engine = job.engine;
+  engine.replays = arguments.has("replay");
   engine.watermark = read_watermark_flags(arguments, job.input, kDefaultMaxFuture);
   engine.watermark.lateness = arguments.duration("lateness", Arguments::Least::zero);
 
-  job.input.kafka.stops_at_end = arguments.has("stop-at-end");
-  const bool is_live = job.input.is_endless() || has_pipe(job.input.sources);
+  if (job.right_input) {
+    engine.watermark.has_sides = true;
+    engine.watermark.side_partition_columns = {
+        std::exchange(engine.watermark.partition_column, std::nullopt),
+        read_watermark_flags(arguments, *job.right_input, kDefaultMaxFuture).partition_column};
+  }
+
+  const bool is_live = job.is_endless() || has_pipe(arguments.positionals);
   read_late_flags(arguments, job);
   read_silence_flags(arguments, job, is_live);
   read_ledger_flags(arguments, job);
   job.bad_records = read_bad_record_flags(arguments, is_live && job.ledger);
-  job.memory_limit =
-      static_cast<size_t>(arguments.bytes("memory", static_cast<int64_t>(default_memory_limit())));
+  job.memory_limit = read_memory_flag(arguments);
 
   job.rows_to = arguments.text("output", job.ledger ? "" : "-");
   const Output not_a_terminal([](std::string_view) {});
@@ -209,7 +257,12 @@ StreamJob read_run_flags(const Arguments& arguments, const Console& console) {
   job.sums_missed = arguments.has("summary");
   if (is_kafka(job.rows_to)) check_topic_output(job);
   list_outputs(arguments, job);
-  return job;
+  if (auto& right = job.right_input) {
+    right->outputs = job.input.outputs;
+    right->keeps_text = job.input.keeps_text;
+    right->files.may_grow = job.input.files.may_grow;
+    right->files.rotated = job.input.files.rotated;
+  }
 }
 
 }  // namespace wmark

@@ -52,6 +52,7 @@ class SerialReader {
   explicit SerialReader(std::string_view bytes) : bytes_(bytes) {}
 
   [[nodiscard]] bool done() const { return bytes_.empty(); }
+  [[nodiscard]] size_t bytes_left() const { return bytes_.size(); }
 
   int64_t integer() { return static_cast<int64_t>(take<uint64_t>()); }
 

@@ -2,15 +2,27 @@
 
 #include <algorithm>
 
+#include "engine/joins/join_operator.hpp"
+#include "engine/sessions/session_operator.hpp"
 #include "engine/windows/window_operator.hpp"
 
 namespace wmark {
+namespace {
+
+std::unique_ptr<Operator> make_operator(const EngineSpec& spec, OperatorContext& context) {
+  if (spec.shape.join) return std::make_unique<JoinOperator>(context, spec.shape);
+  if (spec.shape.gap > 0) return std::make_unique<SessionOperator>(context, spec.shape);
+  return std::make_unique<WindowOperator>(context, spec.shape, spec.id_column);
+}
+
+}  // namespace
 
 Engine::Engine(const EngineSpec& spec, EngineListener& listener, const SavedState& saved)
     : spec_(spec),
-      context_{listener, spec.records_missed},
+      context_{listener, spec.records_missed, spec.is_saved},
       tracker_(spec.watermark),
-      operator_(std::make_unique<WindowOperator>(context_, spec.shape, spec.id_column)) {
+      operator_(make_operator(spec, context_)) {
+  if (spec.dedupe) deduplicator_.emplace(*spec.dedupe);
   if (!saved.header.empty()) restore(saved);
 }
 
@@ -22,13 +34,16 @@ void Engine::start() {
   follow_watermark();
 }
 
-void Engine::add(const Events& events) {
+void Engine::add(const Events& events, size_t side) {
+  context_.side = side;
   const Batch& batch = *events.batch;
   for (size_t row = events.begin; row < events.end; ++row) {
     if (spec_.replays && (batch.ingest_time[row] > tracker_.clock() || !replay_has_begun_)) {
       replay_to(batch.ingest_time[row]);
     }
-    const Verdict verdict = operator_->add(batch, row);
+    const bool is_repeat =
+        deduplicator_ && deduplicator_->is_repeat(batch, row, context_.watermark);
+    const Verdict verdict = is_repeat ? Verdict{.is_duplicate = true} : operator_->add(batch, row);
     if (verdict.is_duplicate) {
       ++counters_.duplicates;
       continue;
@@ -42,7 +57,7 @@ void Engine::add(const Events& events) {
     } else {
       ++counters_.on_time;
     }
-    if (tracker_.observe(batch, row, wall_clock_)) [[likely]] {
+    if (tracker_.observe(batch, row, wall_clock_, side)) [[likely]] {
       counters_.future_in_a_row = 0;
     } else {
       ++counters_.future;
@@ -100,7 +115,7 @@ void Engine::seal_through(Time time) {
 void Engine::seal_everything() { seal_through(operator_->last_seal()); }
 
 StateChanges Engine::save() {
-  StateChanges changes{.open = context_.open.save(), .sealed = context_.sealed.save()};
+  StateChanges changes;
   SerialWriter out(changes.header);
   counters_.save(out);
   out.integer(context_.clock);
@@ -108,11 +123,15 @@ StateChanges Engine::save() {
   tracker_.save(out);
   context_.rules.save(out, context_.watermark);
   operator_->save(out);
+  changes.open = context_.open.save();
+  changes.sealed = context_.sealed.save();
+  if (deduplicator_) deduplicator_->save(changes.open);
   return changes;
 }
 
 void Engine::restore(const SavedState& saved) {
   context_.open.restore(saved.open);
+  if (deduplicator_) deduplicator_->restore(saved.open);
   SerialReader in(saved.header);
   counters_ = Counters::restored(in);
   context_.clock = in.integer();

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/counters.hpp"
+#include "engine/deduplicator.hpp"
 #include "engine/job_shape.hpp"
 #include "engine/operator.hpp"
 #include "engine/watermark_tracker.hpp"
@@ -25,6 +26,8 @@ struct EngineSpec {
   LatenessExpiry expiry;
   bool replays = false;  // The job's clock is the greatest ingest time.
   bool records_missed = false;
+  bool is_saved = false;
+  std::optional<DedupeSpec> dedupe;
   std::optional<size_t> id_column;  // Among a batch's keys.
 };
 
@@ -40,7 +43,7 @@ class Engine {
   // that change anything, but after `set_wall_clock`.
   void start();
 
-  void add(const Events& events);
+  void add(const Events& events, size_t side = 0);
   void count_bad_record() { ++counters_.bad; }
 
   // The wall clock stands in for missing ingest times, and outside a replay it is the job's clock.
@@ -65,7 +68,8 @@ class Engine {
   [[nodiscard]] Operator& operation() { return *operator_; }
   [[nodiscard]] OperatorContext& context() { return context_; }
   [[nodiscard]] size_t open_bytes() const {
-    return context_.open.bytes() + operator_->private_bytes();
+    return context_.open.bytes() + operator_->private_bytes() +
+           (deduplicator_ ? deduplicator_->bytes() : 0);
   }
 
   [[nodiscard]] StateChanges save();
@@ -85,6 +89,7 @@ class Engine {
   OperatorContext context_;
   WatermarkTracker tracker_;
   std::unique_ptr<Operator> operator_;
+  std::optional<Deduplicator> deduplicator_;
   Counters counters_;
   Time wall_clock_ = 0;
   bool replay_has_begun_ = false;

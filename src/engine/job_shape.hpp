@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "engine/joins/join_shape.hpp"
 #include "engine/windowing.hpp"
 
 namespace wmark {
@@ -16,9 +18,11 @@ struct Aggregate {
 
   Kind kind = Kind::sum;
   std::string field;
+  std::string label;  // Its name, if not the kind and the field.
 
   [[nodiscard]] std::string name() const {
-    return std::string(kKindNames[static_cast<size_t>(kind)]) + "_" + field;
+    return !label.empty() ? label
+                          : std::string(kKindNames[static_cast<size_t>(kind)]) + "_" + field;
   }
   // Whether a change in it can be added to the value before.
   [[nodiscard]] bool has_delta() const { return kind == Kind::sum || kind == Kind::distinct; }
@@ -30,12 +34,19 @@ struct Aggregate {
 // not distinct and not of the amount. Its first key is the group; then, for each distinct
 // aggregate, comes the group followed by the value.
 struct JobShape {
-  WindowSpec windows;
+  WindowSpec windows;  // For sessions and joins, only the zone counts.
+  Duration gap = 0;    // Above zero for sessions.
+  std::optional<JoinShape> join;
   bool restates_steps = false;
   std::vector<std::string> by;
   std::string amount = "amount";
   std::vector<Aggregate> aggregates;
   std::string partition_by;
+  std::string dedupe;
+
+  [[nodiscard]] bool has_fixed_windows() const { return gap == 0 && !join; }
+  // Sets `by` and `aggregates` to describe the rows of this join.
+  void make_join(JoinShape shape);
 
   // "events", "amount", and the aggregates'.
   [[nodiscard]] std::vector<std::string> value_names() const;
@@ -43,11 +54,5 @@ struct JobShape {
     return value < 2 || aggregates[value - 2].has_delta();
   }
 };
-
-inline std::vector<std::string> JobShape::value_names() const {
-  std::vector<std::string> names{"events", "amount"};
-  for (const Aggregate& aggregate : aggregates) names.push_back(aggregate.name());
-  return names;
-}
 
 }  // namespace wmark

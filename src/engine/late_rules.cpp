@@ -1,5 +1,7 @@
 #include "engine/late_rules.hpp"
 
+#include <algorithm>
+
 namespace wmark {
 
 void LateRules::change(Policy policy, std::optional<Duration> horizon, Watermark watermark) {
@@ -7,6 +9,11 @@ void LateRules::change(Policy policy, std::optional<Duration> horizon, Watermark
   horizon_ = horizon;
   if (eras_.back().after == watermark.time) eras_.pop_back();
   if (eras_.empty() || eras_.back().policy != policy) eras_.push_back({watermark.time, policy});
+}
+
+Time LateRules::first_correctable(Watermark watermark) const {
+  const auto era = std::ranges::find(eras_, Policy::update, &Era::policy);
+  return std::max(frozen_through(watermark), era != eras_.end() ? era->after : watermark.time) + 1;
 }
 
 bool LateRules::applies(Policy policy, Time first_end, Time last_end) const {

@@ -38,6 +38,9 @@ class LateRules {
     return window_end > frozen_through(watermark) && policy_of(window_end) == Policy::update;
   }
 
+  // No window that ends before this can be corrected, now or later.
+  [[nodiscard]] Time first_correctable(Watermark watermark) const;
+
   // Whether `policy` holds for any part of this range of window ends.
   [[nodiscard]] bool applies(Policy policy, Time first_end, Time last_end) const;
 

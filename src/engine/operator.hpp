@@ -12,6 +12,8 @@ namespace wmark {
 struct OperatorContext {
   EngineListener& listener;
   bool records_missed = false;  // Whether anyone wants rows of that kind.
+  bool is_saved = false;        // Whether its state ever will be.
+  size_t side = 0;              // Of the events in hand, in a join.
   Watermark watermark;
   Time clock = kNoTime;
   LateRules rules;
@@ -49,8 +51,8 @@ class Operator {
   // Memory that is not in the context's tables.
   [[nodiscard]] virtual size_t private_bytes() const = 0;
 
-  // These are for state outside the context's tables, which are restored first.
-  virtual void save(SerialWriter& out) const = 0;
+  // These are for state outside the context's tables, which are saved after it and restored before.
+  virtual void save(SerialWriter& out) = 0;
   virtual void restore(SerialReader& in) = 0;
 
  protected:

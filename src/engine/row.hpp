@@ -11,11 +11,11 @@
 
 namespace wmark {
 
-enum class RowKind { seal, correction, missed, open };
+enum class RowKind { seal, correction, withdraw, missed, open };
 enum class Cause { none, late, backfill };
 
 [[nodiscard]] constexpr std::string_view name_of(RowKind kind) {
-  return std::array{"seal", "correction", "missed", "open"}[static_cast<size_t>(kind)];
+  return std::array{"seal", "correction", "withdraw", "missed", "open"}[static_cast<size_t>(kind)];
 }
 [[nodiscard]] constexpr std::string_view name_of(Cause cause) {
   return std::array{"", "late", "backfill"}[static_cast<size_t>(cause)];
@@ -63,6 +63,12 @@ class EngineListener {
                              Watermark /*watermark*/) {}
   // A temporary lateness has run out.
   virtual void on_lateness_restored(Duration /*lateness*/, Time /*at*/) {}
+};
+
+// For an engine that is only looked at.
+class DeafListener : public EngineListener {
+ public:
+  void on_row(const Row& /*row*/) override {}
 };
 
 }  // namespace wmark

@@ -2,11 +2,22 @@
 
 #include <algorithm>
 
+#include "core/sides.hpp"
+
 namespace wmark {
 
 void WatermarkTracker::follow_slowest() {
   const Partition* holder = partitions_.slowest();
-  if (holder != nullptr) raise_for(holder->newest);
+  raise_for(holder != nullptr ? holder->newest : newest_);
+}
+
+void WatermarkTracker::hear_side(const Batch& batch, size_t row, size_t side, Time time) {
+  const auto column = spec_.side_partition_columns[side];
+  if (!column) {
+    hear(Key(kSideNames[side]), time);
+    return;
+  }
+  hear(Key(partition_of_side(side, batch.keys[*column][row].text())), time);
 }
 
 void WatermarkTracker::expect(const std::string& partition) {
@@ -17,17 +28,12 @@ void WatermarkTracker::expect(const std::string& partition) {
 
 void WatermarkTracker::set_lateness(Duration lateness) {
   spec_.lateness = lateness;
-  if (spec_.partition_column) {
-    follow_slowest();
-  } else {
-    raise_for(newest_);
-  }
+  follow_slowest();
 }
 
 void WatermarkTracker::finish(const std::string& partition) {
   partitions_.set_finished(partitions_.find_or_add(Key(partition), clock_));
-  const Partition* holder = partitions_.slowest();
-  raise_for(holder != nullptr ? holder->newest : newest_);
+  follow_slowest();
 }
 
 void WatermarkTracker::keep_awake(const std::string& partition) {
@@ -61,7 +67,7 @@ bool WatermarkTracker::pass_time(Time now, Time goal) {
       partitions_.set_idle(partitions_.id_of(*silent));
     }
     follow_slowest();
-    if (silent != nullptr && watermark_.has_sealed(goal)) return false;
+    if (watermark_.has_sealed(goal)) return false;
   }
 
   const Time all_idle_at = last_heard_ + timeout;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +21,9 @@ struct WatermarkSpec {
   std::optional<Duration> idle_timeout;
   std::optional<Duration> max_future;
   bool advances_by_file = false;
+  // In a join, each side is a partition, or has its own among a batch's keys.
+  bool has_sides = false;
+  std::array<std::optional<size_t>, 2> side_partition_columns;
 };
 
 // How far an event's time is ahead of its arrival. `now` stands in for a missing ingest time.
@@ -46,10 +50,12 @@ class WatermarkTracker {
 
   // Lets an event move the watermark, once it has been judged. Returns false if it is from the
   // future, and so may not.
-  bool observe(const Batch& batch, size_t row, Time now) {
+  bool observe(const Batch& batch, size_t row, Time now, size_t side = 0) {
     const bool counts = !spec_.max_future || lead_of(batch, row, now) <= *spec_.max_future;
     const Time time = counts ? batch.event_time[row] : kNoTime;
-    if (spec_.partition_column) {
+    if (spec_.has_sides) [[unlikely]] {
+      hear_side(batch, row, side, time);
+    } else if (spec_.partition_column) {
       hear(batch.keys[*spec_.partition_column][row], time);
     } else {
       last_heard_ = clock_;
@@ -98,6 +104,7 @@ class WatermarkTracker {
     }
   }
   void follow_slowest();
+  void hear_side(const Batch& batch, size_t row, size_t side, Time time);
 
   WatermarkSpec spec_;
   Watermark watermark_;

@@ -24,7 +24,7 @@ FileReader::FileReader(const std::string& path, const FileOptions& options, Door
       is_tracked_(options.history != nullptr && file_.stamp().is_regular && path != "-"),
       may_grow_(options.may_grow && is_tracked_) {
   if (is_tracked_) {
-    position_.name = recorded_name(path);
+    position_.name = (options_.side == 1 ? "right:" : "") + recorded_name(path);
     if (!options_.follow && options_.history->is_read_whole(position_.name, file_.stamp())) return;
   }
   try {
@@ -43,7 +43,7 @@ BlockReader& FileReader::open_blocks() {
 }
 
 void FileReader::resume() {
-  position_.fingerprint = open_blocks().fingerprint();
+  position_.fingerprint = open_blocks().fingerprint() + options_.side.value_or(0);
   const auto alike = options_.history->with_fingerprint(position_.fingerprint);
   for (const SourcePosition& earlier : alike) {
     if (blocks_->skip(earlier.offset) == earlier.checksum) {
@@ -93,6 +93,7 @@ bool FileReader::open_table(const std::string& path) {
 // Such a file is never appended to, so it is known by all of its bytes.
 void FileReader::resume_table() {
   std::vector<char> bytes(size_t{256} << 10);
+  position_.fingerprint = options_.side.value_or(0);
   while (const size_t count = file_.read(bytes)) {
     position_.fingerprint = checksum({bytes.data(), count}, position_.fingerprint);
   }

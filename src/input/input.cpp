@@ -34,10 +34,14 @@ void share_resources(ReadOptions& options, size_t open_files) {
 }  // namespace
 
 Input::Input(InputOptions options, Notify notify)
+    : Input(std::move(options), std::move(notify), nullptr) {}
+
+Input::Input(InputOptions options, Notify notify, Merge* shared)
     : options_(with_order_column(std::move(options))),
       notify_(std::move(notify)),
       survey_(options_.files.read.projection, notify_),
-      merge_(options_.passes_starved, options_.files.read.block_bytes / 32 + 1),
+      own_merge_(options_.passes_starved, options_.files.read.block_bytes / 32 + 1),
+      merge_(shared != nullptr ? *shared : own_merge_),
       is_live_(options_.is_endless() || has_pipe(options_.sources)) {
   if ((options_.reads_topics() || options_.files.follow) && options_.files.history == nullptr)
     options_.files.history = &own_history_;
@@ -52,7 +56,7 @@ Input::Input(InputOptions options, Notify notify)
   const bool in_step =
       follows || (options_.files_are_partitions && options_.order_by.empty() && !paths.empty());
   if (!in_step) {
-    merge_.add(cursor_over({paths.begin(), paths.end()}));
+    merge_.add(cursor_over({paths.begin(), paths.end()}), options_.files.side);
     return;
   }
   share_resources(options_.files.read, paths.size());
@@ -63,8 +67,43 @@ Input::Input(InputOptions options, Notify notify)
     if (is_followed(path)) continue;
     std::unique_ptr<Cursor> cursor = cursor_over({path});
     if (options_.files_are_partitions) cursor->partition = path == "-" ? "stdin" : path;
-    merge_.add(std::move(cursor));
+    merge_.add(std::move(cursor), options_.files.side);
   }
+}
+
+Input::~Input() {
+  other_side_.reset();
+  feed_.reset();
+  merge_.remove(options_.files.side);
+}
+
+void Input::add_side(InputOptions options) {
+  // NOLINTNEXTLINE(modernize-make-unique): the constructor is private
+  other_side_.reset(new Input(std::move(options), notify_, &merge_));
+  survey_.include(other_side_->survey_);
+  total_bytes_ += other_side_->total_bytes_;
+  is_live_ |= other_side_->is_live_;
+}
+
+bool Input::pump(InputListener& listener, Duration limit) {
+  const uint64_t seen = merge_.news().rings();
+  if (feed_) feed_->attend();
+  if (!other_side_) return merge_.pump(listener, limit);
+  if (other_side_->feed_) other_side_->feed_->attend();
+  if (merge_.has_both_sides()) return merge_.pump(listener, limit);
+  // A side that was read before the other was known would take the watermark ahead of it.
+  merge_.news().wait(seen, limit);
+  return true;
+}
+
+bool Input::is_reachable() const {
+  return (!feed_ || feed_->is_reachable()) && (!other_side_ || other_side_->is_reachable());
+}
+
+std::vector<Backlog> Input::backlogs() const {
+  auto all = feed_ ? feed_->backlogs() : std::vector<Backlog>();
+  if (other_side_) std::ranges::move(other_side_->backlogs(), std::back_inserter(all));
+  return all;
 }
 
 CursorContext Input::cursor_context() {

@@ -34,12 +34,15 @@ struct InputOptions {
 class Input {
  public:
   Input(InputOptions options, Notify notify);
+  Input(const Input&) = delete;
+  Input& operator=(const Input&) = delete;
+  ~Input();
+
+  // Reads a join's other side in step with this one.
+  void add_side(InputOptions options);
 
   // See Merge.
-  bool pump(InputListener& listener, Duration limit) {
-    if (feed_) feed_->attend();
-    return merge_.pump(listener, limit);
-  }
+  bool pump(InputListener& listener, Duration limit);
   bool save_positions() { return merge_.save_positions(); }
 
   [[nodiscard]] Survey& survey() { return survey_; }
@@ -47,12 +50,11 @@ class Input {
   // Whether reading can wait for a writer.
   [[nodiscard]] bool is_live() const { return is_live_; }
   [[nodiscard]] std::optional<double> share_read() const;
-  [[nodiscard]] bool is_reachable() const { return !feed_ || feed_->is_reachable(); }
-  [[nodiscard]] std::vector<Backlog> backlogs() const {
-    return feed_ ? feed_->backlogs() : std::vector<Backlog>();
-  }
+  [[nodiscard]] bool is_reachable() const;
+  [[nodiscard]] std::vector<Backlog> backlogs() const;
 
  private:
+  Input(InputOptions options, Notify notify, Merge* shared);
   [[nodiscard]] CursorContext cursor_context();
   [[nodiscard]] std::unique_ptr<Cursor> cursor_over(std::deque<std::string> paths);
 
@@ -60,8 +62,10 @@ class Input {
   Notify notify_;
   Survey survey_;
   SourceHistory own_history_;  // For a feed, where there is no ledger.
-  Merge merge_;
+  Merge own_merge_;
+  Merge& merge_;
   std::unique_ptr<Feed> feed_;
+  std::unique_ptr<Input> other_side_;
   int64_t total_bytes_ = 0;
   bool is_live_ = false;
 };

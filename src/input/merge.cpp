@@ -2,9 +2,22 @@
 
 #include <algorithm>
 
+#include "core/sides.hpp"
+
 namespace wmark {
 
-void Merge::add(std::unique_ptr<Cursor> cursor) {
+void Merge::remove(std::optional<size_t> side) {
+  std::erase_if(cursors_, [&](const auto& cursor) { return cursor->side == side.value_or(0); });
+}
+
+void Merge::add(std::unique_ptr<Cursor> cursor, std::optional<size_t> side) {
+  if (side) {
+    cursor->side = *side;
+    cursor->partition = cursor->partition ? partition_of_side(*side, *cursor->partition)
+                                          : std::string(kSideNames[*side]);
+    has_side_[*side] = true;
+  }
+  if (cursor->partition) ++open_cursors_[*cursor->partition];
   empty_.push_back(cursors_.size());
   cursors_.push_back(std::move(cursor));
 }
@@ -65,7 +78,8 @@ Merge::Hold Merge::refill(InputListener& listener) {
         break;
       case Cursor::State::ended:
         ++ended_;
-        if (cursor.partition) listener.on_partition_finished(*cursor.partition);
+        if (cursor.partition && --open_cursors_[*cursor.partition] == 0)
+          listener.on_partition_finished(*cursor.partition);
         break;
     }
     empty_.pop_front();

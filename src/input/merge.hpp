@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <deque>
+#include <map>
 #include <memory>
 #include <queue>
 #include <vector>
@@ -19,9 +21,11 @@ class Merge {
   Merge(bool passes_starved, size_t events_per_pump)
       : passes_starved_(passes_starved), events_per_pump_(events_per_pump) {}
 
-  void add(std::unique_ptr<Cursor> cursor);
-  // Destroys the cursors. Nothing else may be called after it.
-  void clear() { cursors_.clear(); }
+  // In a join, a cursor is its side's one partition, or one among that side's.
+  void add(std::unique_ptr<Cursor> cursor, std::optional<size_t> side = {});
+  // Destroys a side's cursors. Nothing else may be called after it.
+  void remove(std::optional<size_t> side);
+  [[nodiscard]] bool has_both_sides() const { return has_side_[0] && has_side_[1]; }
 
   // Cursors ring this when they have something new.
   [[nodiscard]] Doorbell& news() { return news_; }
@@ -48,6 +52,8 @@ class Merge {
   bool passes_starved_;
   size_t events_per_pump_;
   std::vector<std::unique_ptr<Cursor>> cursors_;
+  std::array<bool, 2> has_side_{};
+  std::map<std::string, size_t> open_cursors_;  // Of each partition.
   size_t announced_ = 0;
   size_t ended_ = 0;
   // Each cursor that has not ended is in one of these.

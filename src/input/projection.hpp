@@ -27,6 +27,7 @@ struct NumberColumn {
   };
   Field field;
   Kind kind = Kind::amount;
+  bool is_expected = true;  // The user should hear if no event has it.
 };
 
 // What a command reads of each record. It gives the columns of a Batch, in order.

@@ -40,10 +40,11 @@ bool Survey::lacks_named_field() const {
   for (size_t field = 0; field < fields_.size(); ++field) {
     if (!seen_[field] && !fields_[field].is_default) return true;
   }
-  return false;
+  return other_ != nullptr && other_->lacks_named_field();
 }
 
 void Survey::check_fields() const {
+  if (other_ != nullptr) other_->check_fields();
   if (!seen_[0]) return;  // There were no events.
   for (size_t field = 0; field < fields_.size(); ++field) {
     if (seen_[field] || sample_names_.empty()) continue;
@@ -51,14 +52,15 @@ void Survey::check_fields() const {
         fmt::format("no event has the field {}; {}", in_quotes(fields_[field].name),
                     list_fields(sample_names_));
     if (!fields_[field].is_default) throw Error(ErrorKind::bad_data, absence);
-    if (!projection_.numbers.empty() && projection_.numbers[0].field.name == fields_[field].name) {
+    if (!projection_.numbers.empty() && projection_.numbers[0].is_expected &&
+        projection_.numbers[0].field.name == fields_[field].name) {
       notify_("amounts are 0, since " + absence + "; name one with --amount");
     }
   }
 }
 
 std::vector<std::string> Survey::fields_seen() const {
-  std::vector<std::string> names;
+  auto names = other_ != nullptr ? other_->fields_seen() : std::vector<std::string>();
   for (size_t field = 0; field < fields_.size(); ++field) {
     if (seen_[field]) names.push_back(fields_[field].name);
   }
@@ -66,6 +68,7 @@ std::vector<std::string> Survey::fields_seen() const {
 }
 
 void Survey::assume_seen(const std::vector<std::string>& names) {
+  if (other_ != nullptr) other_->assume_seen(names);
   for (const std::string& name : names) {
     if (const size_t field = index_of(fields_, name); field < seen_.size()) seen_[field] = true;
   }

@@ -14,6 +14,9 @@ class Survey {
  public:
   Survey(const Projection& projection, Notify notify);
 
+  // What follows then also speaks for a join's other side.
+  void include(Survey& other) { other_ = &other; }
+
   // `names` are those of some record, and are needed only if a field is absent.
   void note_fields(const std::vector<bool>& present, const std::vector<std::string>& names);
 
@@ -27,7 +30,9 @@ class Survey {
   void check_fields() const;
 
   // Says where ingest times first went back; empty if they never did.
-  [[nodiscard]] const std::string& disorder() const { return disorder_; }
+  [[nodiscard]] const std::string& disorder() const {
+    return disorder_.empty() && other_ != nullptr ? other_->disorder() : disorder_;
+  }
 
   // For a job that resumes: the fields that its earlier runs saw.
   [[nodiscard]] std::vector<std::string> fields_seen() const;
@@ -36,6 +41,7 @@ class Survey {
  private:
   const Projection& projection_;
   Notify notify_;
+  Survey* other_ = nullptr;
   std::vector<Field> fields_;
   std::vector<bool> seen_;
   std::vector<std::string> sample_names_;

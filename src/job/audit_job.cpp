@@ -11,28 +11,48 @@ namespace {
 class AuditListener : public InputListener {
  public:
   AuditListener(const AuditJob& job, const AuditConsumer& consumer, BadRecords& bad_records)
-      : consumer_(consumer), bad_records_(bad_records), tracker_(job.watermark) {
+      : consumer_(consumer),
+        bad_records_(bad_records),
+        tracker_(job.watermark),
+        memory_limit_(job.memory_limit) {
     if (SerialReader saved(job.saved_tracker); !saved.done()) tracker_.restore(saved);
     for (const std::string& name : job.watermark.known_partitions) tracker_.expect(name);
+    if (job.dedupe) deduplicator_.emplace(*job.dedupe);
   }
 
   void on_events(const Events& events, size_t /*side*/) override {
     const Batch& batch = *events.batch;
     const bool replays = tracker_.spec().idle_timeout.has_value();
+    const bool dedupes = deduplicator_.has_value();
     if (replays && facts_.events == 0) tracker_.start_clock(batch.ingest_time[events.begin]);
-    watermarks_.resize(events.size());
+    watermarks_.resize(std::max(watermarks_.size(), events.end));
+    Watermark* const watermarks = watermarks_.data();
     int64_t out_of_order = 0;
-    for (size_t row = events.begin; row < events.end; ++row) {
+    size_t begin = events.begin;
+    const auto pass_on = [&](size_t end) {
+      facts_.events += static_cast<int64_t>(end - begin);
+      if (end > begin) consumer_({&batch, begin, end}, {watermarks + begin, watermarks + end});
+      begin = end + 1;
+    };
+    for (size_t row = events.begin, end = events.end; row < end; ++row) {
       if (replays) tracker_.pass_time(batch.ingest_time[row]);
-      watermarks_[row - events.begin] = tracker_.watermark();
+      if (dedupes && deduplicator_->is_repeat(batch, row, tracker_.watermark())) {
+        ++facts_.duplicates;
+        pass_on(row);
+        continue;
+      }
+      watermarks[row] = tracker_.watermark();
       const Time newest = tracker_.newest();
       out_of_order += batch.event_time[row] < newest ? 1 : 0;
       if (!tracker_.observe(batch, row, now_)) ++facts_.future;
       if (tracker_.newest() > newest) note_advance(batch, row);
     }
-    facts_.events += static_cast<int64_t>(events.size());
     facts_.out_of_order += out_of_order;
-    consumer_(events, watermarks_);
+    pass_on(events.end);
+    if (dedupes && deduplicator_->bytes() > memory_limit_) {
+      throw Error(ErrorKind::failure,
+                  "the values that --dedupe remembers outgrew --memory; shorten --dedupe-within");
+    }
   }
 
   void on_bad_record(const Batch& batch, const BadRecord& bad) override {
@@ -70,6 +90,8 @@ class AuditListener : public InputListener {
   const AuditConsumer& consumer_;
   BadRecords& bad_records_;
   WatermarkTracker tracker_;
+  std::optional<Deduplicator> deduplicator_;
+  size_t memory_limit_;
   std::vector<Watermark> watermarks_;
   StreamFacts facts_;
   Time now_ = wall_clock();
@@ -100,6 +122,8 @@ StreamFacts run_audit(const AuditJob& job, const AuditConsumer& consumer,
   input.survey().check_fields();
 
   bad_records.report(environment.notify);
+  if (job.dedupe)
+    environment.notify("left out " + count_of(listener.facts().duplicates, "duplicate"));
   if (!disorder.empty()) environment.notify(disorder);
   if (job.warns_of_future && !job.watermark.max_future && !listener.first_from_future().empty()) {
     environment.notify(listener.first_from_future());

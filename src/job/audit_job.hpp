@@ -5,6 +5,7 @@
 
 #include "audit/audit_tally.hpp"
 #include "audit/stream_facts.hpp"
+#include "engine/deduplicator.hpp"
 #include "engine/watermark_tracker.hpp"
 #include "input/input.hpp"
 #include "job/bad_records.hpp"
@@ -15,7 +16,9 @@ namespace wmark {
 struct AuditJob {
   InputOptions input;
   BadRecordOptions bad_records;
-  WatermarkSpec watermark;        // Silence is measured on ingest times.
+  WatermarkSpec watermark;  // Silence is measured on ingest times.
+  std::optional<DedupeSpec> dedupe;
+  size_t memory_limit = 0;        // For that.
   bool warns_of_future = false;   // If an unguarded event from the future moves the watermark.
   bool refuses_disorder = false;  // For commands that give advice.
 

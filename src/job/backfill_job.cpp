@@ -16,11 +16,12 @@ namespace wmark {
 namespace {
 
 // The files' events in the range, run through the ledger's job with nothing late.
-class Recount : private EngineListener {
+class Recount : private DeafListener {
  public:
   Recount(const BackfillJob& job, const JobShape& shape, const Environment& environment)
       : job_(job) {
-    Engine engine({.shape = shape, .watermark = {.advances_by_file = true}}, *this);
+    Engine engine({.shape = shape, .watermark = {.advances_by_file = true}, .dedupe = job.dedupe},
+                  *this);
     engine.start();
     AuditJob reading{job.input, job.bad_records};
     reading.input.checks_order = false;
@@ -61,10 +62,16 @@ class Recount : private EngineListener {
     return true;
   }
 
-  void on_row(const Row& /*row*/) override {}
-
   const BackfillJob& job_;
 };
+
+WindowOperator& fixed_windows_of(Engine& engine) {
+  auto* windows = dynamic_cast<WindowOperator*>(&engine.operation());
+  if (windows != nullptr) return *windows;
+  throw Error(
+      ErrorKind::usage,
+      "a backfill needs fixed windows: sessions and joins reach across the edges of any range");
+}
 
 class BackfillRun : private EngineListener {
  public:
@@ -75,7 +82,7 @@ class BackfillRun : private EngineListener {
         ledger_(writer_.ledger()),
         layout_(ledger_.shape()),
         engine_(ledger_.engine_spec(), *this, ledger_.state()),
-        windows_(dynamic_cast<WindowOperator&>(engine_.operation())),
+        windows_(fixed_windows_of(engine_)),
         backfill_{job.range.from, job.range.to},
         generation_(windows_.backfills().count() + 1) {
     engine_.context().sealed.use_archive(ledger_.archive());

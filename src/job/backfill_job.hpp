@@ -15,6 +15,7 @@ struct BackfillJob {
   std::string reason;
   InputOptions input;  // With the columns of the ledger's job.
   size_t id_column = 0;
+  std::optional<DedupeSpec> dedupe;
   BadRecordOptions bad_records;
   bool is_dry_run = false;
   bool may_empty_windows = false;

@@ -51,7 +51,9 @@ class LedgerStore : public Store {
 
   void add_late_event(const Batch& batch, size_t row, Verdict verdict,
                       Watermark watermark) override {
-    writer_.add(LateEvent{.id = batch.keys[*job_.engine.id_column][row].text(),
+    // In a join, the fields that an event carries follow its id.
+    const std::string_view id = batch.keys[*job_.engine.id_column][row].text();
+    writer_.add(LateEvent{.id = id.substr(0, id.find(Key::kSeparator)),
                           .group = batch.keys[0][row].text(),
                           .event_time = batch.event_time[row],
                           .ingest_time = batch.ingest_time[row],

@@ -1,9 +1,7 @@
 #include "job/stream_job.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <fstream>
 #include <map>
 
 #include "core/text.hpp"
@@ -22,23 +20,32 @@ class StreamRun : public InputListener, public EngineListener {
   StreamRun(const StreamJob& job, Output& console, const Environment& environment)
       : job_(job), environment_(environment) {
     // A mistyped source must not leave a ledger behind.
-    if (!job.input.reads_topics())
-      static_cast<void>(expand_paths(job.input.sources, job.input.outputs));
+    for (const InputOptions* side : {&job.input, job.right_input ? &*job.right_input : nullptr}) {
+      if (side != nullptr && !side->reads_topics())
+        static_cast<void>(expand_paths(side->sources, side->outputs));
+    }
     store_ = job.ledger ? make_ledger_store(job, console) : make_direct_store(job, console);
     EngineSpec spec = job.engine;
     spec.records_missed = job.ledger || job.sums_missed;
+    spec.is_saved = job.ledger.has_value();
     InputOptions input = job.input;
     SavedState saved;
     store_->resume(spec, saved, input);
     engine_.emplace(spec, *this, saved);
-    input_.emplace(std::move(input), environment.notify);
+    input_.emplace(input, environment.notify);
+    if (auto right = job.right_input) {
+      right->files.history = input.files.history;
+      input_->add_side(std::move(*right));
+    }
     at_start_ = engine_->counters();
 
     store_->begin(*engine_, *input_);
     const std::string& bad_out = job.bad_records.out_path;
     bad_records_.emplace(job.bad_records.skips,
                          bad_out.empty() ? nullptr : &store_->open_side_file(bad_out));
-    if (!job.late_out.empty()) late_out_.emplace(store_->open_side_file(job.late_out));
+    if (!job.late_out.empty()) late_outs_[0].emplace(store_->open_side_file(job.late_out));
+    if (!job.right_late_out.empty())
+      late_outs_[1].emplace(store_->open_side_file(job.right_late_out));
   }
 
   StreamSummary run() {
@@ -57,7 +64,8 @@ class StreamRun : public InputListener, public EngineListener {
     StreamSummary summary{engine_->counters() - at_start_, engine_->context().watermark.time,
                           engine_->operation().open_windows(),
                           explain_watermark(*engine_, job_.engine.shape)};
-    for (const auto& [end, missed] : missed_) summary.missed.push_back(missed);
+    for (const auto& [bounds, missed] : missed_)
+      summary.missed.emplace_back(Window{bounds.second, bounds.first}, missed);
     return summary;
   }
 
@@ -98,13 +106,16 @@ class StreamRun : public InputListener, public EngineListener {
     const int64_t read = engine_->counters().read();
     if (read < next_memory_check_) return;
     // Adding the tables up costs time for each.
-    next_memory_check_ = read + 1 + 16 * static_cast<int64_t>(engine_->context().open.count());
+    next_memory_check_ = read + 1 + 16 * static_cast<int64_t>(engine_->context().open.count()) +
+                         (job_.engine.shape.gap > 0 ? engine_->operation().open_windows() : 0);
     if (engine_->open_bytes() <= job_.memory_limit) return;
     store_->finish();
     const int64_t windows = engine_->operation().open_windows();
-    const std::string cause = is_watermark_held()
-                                  ? explain_watermark(*engine_, job_.engine.shape)
-                                  : "there are too many groups or distinct values for them";
+    const std::string cause =
+        is_watermark_held() ? explain_watermark(*engine_, job_.engine.shape)
+        : job_.engine.dedupe
+            ? "there are too many groups or values, or too many ids within --dedupe-within"
+            : "there are too many groups or distinct values for them";
     throw Error(
         ErrorKind::failure,
         fmt::format("the {} outgrew --memory of {} MiB: {}", count_of(windows, "open window"),
@@ -115,8 +126,9 @@ class StreamRun : public InputListener, public EngineListener {
     WatermarkTracker& tracker = engine_->tracker();
     const Partition* slowest = tracker.slowest();
     if (engine_->counters().future_in_a_row > 0) return true;
-    return slowest != nullptr && (slowest->newest == kNoTime || tracker.newest() - slowest->newest >
-                                                                    job_.engine.shape.windows.size);
+    return slowest != nullptr &&
+           (slowest->newest == kNoTime ||
+            tracker.newest() - slowest->newest > std::max(job_.engine.shape.windows.size, kMinute));
   }
 
   // Each is told once.
@@ -132,9 +144,9 @@ class StreamRun : public InputListener, public EngineListener {
     }
   }
 
-  void on_events(const Events& events, size_t /*side*/) override {
+  void on_events(const Events& events, size_t side) override {
     if (job_.observer != nullptr) job_.observer->on_events(events);
-    engine_->add(events);
+    engine_->add(events, side);
   }
 
   void on_bad_record(const Batch& batch, const BadRecord& bad) override {
@@ -165,18 +177,16 @@ class StreamRun : public InputListener, public EngineListener {
 
   void on_row(const Row& row) override {
     if (job_.observer != nullptr) job_.observer->on_row(row);
-    if (row.kind == RowKind::missed && job_.sums_missed) {
-      auto& [window, totals] = missed_[row.window.end];
-      window = row.window;
-      totals += totals_of(row.delta);
-    }
+    if (row.kind == RowKind::missed && job_.sums_missed)
+      missed_[{row.window.end, row.window.start}] += totals_of(row.delta);
     if (row.kind != RowKind::missed || job_.ledger) store_->add_row(row);
   }
 
   void on_late_event(const Batch& batch, size_t row, Verdict verdict,
                      Watermark watermark) override {
-    if (late_out_ && (verdict.is_set_aside || verdict.is_dropped))
-      late_out_->copy(batch, batch.records[row]);
+    auto& late_out = late_outs_[late_outs_[1] ? engine_->context().side : 0];
+    if (late_out && (verdict.is_set_aside || verdict.is_dropped))
+      late_out->copy(batch, batch.records[row]);
     store_->add_late_event(batch, row, verdict, watermark);
   }
 
@@ -192,9 +202,9 @@ class StreamRun : public InputListener, public EngineListener {
   std::optional<Engine> engine_;
   std::optional<Input> input_;
   std::optional<BadRecords> bad_records_;
-  std::optional<RecordFile> late_out_;
+  std::array<std::optional<RecordFile>, 2> late_outs_;
   Counters at_start_;
-  std::map<Time, std::pair<Window, Totals>> missed_;
+  std::map<std::pair<Time, Time>, Totals> missed_;  // By window end and start.
   int64_t second_ = 0;
   int64_t next_memory_check_ = 0;
   bool has_told_disorder_ = false;
@@ -220,15 +230,6 @@ void project(const JobShape& shape, Projection& projection) {
 
 StreamSummary run_stream(const StreamJob& job, Output& console, const Environment& environment) {
   return StreamRun(job, console, environment).run();
-}
-
-size_t default_memory_limit() {
-  auto memory = static_cast<size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-  for (const char* path :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (size_t limit = 0; std::ifstream(path) >> limit) memory = std::min(memory, limit);
-  }
-  return memory / 2;
 }
 
 }  // namespace wmark

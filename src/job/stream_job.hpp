@@ -30,6 +30,7 @@ struct LedgerOptions {
 struct StreamJob {
   EngineSpec engine;
   InputOptions input;
+  std::optional<InputOptions> right_input;  // Of a join.
   BadRecordOptions bad_records;
   std::optional<LedgerOptions> ledger;
   JobObserver* observer = nullptr;
@@ -37,12 +38,17 @@ struct StreamJob {
   std::string rows_to = "-";  // A path, a topic, "-" for the console, or empty for nowhere.
   Style style;
   std::string late_out;
+  std::string right_late_out;
   bool sums_missed = false;
 
   std::optional<Time> seal_through;
   bool is_final = true;  // The end of input seals everything.
-  size_t memory_limit = 0;
+  size_t memory_limit = ~size_t{0};
   size_t sealed_memory_limit = size_t{256} << 20;  // Without a ledger.
+
+  [[nodiscard]] bool is_endless() const {
+    return input.is_endless() || (right_input && right_input->is_endless());
+  }
 };
 
 // Of one run, not of the ledger's whole life.
@@ -59,8 +65,5 @@ void project(const JobShape& shape, Projection& projection);
 
 // Runs until the input ends or a stop is wanted.
 StreamSummary run_stream(const StreamJob& job, Output& console, const Environment& environment);
-
-// Half of what the machine or the container has.
-[[nodiscard]] size_t default_memory_limit();
 
 }  // namespace wmark

@@ -13,8 +13,36 @@ constexpr std::array<std::pair<std::string_view, Duration WindowSpec::*>, 4> kLe
      {"step", &WindowSpec::step},
      {"offset", &WindowSpec::offset}}};
 
-constexpr std::array<std::pair<std::string_view, std::string JobShape::*>, 2> kFieldFlags{
-    {{"amount", &JobShape::amount}, {"partition-by", &JobShape::partition_by}}};
+constexpr std::array<std::pair<std::string_view, std::string JobShape::*>, 3> kFieldFlags{
+    {{"amount", &JobShape::amount},
+     {"partition-by", &JobShape::partition_by},
+     {"dedupe", &JobShape::dedupe}}};
+
+constexpr std::array<std::string_view, 2> kCarriedFlags{"left-fields", "right-fields"};
+
+void add_join_flags(const JoinShape& join, JobFlags& flags) {
+  for (const std::string& field : join.on) flags.emplace_back("on", field);
+  for (const Duration bound : {join.least, join.most})
+    flags.emplace_back("between", format_duration(bound));
+  if (join.is_outer) flags.emplace_back("outer", "");
+  for (size_t side = 0; side < kCarriedFlags.size(); ++side) {
+    for (const std::string& field : join.carried[side])
+      flags.emplace_back(kCarriedFlags[side], field);
+  }
+}
+
+JoinShape join_from(const JobFlags& flags) {
+  JoinShape join;
+  for (const auto& [flag, value] : flags) {
+    if (flag == "on") join.on.push_back(value);
+    if (flag == "between") join.least = std::exchange(join.most, parse_duration(value).value);
+    if (flag == "outer") join.is_outer = true;
+    for (size_t side = 0; side < kCarriedFlags.size(); ++side) {
+      if (flag == kCarriedFlags[side]) join.carried[side].push_back(value);
+    }
+  }
+  return join;
+}
 
 std::string spelled(const JobFlags& flags, const std::string& name) {
   std::string values;
@@ -37,10 +65,15 @@ JobFlags flags_of(const JobShape& shape) {
   }
   if (shape.windows.zone) flags.emplace_back("tz", shape.windows.zone->name());
   if (shape.restates_steps) flags.emplace_back("restate-steps", "");
-  for (const std::string& field : shape.by) flags.emplace_back("by", field);
+  if (shape.gap > 0) flags.emplace_back("gap", format_duration(shape.gap));
   for (const auto& [name, field] : kFieldFlags) {
     if (!(shape.*field).empty()) flags.emplace_back(name, shape.*field);
   }
+  if (shape.join) {
+    add_join_flags(*shape.join, flags);
+    return flags;
+  }
+  for (const std::string& field : shape.by) flags.emplace_back("by", field);
   for (const Aggregate& aggregate : shape.aggregates) {
     flags.emplace_back(Aggregate::kKindNames[static_cast<size_t>(aggregate.kind)], aggregate.field);
   }
@@ -56,6 +89,7 @@ JobShape shape_from(const JobFlags& flags) {
     for (const auto& [name, field] : kFieldFlags) {
       if (flag == name) shape.*field = value;
     }
+    if (flag == "gap") shape.gap = parse_duration(value).value;
     if (flag == "tz") shape.windows.zone = Zone(value);
     if (flag == "restate-steps") shape.restates_steps = true;
     if (flag == "by") shape.by.push_back(value);
@@ -64,6 +98,7 @@ JobShape shape_from(const JobFlags& flags) {
       shape.aggregates.push_back({static_cast<Aggregate::Kind>(kind - kinds.begin()), value});
     }
   }
+  if (JoinShape join = join_from(flags); !join.on.empty()) shape.make_join(std::move(join));
   return shape;
 }
 

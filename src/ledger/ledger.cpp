@@ -123,7 +123,8 @@ EngineSpec Ledger::engine_spec() const {
           .policy = last.policy,
           .horizon = last.horizon,
           .replays = checkpoint_.replays,
-          .records_missed = true};
+          .records_missed = true,
+          .is_saved = true};
 }
 
 SavedState Ledger::state(bool with_tables) const {

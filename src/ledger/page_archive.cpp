@@ -77,6 +77,12 @@ std::optional<std::string> PageArchive::find(const TableId& table, std::string_v
   return std::nullopt;
 }
 
+Time PageArchive::last_time_of(TableId::Kind kind) {
+  Statement last(database_,
+                 "SELECT time FROM sealed_state WHERE kind = ? ORDER BY time DESC LIMIT 1");
+  return last.with(static_cast<int64_t>(kind)).next() ? last.integer() : kNoTime;
+}
+
 void PageArchive::apply(const SealedChanges& changes) {
   for (const SavedRows& saved : changes.merged) merge(saved);
   for (const TableId& table : changes.freed_through)

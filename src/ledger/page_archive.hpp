@@ -19,6 +19,7 @@ CREATE TABLE sealed_state (
 
   [[nodiscard]] std::optional<std::string> find(const TableId& table,
                                                 std::string_view key) override;
+  [[nodiscard]] Time last_time_of(TableId::Kind kind) override;
   void apply(const SealedChanges& changes);
   void check_pages() const;
 

@@ -120,13 +120,13 @@ std::vector<std::pair<std::string, std::string>> views_sql(const JobShape& shape
       ", (SELECT reason FROM backfills WHERE generation = backfill) AS reason";
   return {
       view("sealed", columns.values, "seq", "WHERE kind = 'seal'"),
-      view("corrections", ", revision, cause" + columns.values + columns.deltas + reason, "seq",
-           "WHERE kind = 'correction'"),
+      view("corrections", ", kind, revision, cause" + columns.values + columns.deltas + reason,
+           "seq", "WHERE kind IN ('correction', 'withdraw')"),
       view("missed", columns.deltas, "seq", "WHERE kind = 'missed'"),
       // With max(), SQLite takes the other columns from the row that has the maximum.
       view("latest", ", revision" + columns.values, "max(seq)",
            "WHERE kind != 'missed' GROUP BY runs.window_end, runs.window_start" +
-               columns.group_keys),
+               columns.group_keys + " HAVING kind != 'withdraw'"),
   };
 }
 

@@ -66,6 +66,10 @@ class Teller {
       causes = count_of(late, "late event") +
                (value_ == 0 ? " came" : " " + effect_of(change.late[value_]));
     }
+    if (ledger_.shape().join)
+      causes = "late events changed " + count_of(std::ssize(window.groups), "row");
+    if (causes.empty() && window.backfills.empty())
+      causes = "late events made it part of a longer session";
     if (!window.backfills.empty()) {
       causes += (causes.empty() ? "" : " and ") +
                 std::string(window.backfills.size() == 1 ? "a backfill " : "backfills ") +
@@ -73,7 +77,7 @@ class Teller {
     }
     const Decimal difference = change.difference(value_);
     const Decimal largest = window.groups[0].change.difference(value_);
-    if (!by_.empty() && difference != Decimal()) {
+    if (!by_.empty() && difference != Decimal() && !ledger_.shape().join) {
       const double share = largest.approximate() / difference.approximate();
       const char* part = window.groups.size() == 1 ? "all of it"
                          : share > 0.5             ? "most of it"
@@ -125,17 +129,17 @@ class Teller {
   }
 
   void tell_events(const WindowChange& window) {
+    const std::vector<std::string>& by = ledger_.shape().join ? ledger_.shape().join->on : by_;
     std::vector<std::string> headings{"late event", "event_time", "lag", "amount"};
-    headings.insert(headings.end(), by_.begin(), by_.end());
+    headings.insert(headings.end(), by.begin(), by.end());
     headings.emplace_back("read at");
-    if (window.change.late[0] == Decimal()) return;
     out_.write('\n');
     Table table(out_, style_, headings);
     for_each_event_behind(ledger_, window, [&](const LateEvent& event) {
       table.group(event.id, 1).time(event.event_time);
       table.duration(event.ingest_time == kNoTime ? kNoTime : event.ingest_time - event.event_time);
       table.number(event.amount)
-          .group(event.group, by_.size())
+          .group(event.group, by.size())
           .text(fmt::format("{}:{}", event.source, event.line));
     });
     table.finish();

@@ -28,10 +28,10 @@ struct GroupActivity {
 
 // Events are not counted by group as they arrive, so those on time are taken from the seals.
 std::map<std::string, GroupActivity, std::less<>> recent_groups(Ledger& ledger, Time since) {
-  const Windowing windowing(ledger.shape().windows);
-  const WindowSpec& spec = windowing.spec();
+  const WindowSpec& spec = ledger.shape().windows;
+  const bool is_cumulative = spec.step > 0;
   const double weight =
-      windowing.is_hopping() ? static_cast<double>(spec.slide) / static_cast<double>(spec.size) : 1;
+      spec.slide > 0 ? static_cast<double>(spec.slide) / static_cast<double>(spec.size) : 1;
   const int64_t sequence = ledger.last_sequence_as_of(since);
   std::map<std::string, GroupActivity, std::less<>> groups;
   Time first_sealed = kNoTime;
@@ -39,12 +39,12 @@ std::map<std::string, GroupActivity, std::less<>> recent_groups(Ledger& ledger, 
     if (run.kind != RowKind::seal) return;
     if (first_sealed == kNoTime) first_sealed = run.window.end;
     // The first step that is seen also holds the events of those before it.
-    const bool is_baseline = windowing.is_cumulative() && run.window.end == first_sealed &&
-                             windowing.first_after(run.window.start) != run.window;
+    const bool is_baseline = is_cumulative && run.window.end == first_sealed &&
+                             run.window.end - run.window.start > spec.step;
     ledger.for_each_row(run, [&](const Row& row) {
       GroupActivity& group = groups[std::string(row.group)];
       const int64_t events = totals_of(row.values).events;
-      const bool continues = windowing.is_cumulative() && group.period_start == row.window.start;
+      const bool continues = is_cumulative && group.period_start == row.window.start;
       if (!is_baseline)
         group.on_time += weight * static_cast<double>(events - (continues ? group.last_step : 0));
       group.last_step = events;
@@ -66,7 +66,7 @@ void check_late_shares(Ledger& ledger, Time since, const HealthLimits& limits, H
         whose, format_duration(limits.recent), limits.max_late_percent->to_string()));
   };
   check(health.recent.late, health.recent.events, "");
-  if (ledger.shape().by.empty()) return;
+  if (ledger.shape().by.empty() || ledger.shape().join) return;
   const auto by_name = recent_groups(ledger, since);
   std::vector<std::pair<std::string, GroupActivity>> worst(by_name.begin(), by_name.end());
   std::erase_if(worst,

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "ledger/queries/explain.hpp"
 #include "ledger/queries/status.hpp"
+#include "ledger/queries/tiling.hpp"
 
 namespace wmark {
 namespace {
@@ -15,12 +15,19 @@ Totals& part_for(const Run& run, Period& window) {
   return run.cause == Cause::backfill ? window.backfill : window.late;
 }
 
+const WindowSpec& fixed_windows_of(const JobShape& shape) {
+  if (shape.has_fixed_windows()) return shape.windows;
+  throw Error(
+      ErrorKind::usage,
+      "the report needs fixed windows; for sessions and joins see wm explain and wm status");
+}
+
 class LedgerReporter {
  public:
   LedgerReporter(const std::string& path, Target target)
       : ledger_(path),
         status_(read_status(ledger_)),
-        windowing_(ledger_.shape().windows),
+        windowing_(fixed_windows_of(ledger_.shape())),
         tiling_(ledger_.shape()),
         has_cohorts_(!ledger_.shape().by.empty() && tiling_.exists()) {
     const EngineSpec job = ledger_.engine_spec();

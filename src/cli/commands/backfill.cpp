@@ -27,6 +27,7 @@ BackfillJob read_backfill_flags(Arguments arguments, const Ledger& ledger) {
                   .is_dry_run = arguments.has("dry-run"),
                   .may_empty_windows = arguments.has("yes")};
   job.id_column = project_job(arguments, shape, job.input.files.read.projection);
+  if (!shape.dedupe.empty()) job.dedupe = {job.input.files.read.projection.add_key({shape.dedupe})};
   job.input.order_by.clear();  // A recount does not depend on order.
   std::ranges::move(files_of_ledger(job.ledger_path), std::back_inserter(job.input.outputs));
   return job;

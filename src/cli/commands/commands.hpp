@@ -13,6 +13,7 @@ namespace wmark {
 [[nodiscard]] Command tune_command();
 [[nodiscard]] Command report_command();
 [[nodiscard]] Command run_command();
+[[nodiscard]] Command join_command();
 [[nodiscard]] Command show_command();
 [[nodiscard]] Command explain_command();
 [[nodiscard]] Command backfill_command();

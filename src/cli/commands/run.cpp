@@ -1,64 +1,11 @@
-#include <fmt/core.h>
-
 #include "cli/commands/commands.hpp"
 #include "cli/run_request.hpp"
-#include "core/text.hpp"
-#include "monitor/monitor.hpp"
-#include "output/json_writer.hpp"
-#include "report/ledger_report.hpp"
 
 namespace wmark {
 namespace {
 
-void write_summary(const StreamSummary& summary, const Style& rows_style, Output& out) {
-  const Style style{.iso_times = rows_style.iso_times && rows_style.format == OutputFormat::json,
-                    .zone = rows_style.zone,
-                    .indents = true};
-  JsonWriter json(out, style);
-  json.begin_object().counters(summary.counters).key("watermark").time(summary.watermark);
-  json.key("open_windows").number(summary.open_windows).key("missed").begin_array();
-  for (const auto& [window, missed] : summary.missed) {
-    json.begin_object(true).window(window);
-    json.key("events").number(missed.events).key("amount").number(missed.amount).end_object();
-  }
-  json.end_array().end_object();
-  out.flush();
-}
-
-void tell_summary(const StreamSummary& summary, const StreamJob& job, const Notify& notify) {
-  std::string line = describe_counters(summary.counters);
-  if (summary.watermark != kNoTime)
-    line += "; watermark " + job.style.zone.rfc3339(summary.watermark);
-  notify(line);
-  if (summary.open_windows == 0) return;
-  notify(fmt::format(
-      "{} still open: {}{}", count_of(summary.open_windows, "window"), summary.why_open,
-      job.ledger ? "; the next run goes on from here, and --final would seal everything" : ""));
-}
-
-std::function<std::string()> page_maker(const StreamJob& job) {
-  if (!job.ledger) return nullptr;
-  return [path = job.ledger->path] { return ledger_html(path, {.refresh = 10 * kSecond}); };
-}
-
 void run_run(const Arguments& arguments, Console& console) {
-  StreamJob job = read_run_flags(arguments, console);
-  std::optional<Monitor> monitor;
-  if (arguments.has("listen")) {
-    job.observer =
-        &monitor.emplace(parse_listen_address(arguments.text("listen")), page_maker(job));
-    console.environment.notify("listening on " + monitor->url());
-  }
-  // Otherwise a run that was cut short would pass for a whole one.
-  if (job.ledger || job.input.is_endless()) console.catch_signals();
-  const StreamSummary summary = run_stream(job, console.out, console.environment);
-  if (arguments.text("summary", "") == "-") {
-    write_summary(summary, job.style, console.out);
-  } else if (arguments.has("summary")) {
-    Output file(arguments.text("summary"));
-    write_summary(summary, job.style, file);
-  }
-  tell_summary(summary, job, console.environment.notify);
+  run_and_summarize(read_run_flags(arguments, console), arguments, console);
 }
 
 }  // namespace
@@ -68,7 +15,8 @@ Command run_command() {
       .name = "run",
       .summary = "Run a streaming job: publish each window once, and correct it for late events",
       .positionals = {"SOURCE..."},
-      .description = "--size and --lateness are required; `wm tune` recommends a lateness.",
+      .description =
+          "--lateness is required, and --size or --gap; `wm tune` recommends a lateness.",
       .example =
           "wm run events.jsonl --size 10m --lateness 30s --by region\n"
           "wm run events.jsonl --size 1d --step 1m --lateness 30s --distinct user \\\n"

@@ -39,7 +39,7 @@ void run_verify(const Arguments& arguments, Console& console) {
         count_of(result.windows, "window"),
         result.counters_were_checked
             ? ", and with what is open they account for " + count_of(result.events, "event")
-            : ". These hops overlap unevenly, so they cannot be summed against the counters"));
+            : ". This job's rows cannot be summed against the counters"));
   }
   console.out.flush();
   fail_check(result.problems, console);

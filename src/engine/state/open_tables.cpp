@@ -52,6 +52,7 @@ OpenChanges OpenTables::save() {
 
 void OpenTables::restore(const std::vector<SavedRows>& log) {
   for (const SavedRows& piece : log) {
+    if (piece.table.kind == TableId::Kind::seen_values) continue;  // It is not a table.
     Logged& logged = tables_.try_emplace(piece.table, piece.width).first->second;
     logged.log_length += logged.table.load(piece.rows) + kRowsPerPiece;
   }

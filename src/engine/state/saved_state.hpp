@@ -22,6 +22,12 @@ struct TableId {
     corrected = 5,       // A sealed window's values before corrections that are not yet published.
     missed = 6,          // What a sealed window has missed and not yet published.
     backfilled_ids = 7,  // The events that the backfill of generation `time` counted.
+    seen_values = 8,     // For --dedupe.
+    open_sessions = 9,
+    sealed_sessions = 10,
+    last_session_ends = 11,
+    join_events = 12,     // Of side `detail`, from before `time`.
+    awaiting_match = 13,  // An outer join's left events of `time`.
   };
 
   Kind kind = Kind::slice;
@@ -67,6 +73,9 @@ class Archive {
   Archive(const Archive&) = delete;
   Archive& operator=(const Archive&) = delete;
   virtual ~Archive() = default;
+
+  // Of its last table of this kind, or kNoTime.
+  [[nodiscard]] virtual Time last_time_of(TableId::Kind kind) = 0;
 
   // Returns the row's saved cells.
   [[nodiscard]] virtual std::optional<std::string> find(const TableId& table,

@@ -34,7 +34,7 @@ StateTable::Index SealedTables::locate(Tables::iterator& held, const TableId& id
     const StateTable::Index row = held->second.table.find(key);
     if (row != StateTable::kAbsent || held->second.is_whole) return row;
   }
-  const auto saved = archive_ != nullptr ? archive_->find(id, key.text()) : std::nullopt;
+  const auto saved = may_be_archived(id) ? archive_->find(id, key.text()) : std::nullopt;
   if (!saved) return StateTable::kAbsent;
   if (held == tables_.end()) held = hold(id, StateTable(width), false);
   const StateTable::Index row = held->second.table.load_row(key, *saved);
@@ -48,16 +48,36 @@ ConstCells SealedTables::read(const TableId& id, const Key& key, size_t width) {
   return row == StateTable::kAbsent ? ConstCells() : held->second.table.read(row);
 }
 
+std::string_view SealedTables::read_text(const TableId& id, const Key& key) {
+  Tables::iterator held;
+  const StateTable::Index row = locate(held, id, key, StateTable::kHoldsTexts);
+  return row == StateTable::kAbsent ? std::string_view() : held->second.table.read_text(row);
+}
+
 Cells SealedTables::change(const TableId& id, const Key& key, ConstCells fresh) {
+  const auto [held, row] = row_to_change(id, key, fresh);
+  return held->table.change(row);
+}
+
+std::pair<SealedTables::Held*, StateTable::Index> SealedTables::row_to_change(const TableId& id,
+                                                                              const Key& key,
+                                                                              ConstCells fresh) {
   Tables::iterator held;
   StateTable::Index row = locate(held, id, key, fresh.size());
   if (row == StateTable::kAbsent) {
-    if (held == tables_.end()) held = hold(id, StateTable(fresh.size()), archive_ == nullptr);
+    if (held == tables_.end()) held = hold(id, StateTable(fresh.size()), !may_be_archived(id));
     row = held->second.table.find_or_add(key, fresh);
     recount(held->second);
   }
   note_change(held);
-  return held->second.table.change(row);
+  return {&held->second, row};
+}
+
+bool SealedTables::may_be_archived(const TableId& id) {
+  if (archive_ == nullptr) return false;
+  const auto [last, is_first_asking] = last_only_in_archive_.try_emplace(id.kind);
+  if (is_first_asking) last->second = archive_->last_time_of(id.kind);
+  return id.time <= last->second;
 }
 
 void SealedTables::free_through(TableId::Kind kind, Time time) {
@@ -94,6 +114,7 @@ void SealedTables::shrink_to(size_t bytes, int64_t saves_in_flight) {
     if (held->second.needs_save > saves_ - saves_in_flight) {
       by_age_.push_back(held->first);
     } else {
+      if (!may_be_archived(held->first)) last_only_in_archive_[held->first.kind] = held->first.time;
       bytes_ -= held->second.bytes;
       tables_.erase(held);
     }

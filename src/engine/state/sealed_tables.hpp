@@ -22,6 +22,16 @@ class SealedTables {
   [[nodiscard]] ConstCells read(const TableId& id, const Key& key, size_t width);
   [[nodiscard]] Cells change(const TableId& id, const Key& key, ConstCells fresh);
 
+  // The same for tables of texts. A text stays where it is until it is changed or a row is added to
+  // its table.
+  [[nodiscard]] std::string_view read_text(const TableId& id, const Key& key);
+  template <typename Change>
+  void change_text(const TableId& id, const Key& key, Change change) {
+    const auto [held, row] = row_to_change(id, key, {});
+    held->table.change_text(row, change);
+    recount(*held);
+  }
+
   // Forgets the tables of this kind up to this time.
   void free_through(TableId::Kind kind, Time time);
 
@@ -42,6 +52,9 @@ class SealedTables {
 
   Tables::iterator hold(const TableId& id, StateTable table, bool is_whole);
   StateTable::Index locate(Tables::iterator& held, const TableId& id, const Key& key, size_t width);
+  std::pair<Held*, StateTable::Index> row_to_change(const TableId& id, const Key& key,
+                                                    ConstCells fresh);
+  [[nodiscard]] bool may_be_archived(const TableId& id);
   void note_change(Tables::iterator held);
   void recount(Held& held);
 
@@ -49,6 +62,7 @@ class SealedTables {
   Tables tables_;
   std::deque<TableId> by_age_;
   std::map<TableId::Kind, Time> freed_;
+  std::map<TableId::Kind, Time> last_only_in_archive_;  // Later tables are in memory, if anywhere.
   int64_t saves_ = 0;
   std::vector<TableId> changed_;
   size_t bytes_ = 0;

@@ -27,6 +27,7 @@ StateTable::Index StateTable::find_sorted_or_add(const Key& key, ConstCells fres
   const Index row = size();
   index_.emplace(keys_.emplace_back(key.kept_in(long_keys_)), row);
   for (const Decimal cell : fresh) cells_.push_back(cell);
+  if (width_ == kHoldsTexts) texts_.emplace_back();
   return row;
 }
 
@@ -79,7 +80,8 @@ size_t StateTable::bytes() const {
       sizeof(StateTable) + 128;  // With its node and the allocator's share.
   return kOverhead + keys_.capacity() * sizeof(Key) + cells_.capacity() * sizeof(Decimal) +
          index_.capacity() * (sizeof(decltype(index_)::value_type) + 1) + long_keys_.bytes() +
-         order_.capacity() * sizeof(Index);
+         order_.capacity() * sizeof(Index) + texts_.capacity() * sizeof(std::string) +
+         text_bytes_ * 3 / 2;
 }
 
 void StateTable::note_change(Index row) {
@@ -113,7 +115,7 @@ std::string StateTable::save(bool in_key_order) {
     cells.clear();
     for (const Decimal cell : read(row)) SerialWriter(cells).decimal(cell);
     SerialWriter(saved).text(keys_[row].text());
-    SerialWriter(saved).text(cells);
+    SerialWriter(saved).text(width_ == kHoldsTexts ? texts_[row] : cells);
   }
   return saved;
 }
@@ -131,6 +133,10 @@ StateTable::Index StateTable::load_row(const Key& key, std::string_view saved_ce
   const bool was_all_saved = saved_rows_ == size();
   const Index row = find_or_add(key, {});
   cells_.resize(size() * width_);
+  if (width_ == kHoldsTexts) {
+    text_bytes_ += saved_cells.size() - texts_[row].size();
+    texts_[row] = saved_cells;
+  }
   SerialReader in(saved_cells);
   for (size_t cell = 0; cell < width_; ++cell) cells_[row * width_ + cell] = in.decimal();
   if (was_all_saved) saved_rows_ = size();

@@ -9,6 +9,7 @@
 
 #include "core/decimal.hpp"
 #include "core/key.hpp"
+#include "core/large_allocator.hpp"
 
 namespace wmark {
 
@@ -22,6 +23,8 @@ class StateTable {
   using Index = uint32_t;
   static constexpr Index kAbsent = ~Index{0};
 
+  static constexpr size_t kHoldsTexts = 0;  // As a width: each row is a text, and not numbers.
+
   explicit StateTable(size_t width) : width_(width) {}
 
   [[nodiscard]] size_t width() const { return width_; }
@@ -31,6 +34,15 @@ class StateTable {
   [[nodiscard]] Cells change(Index row) {
     if (row < saved_rows_) note_change(row);
     return {cells_.data() + row * width_, width_};
+  }
+
+  [[nodiscard]] std::string_view read_text(Index row) const { return texts_[row]; }
+  template <typename Change>
+  void change_text(Index row, Change change) {
+    if (row < saved_rows_) note_change(row);
+    text_bytes_ -= texts_[row].size();
+    change(texts_[row]);
+    text_bytes_ += texts_[row].size();
   }
 
   [[nodiscard]] Index find(const Key& key) const;
@@ -66,10 +78,14 @@ class StateTable {
   void sort_by_key(std::span<Index> rows) const;
 
   size_t width_;
-  std::vector<Key> keys_;
-  std::vector<Decimal> cells_;
+  std::vector<Key, LargeAllocator<Key>> keys_;
+  std::vector<Decimal, LargeAllocator<Decimal>> cells_;
+  std::vector<std::string> texts_;
+  size_t text_bytes_ = 0;
   Index sorted_rows_ = 0;  // These come first, and are not in `index_`.
-  absl::flat_hash_map<Key, Index, Key::Hash> index_;
+  absl::flat_hash_map<Key, Index, Key::Hash, std::equal_to<Key>,
+                      LargeAllocator<std::pair<const Key, Index>>>
+      index_;
   Arena long_keys_;
   std::vector<Index> order_;
 

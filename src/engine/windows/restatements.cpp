@@ -35,11 +35,6 @@ Cells Restatements::correct(Window window, const Key& group) {
   return cells;
 }
 
-void Restatements::miss(Window window, const Batch& batch, size_t row) {
-  StateTable& missed = context_.open.get({TableId::Kind::missed, window.end}, layout_.width());
-  layout_.add(missed.change(missed.find_or_add(batch.keys[0][row], layout_.empty())), batch, row);
-}
-
 void Restatements::overwrite(Window window, const Key& group, ConstCells cells, int64_t revision) {
   const Cells kept = sealed_cells(window.end, group);
   std::ranges::copy(cells.first(layout_.width()), kept.begin());
@@ -47,35 +42,22 @@ void Restatements::overwrite(Window window, const Key& group, ConstCells cells, 
 }
 
 bool Restatements::has_unpublished() {
-  return context_.open.first(TableId::Kind::corrected) ||
-         context_.open.first(TableId::Kind::missed);
+  return static_cast<bool>(context_.open.first(TableId::Kind::corrected));
 }
 
 void Restatements::publish() {
-  const auto publish_all = [&](TableId::Kind kind, const auto& complete) {
-    while (const auto first = context_.open.first(kind)) {
-      StateTable gathered = context_.open.take(first.id);
-      Row row{.window = windowing_.ending_at(first.id.time), .cause = Cause::late, .delta = delta_};
-      for (const StateTable::Index index : gathered.in_key_order()) {
-        row.group = gathered.key(index).text();
-        complete(row, gathered.key(index), gathered.read(index));
-        context_.publish(row);
-      }
+  while (const auto first = context_.open.first(TableId::Kind::corrected)) {
+    StateTable before = context_.open.take(first.id);
+    const Window window = windowing_.ending_at(first.id.time);
+    for (const StateTable::Index index : before.in_key_order()) {
+      const Cells cells = sealed_cells(window.end, before.key(index));
+      cells.back() += Decimal::whole(1);
+      layout_.values_of(cells, values_);
+      layout_.delta_of(before.read(index), values_, delta_);
+      context_.publish({RowKind::correction, window, before.key(index).text(),
+                        cells.back().whole_part(), Cause::late, values_, delta_});
     }
-  };
-  publish_all(TableId::Kind::corrected, [&](Row& row, const Key& group, ConstCells before) {
-    const Cells cells = sealed_cells(row.window.end, group);
-    cells.back() += Decimal::whole(1);
-    layout_.values_of(cells, values_);
-    layout_.delta_of(before, values_, delta_);
-    row.kind = RowKind::correction;
-    row.revision = cells.back().whole_part();
-    row.values = values_;
-  });
-  publish_all(TableId::Kind::missed, [&](Row& row, const Key& /*group*/, ConstCells cells) {
-    layout_.missed_delta_of(cells, delta_);
-    row.kind = RowKind::missed;
-  });
+  }
 }
 
 }  // namespace wmark

@@ -19,7 +19,6 @@ class Restatements {
 
   // Returns the group's cells, for the caller to change.
   [[nodiscard]] Cells correct(Window window, const Key& group);
-  void miss(Window window, const Batch& batch, size_t row);
 
   // Sets a group's cells and revision outright, as a backfill does.
   void overwrite(Window window, const Key& group, ConstCells cells, int64_t revision);

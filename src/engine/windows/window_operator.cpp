@@ -15,6 +15,7 @@ WindowOperator::WindowOperator(OperatorContext& context, const JobShape& shape,
                                          : make_growing_assembler(context.open, layout_)),
       sightings_(context, windowing_, layout_),
       restatements_(context, windowing_, layout_),
+      missed_(context, layout_),
       slices_per_microsecond_(1 / static_cast<double>(windowing_.stride())),
       values_(layout_.value_count()) {}
 
@@ -111,7 +112,7 @@ Verdict WindowOperator::add_late(const Batch& batch, size_t row, EndRange window
   if (!may_correct && !context_.records_missed) from = kNever;
   for_each_missed(from, [&](Window window) {
     if (!takes(window, batch, row)) {
-      if (context_.records_missed) restatements_.miss(window, batch, row);
+      if (context_.records_missed) layout_.add(missed_.cells_for(window, group), batch, row);
       has_corrections_ |= context_.records_missed;
       return;
     }
@@ -201,7 +202,9 @@ void WindowOperator::free_past_horizon() {
 }
 
 void WindowOperator::publish_corrections() {
-  if (std::exchange(has_corrections_, false)) restatements_.publish();
+  if (!std::exchange(has_corrections_, false)) return;
+  restatements_.publish();
+  missed_.publish();
 }
 
 Time WindowOperator::last_seal() {
@@ -229,7 +232,7 @@ int64_t WindowOperator::open_windows() {
 
 void WindowOperator::restore(SerialReader& in) {
   backfills_.restore(in);
-  has_corrections_ = restatements_.has_unpublished();
+  has_corrections_ = restatements_.has_unpublished() || missed_.has_unpublished();
   plan_next_seal(assembler_->resume(context_.watermark), context_.watermark.time);
   next_seal_ = std::min(next_window_end_, sightings_.next_retirement());
 }

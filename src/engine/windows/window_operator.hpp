@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/job_shape.hpp"
+#include "engine/missed_rows.hpp"
 #include "engine/operator.hpp"
 #include "engine/windows/assembler.hpp"
 #include "engine/windows/backfills.hpp"
@@ -26,7 +27,7 @@ class WindowOperator : public Operator {
   [[nodiscard]] int64_t open_windows() override;
   void publish_corrections() override;
   [[nodiscard]] size_t private_bytes() const override { return assembler_->private_bytes(); }
-  void save(SerialWriter& out) const override { backfills_.save(out); }
+  void save(SerialWriter& out) override { backfills_.save(out); }
   void restore(SerialReader& in) override;
 
   [[nodiscard]] const Windowing& windowing() const { return windowing_; }
@@ -67,6 +68,7 @@ class WindowOperator : public Operator {
   std::unique_ptr<Assembler> assembler_;
   Sightings sightings_;
   Restatements restatements_;
+  MissedRows missed_;
   Backfills backfills_;
 
   // Finds an event's slice without a branch that depends on which it is.

@@ -37,9 +37,9 @@ class FileFeed : public Feed {
  public:
   FileFeed(const InputOptions& options, CursorContext context, Merge& merge)
       : options_(options), context_(std::move(context)), merge_(merge), watch_(merge.news()) {
-    merge_.add(std::make_unique<AwaitedFiles>());
+    merge_.add(std::make_unique<AwaitedFiles>(), options.files.side);
   }
-  ~FileFeed() override { merge_.clear(); }
+  ~FileFeed() override { merge_.remove(options_.files.side); }
 
   void attend() override {
     const size_t ended = std::erase_if(open_, [](const auto* file) { return !file->is_open(); });
@@ -160,7 +160,7 @@ class FileFeed : public Feed {
     candidate.is_due = false;
     if (options_.files_are_partitions) file->partition = path;
     open_.push_back(file.get());
-    merge_.add(std::move(file));
+    merge_.add(std::move(file), options_.files.side);
   }
 
   const InputOptions& options_;

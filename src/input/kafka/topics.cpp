@@ -45,6 +45,7 @@ class TopicFeed : public Feed {
       : options_(options.kafka),
         history_(*options.files.history),
         merge_(merge),
+        side_(options.files.side),
         notify_(notify),
         decoder_(options.files.read, survey) {
     for (const std::string& source : options.sources) {
@@ -54,7 +55,7 @@ class TopicFeed : public Feed {
 
   ~TopicFeed() override {
     for (TopicReader& topic : topics_) topic.mirror_positions();
-    merge_.clear();
+    merge_.remove(side_);
   }
 
   void attend() override {
@@ -112,13 +113,14 @@ class TopicFeed : public Feed {
           static_cast<int32_t>(topic.cursors.size()));
       if (has_begun) notify_("reading the new partition " + cursor->name());
       topic.cursors.push_back(cursor.get());
-      merge_.add(std::move(cursor));
+      merge_.add(std::move(cursor), side_);
     }
   }
 
   const KafkaOptions& options_;
   SourceHistory& history_;
   Merge& merge_;
+  std::optional<size_t> side_;
   const Notify& notify_;
   MessageDecoder decoder_;
   std::deque<TopicReader> topics_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "ledger/queries/tiling.hpp"
+
 namespace wmark {
 namespace {
 
@@ -32,6 +34,7 @@ class WindowExplainer {
   WindowChange follow(std::span<const Run> runs) {
     WindowChange window{runs[0].window, no_change()};
     std::map<std::string, GroupChange, std::less<>> groups;
+    std::set<std::string, std::less<>> new_groups;
     for (const Run& run : runs) {
       if (run.kind == RowKind::missed) {
         if (!is_before(run)) window.missed += added_by(run);
@@ -40,6 +43,9 @@ class WindowExplainer {
       ledger_.for_each_row(run, [&](const Row& row) {
         if (!query_.groups.passes(row.group)) return;
         auto group = groups.find(row.group);
+        // A join seals pairs into one window at different times, so some of its groups may be new.
+        if (row.kind == RowKind::seal && !is_before(run)) new_groups.emplace(row.group);
+        if (new_groups.contains(row.group)) return;
         if (group == groups.end()) {
           group = groups.emplace(row.group, GroupChange{std::string(row.group), no_change()}).first;
         }
@@ -47,14 +53,55 @@ class WindowExplainer {
         if (!is_before(run) && run.cause == Cause::backfill) window.backfills.insert(run.backfill);
       });
     }
-    for (auto& [name, group] : groups) {
-      add_to(window.change, group.change);
-      if (group.sequence_after > group.sequence_before) window.groups.push_back(std::move(group));
-    }
-    std::ranges::stable_sort(window.groups, std::greater{}, [&](const GroupChange& group) {
-      return group.change.difference(query_.value).abs();
-    });
+    for (auto& [name, group] : groups) add_group(window, std::move(group));
+    rank_groups(window);
     return window;
+  }
+
+  // A session that was withdrawn lives on in the longer one that replaced it, so the two are one
+  // change: from what was published before to what is published now.
+  void fold_sessions(const std::vector<WindowChange>& changes,
+                     const std::function<void(const WindowChange&)>& visit) const {
+    std::map<std::string_view, std::map<Time, std::pair<Time, GroupChange>>>
+        standing;  // By group and end.
+    const auto is_withdrawn = [](const GroupChange& group) {
+      return group.change.after[0] == Decimal();
+    };
+    for (const WindowChange& change : changes) {
+      for (const GroupChange& group : change.groups) {
+        if (!is_withdrawn(group))
+          standing[group.group][change.window.end] = {change.window.start, group};
+      }
+    }
+    std::map<std::pair<Time, Time>, WindowChange> folded;
+    const auto keep = [&](Window window, const GroupChange& group) {
+      add_group(folded.try_emplace({window.end, window.start}, WindowChange{window, no_change()})
+                    .first->second,
+                group);
+    };
+    for (const WindowChange& change : changes) {
+      for (const GroupChange& group : change.groups) {
+        if (!is_withdrawn(group)) continue;
+        auto& sessions = standing[group.group];
+        const auto heir = sessions.lower_bound(change.window.end);
+        if (heir == sessions.end() || heir->second.first > change.window.start) {
+          keep(change.window, group);
+          continue;
+        }
+        GroupChange& merged = heir->second.second;
+        add_to(merged.change.before, group.change.before);
+        add_to(merged.change.late, group.change.late);
+        merged.sequence_before =
+            std::max(merged.sequence_before, query_.since ? group.sequence_before : 0);
+      }
+    }
+    for (const auto& [name, sessions] : standing) {
+      for (const auto& [end, session] : sessions) keep({session.first, end}, session.second);
+    }
+    for (auto& [place, window] : folded) {
+      rank_groups(window);
+      visit(window);
+    }
   }
 
  private:
@@ -76,6 +123,17 @@ class WindowExplainer {
     }
   }
 
+  void add_group(WindowChange& window, GroupChange group) const {
+    add_to(window.change, group.change);
+    if (group.sequence_after > group.sequence_before) window.groups.push_back(std::move(group));
+  }
+
+  void rank_groups(WindowChange& window) const {
+    std::ranges::stable_sort(window.groups, std::greater{}, [&](const GroupChange& group) {
+      return group.change.difference(query_.value).abs();
+    });
+  }
+
   void take(const Row& row, bool is_before, GroupChange& group) const {
     Change& change = group.change;
     change.after.assign(row.values.begin(), row.values.end());
@@ -93,29 +151,49 @@ class WindowExplainer {
   std::vector<Decimal> zeros_;
 };
 
-}  // namespace
-
-bool Tiling::exists() const {
-  const WindowSpec& spec = windowing_.spec();
-  // Hops that count from each local midnight do not keep step with periods.
-  return !windowing_.is_hopping() ||
-         (spec.size % spec.slide == 0 && (!spec.zone || spec.slide % kDay == 0));
+// A join's evidence has the join key as its group.
+void for_each_event_behind_pairs(const Ledger& ledger, const WindowChange& change,
+                                 const std::function<void(const LateEvent&)>& visit) {
+  const JoinShape& join = *ledger.shape().join;
+  std::set<std::tuple<std::string, std::string, Decimal>> members;
+  for (const GroupChange& pair : change.groups) {
+    const std::vector<KeyPart> parts = split_key(pair.group, ledger.shape().by.size());
+    const auto text_of = [&](size_t first, size_t count) {
+      return join_key({&parts[first], &parts[first] + count});
+    };
+    for (size_t side = 0; side < kSideNames.size(); ++side) {
+      members.emplace(text_of(0, join.on.size()), text_of(join.first_field_of(side), 1),
+                      pair.change.after[JoinShape::left_time + side]);
+    }
+  }
+  const TimeRange reach{change.window.start + std::min<Duration>(join.least, 0),
+                        change.window.end + std::max<Duration>(join.most, 0)};
+  ledger.for_each_late_event(reach, [&](const LateEvent& event) {
+    if (!event.is_dropped && members.contains({std::string(event.group), std::string(event.id),
+                                               in_seconds(event.event_time)}))
+      visit(event);
+  });
 }
+
+}  // namespace
 
 std::optional<RangeChange> explain(Ledger& ledger, const ExplainQuery& query,
                                    const std::function<void(const WindowChange&)>& visit) {
   WindowExplainer explainer(ledger, query);
   const Tiling tiling(ledger.shape());
   RangeChange total;
+  std::vector<WindowChange> sessions;
   ledger.for_each_window(query.range, [&](std::span<const Run> runs) {
     while (!runs.empty() && runs.back().published_at > query.until)
       runs = runs.first(runs.size() - 1);
     if (runs.empty()) return;
-    const bool is_new = runs[0].kind == RowKind::seal && !explainer.is_before(runs[0]);
+    const bool is_new =
+        runs[0].kind == RowKind::seal && !explainer.is_before(runs[0]) && !ledger.shape().join;
     bool has_changed = false;
     for (const Run& run : runs) {
-      const bool is_change = !is_new && !explainer.is_before(run);
-      has_changed |= is_change && run.kind == RowKind::correction;
+      const bool is_added = is_new || (run.kind == RowKind::seal && !explainer.is_before(run));
+      const bool is_change = !is_added && !explainer.is_before(run);
+      has_changed |= is_change && run.kind != RowKind::missed;
       if (!tiling.has(run.window)) continue;
       const Totals added = explainer.added_by(run);
       if (run.kind == RowKind::missed) {
@@ -124,21 +202,31 @@ std::optional<RangeChange> explain(Ledger& ledger, const ExplainQuery& query,
       }
       total.after += added;
       Totals& by_cause = run.cause == Cause::backfill ? total.backfill : total.late;
-      (is_change ? by_cause : is_new ? total.newly_sealed : total.before) += added;
+      (is_change ? by_cause : is_added ? total.newly_sealed : total.before) += added;
     }
     if (!has_changed) return;
-    if (const WindowChange change = explainer.follow(runs); !change.groups.empty()) visit(change);
+    WindowChange change = explainer.follow(runs);
+    if (change.groups.empty()) return;
+    ledger.shape().gap > 0 ? sessions.push_back(std::move(change)) : visit(change);
   });
+  explainer.fold_sessions(sessions, visit);
   return tiling.exists() ? std::optional(total) : std::nullopt;
 }
 
 void for_each_event_behind(const Ledger& ledger, const WindowChange& change,
                            const std::function<void(const LateEvent&)>& visit) {
+  if (ledger.shape().join) {
+    for_each_event_behind_pairs(ledger, change, visit);
+    return;
+  }
+  const bool has_fixed_windows = ledger.shape().has_fixed_windows();
   std::map<std::string_view, const GroupChange*> groups;
   for (const GroupChange& group : change.groups) groups.emplace(group.group, &group);
   ledger.for_each_late_event({change.window.start, change.window.end}, [&](const LateEvent& event) {
     const auto group = groups.find(event.group);
-    if (group == groups.end() || event.is_dropped || event.watermark < change.window.end) return;
+    if (group == groups.end() || event.is_dropped ||
+        (has_fixed_windows && event.watermark < change.window.end))
+      return;
     const GroupChange& span = *group->second;
     if (event.next_sequence > span.sequence_before && event.next_sequence <= span.sequence_after)
       visit(event);

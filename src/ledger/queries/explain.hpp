@@ -67,16 +67,4 @@ std::optional<RangeChange> explain(Ledger& ledger, const ExplainQuery& query,
 void for_each_event_behind(const Ledger& ledger, const WindowChange& change,
                            const std::function<void(const LateEvent&)>& visit);
 
-// Picks windows that hold every event exactly once. Hops that do not divide their size have none.
-class Tiling {
- public:
-  explicit Tiling(const JobShape& shape) : windowing_(shape.windows) {}
-
-  [[nodiscard]] bool exists() const;
-  [[nodiscard]] bool has(Window window) const { return windowing_.is_period(window); }
-
- private:
-  Windowing windowing_;
-};
-
 }  // namespace wmark

@@ -1,6 +1,7 @@
 #include "ledger/queries/show.hpp"
 
 #include "ledger/queries/status.hpp"
+#include "ledger/queries/tiling.hpp"
 
 namespace wmark {
 namespace {
@@ -15,14 +16,13 @@ class RowForwarder : public EngineListener {
 };
 
 void show_open(Ledger& ledger, const ShowQuery& query, const RowVisitor& visit) {
-  const Windowing windowing(ledger.shape().windows);
+  const bool is_cumulative = ledger.shape().windows.step > 0;
+  const Tiling periods(ledger.shape());
   const Time watermark = read_status(ledger).watermark;
   for_each_unpublished_row(ledger, [&](Row row) {
     // Of a cumulative period's open steps, only the last says anything of its own.
-    if (row.kind != RowKind::seal ||
-        (windowing.is_cumulative() && !windowing.is_period(row.window)))
-      return;
-    const Time start = windowing.is_cumulative() ? row.window.end - 1 : row.window.start;
+    if (row.kind != RowKind::seal || (is_cumulative && !periods.has(row.window))) return;
+    const Time start = is_cumulative ? row.window.end - 1 : row.window.start;
     if (start < query.range.from || row.window.end > query.range.to ||
         !query.groups.passes(row.group))
       return;
@@ -84,12 +84,14 @@ void show(Ledger& ledger, const ShowQuery& query, const RowVisitor& visit) {
                                                     : RowKind::correction;
   ledger.for_each_window(query.range, [&](std::span<const Run> runs) {
     if (query.view == View::latest) {
-      for (const auto& [group, kept] : latest_rows(ledger, runs, query.groups, query.as_of))
-        visit(kept.row());
+      for (const auto& [group, kept] : latest_rows(ledger, runs, query.groups, query.as_of)) {
+        if (kept.row().kind != RowKind::withdraw) visit(kept.row());
+      }
       return;
     }
     for (const Run& run : runs) {
-      if (run.kind != kind || run.published_at > query.as_of) continue;
+      const RowKind kind_shown = run.kind == RowKind::withdraw ? RowKind::correction : run.kind;
+      if (kind_shown != kind || run.published_at > query.as_of) continue;
       ledger.for_each_row(run, [&](const Row& row) {
         if (query.groups.passes(row.group)) visit(row);
       });

@@ -9,11 +9,6 @@
 namespace wmark {
 namespace {
 
-class DeafListener : public EngineListener {
- public:
-  void on_row(const Row& /*row*/) override {}
-};
-
 std::string explain_quiet(const WatermarkTracker& tracker) {
   const Duration silence = floor_to(tracker.silence(), kSecond);
   if (silence <= 0) return "";

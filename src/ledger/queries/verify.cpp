@@ -4,10 +4,10 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
+#include "engine/windows/window_operator.hpp"
 #include "ledger/damaged.hpp"
-#include "ledger/queries/explain.hpp"
 #include "ledger/queries/show.hpp"
-#include "ledger/queries/status.hpp"
+#include "ledger/queries/tiling.hpp"
 #include "ledger/schema.hpp"
 
 namespace wmark {
@@ -19,7 +19,9 @@ class Verifier {
       : ledger_(path),
         result_(result),
         tiling_(ledger_.shape()),
-        counters_(read_status(ledger_).counters) {}
+        layout_(ledger_.shape()),
+        engine_(ledger_.engine_spec(), nobody_, ledger_.state()),
+        counters_(engine_.counters()) {}
 
   void run() {
     const Database& database = ledger_.database();
@@ -94,6 +96,26 @@ class Verifier {
                            run.first_sequence, run.last_sequence);
       });
     }
+    for (const auto& [group, kept] : latest) check_kept_cells(kept.row());
+  }
+
+  // The next late event would start from these.
+  void check_kept_cells(const Row& row) {
+    const auto* windows = dynamic_cast<const WindowOperator*>(&engine_.operation());
+    if (windows == nullptr || !windows->keeps_cells_of(row.window)) return;
+    // Cells are ahead of the published values while a correction is being gathered.
+    const StateTable* gathering =
+        engine_.context().open.find({TableId::Kind::corrected, row.window.end});
+    if (gathering != nullptr && gathering->find(Key(row.group)) != StateTable::kAbsent) return;
+    std::vector<Decimal> values(row.values.size());
+    if (const auto saved =
+            ledger_.archive().find({TableId::Kind::window, row.window.end}, row.group)) {
+      StateTable cells(layout_.width());
+      layout_.values_of(cells.read(cells.load_row({}, *saved)), values);
+    }
+    require(std::ranges::equal(values, row.values), [&] {
+      return place(row.window, row.group) + ": the job's state differs from the latest row";
+    });
   }
 
   void check_step(const KeptRow& before, const Row& row) {
@@ -134,8 +156,8 @@ class Verifier {
                          count_of(counters_.late.events, "late event"),
                          with_thousands(evidence.events));
     });
-    result_.counters_were_checked = tiling_.exists();
-    if (!tiling_.exists()) return;
+    result_.counters_were_checked = tiling_.exists() && !ledger_.shape().join;
+    if (!result_.counters_were_checked) return;
     require(events_in_rows_ == result_.events, [&] {
       return fmt::format("it counts {}, but its windows account for {}",
                          count_of(result_.events, "event"), with_thousands(events_in_rows_));
@@ -150,7 +172,10 @@ class Verifier {
   Ledger ledger_;
   Verification& result_;
   Tiling tiling_;
-  Counters counters_;
+  CellLayout layout_;
+  DeafListener nobody_;
+  Engine engine_;
+  const Counters& counters_;
   int64_t events_in_rows_ = 0;
   UInt128 amount_in_rows_ = 0;
 };

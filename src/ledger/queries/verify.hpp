@@ -10,7 +10,7 @@ struct Verification {
   int64_t rows = 0;
   int64_t windows = 0;
   int64_t events = 0;
-  bool counters_were_checked = false;  // Not for hops that do not divide their size.
+  bool counters_were_checked = false;  // Not for joins, nor hops that do not divide their size.
   std::vector<std::string> problems;   // The first few.
 };
 

@@ -1,0 +1,185 @@
+#include "engine/joins/join_operator.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace wmark {
+
+JoinOperator::JoinOperator(OperatorContext& context, const JobShape& shape)
+    : context_(context),
+      join_(*shape.join),
+      layout_(shape),
+      missed_(context, layout_),
+      stores_{JoinStore(context.sealed, 0, join_.most - join_.least),
+              JoinStore(context.sealed, 1, join_.most - join_.least)} {
+  plan_next_seal();
+}
+
+Verdict JoinOperator::add(const Batch& batch, size_t row) {
+  using State = JoinEvent::State;
+  const size_t side = context_.side;
+  const Key& key = batch.keys[0][row];
+  JoinEvent event{batch.event_time[row], batch.numbers[0][row], batch.keys[1][row].text(),
+                  ++counts_[side]};
+  event.is_late = context_.watermark.has_sealed(event.time + 1);
+  if (event.is_late && !context_.rules.corrects(event.time + 1, context_.watermark))
+    return refuse(key, event);
+
+  // As in SQL, a null equals nothing.
+  const bool can_match = key.text().find(Key::kNull) == std::string_view::npos;
+  if (side == 1) {
+    if (!can_match) return {.is_late = event.is_late};
+    stores_[0].for_each_between(key, event.time - join_.most, event.time - join_.least,
+                                [&](JoinEvent& left) { match(key, left, event); });
+    stores_[1].add(key, event);
+    return {.is_late = event.is_late};
+  }
+  stores_[1].for_each_between(key, event.time + join_.least, event.time + join_.most,
+                              [&](const JoinEvent& right) { match(key, event, right); });
+  const bool is_alone = join_.is_outer && event.state == State::unmatched;
+  if (is_alone && context_.watermark.has_sealed(event.time + join_.most + 1)) {
+    publish(event.is_late ? RowKind::correction : RowKind::seal, key, event, nullptr);
+    event.state = State::published_alone;
+  }
+  event.place = stores_[0].add(key, event);
+  if (is_alone && event.state == State::unmatched) await_match(key, event);
+  return {.is_late = event.is_late};
+}
+
+Verdict JoinOperator::refuse(const Key& key, const JoinEvent& event) {
+  if (context_.records_missed) {
+    const bool is_left = context_.side == 0;
+    set_group(key, is_left ? &event : nullptr, is_left ? nullptr : &event);
+    const Cells cells = missed_.cells_for(minute_of(event.time), Key(group_));
+    cells[CellLayout::kEvents] = Decimal::whole(1);
+    cells[is_left ? CellLayout::kAmount : size_t{JoinShape::right_amount}] = event.amount.or_zero();
+    has_corrections_ = true;
+  }
+  return {.is_late = true,
+          .is_dropped = true,
+          .is_set_aside = context_.rules.policy_of(event.time + 1) == Policy::side};
+}
+
+void JoinOperator::match(const Key& key, JoinEvent& left, const JoinEvent& right) {
+  if (left.state == JoinEvent::State::published_alone)
+    publish(RowKind::withdraw, key, left, nullptr);
+  publish(left.is_late || right.is_late ? RowKind::correction : RowKind::seal, key, left, &right);
+  if (join_.is_outer) left.state = JoinEvent::State::matched;
+}
+
+// The table's time is the left event's, and the key its place followed by the join key.
+void JoinOperator::await_match(const Key& key, const JoinEvent& left) {
+  std::string text;
+  SerialWriter(text).integer(static_cast<int64_t>(left.place));
+  context_.open.get({TableId::Kind::awaiting_match, left.time}, 1)
+      .find_or_add(Key(text += key.text()), std::array{Decimal()});
+  next_seal_ = std::min(next_seal_, left.time + join_.most + 1);
+}
+
+void JoinOperator::seal() {
+  auto due = context_.open.first(TableId::Kind::awaiting_match);
+  for (; due && context_.watermark.has_sealed(due.id.time + join_.most + 1);
+       due = context_.open.first(due.id.kind)) {
+    const StateTable awaiting = context_.open.take(due.id);
+    for (StateTable::Index row = 0; row < awaiting.size(); ++row) {
+      const std::string_view text = awaiting.key(row).text();
+      SerialReader in(text);
+      const auto place = static_cast<size_t>(in.integer());
+      const Key key(text.substr(text.size() - in.bytes_left()));
+      JoinEvent left = stores_[0].at(key, due.id.time, place);
+      if (left.state != JoinEvent::State::unmatched) continue;
+      publish(left.is_late ? RowKind::correction : RowKind::seal, key, left, nullptr);
+      left.state = JoinEvent::State::published_alone;
+      stores_[0].set_state(key, left);
+    }
+  }
+  if (context_.watermark.has_sealed(next_freeing_)) {
+    next_freeing_ = context_.watermark.time + stores_[0].table_length();
+    // No event before this time will be taken any more, so nothing out of its reach is needed.
+    const Time first_taken =
+        std::min(context_.rules.first_correctable(context_.watermark), context_.watermark.time + 1);
+    const Duration reach = std::max({join_.most, -join_.least, Duration{0}});
+    if (first_taken > -kTimeLimit)
+      context_.sealed.free_through(TableId::Kind::join_events, first_taken - 1 - reach);
+  }
+  plan_next_seal();
+}
+
+void JoinOperator::plan_next_seal() {
+  const auto due = context_.open.first(TableId::Kind::awaiting_match);
+  next_seal_ = std::min(next_freeing_, due ? due.id.time + join_.most + 1 : kNever);
+}
+
+void JoinOperator::set_group(const Key& key, const JoinEvent* left, const JoinEvent* right) {
+  group_ = key.text();
+  const std::array events{left, right};
+  for (size_t side = 0; side < events.size(); ++side) {
+    if (events[side] != nullptr) {
+      (group_ += Key::kSeparator) += events[side]->carried;
+      continue;
+    }
+    for (size_t field = 0; field <= join_.carried[side].size(); ++field)
+      (group_ += Key::kSeparator) += Key::kNull;
+  }
+  std::array<char, 48> pair{Key::kSeparator};
+  char* end = pair.data() + 1;
+  if (left != nullptr) end = std::to_chars(end, end + 20, left->number).ptr;
+  *end++ = ':';
+  if (right != nullptr) end = std::to_chars(end, end + 20, right->number).ptr;
+  group_.append(pair.data(), end);
+}
+
+void JoinOperator::publish(RowKind kind, const Key& key, const JoinEvent& left,
+                           const JoinEvent* right) {
+  using Values = std::array<Decimal, JoinShape::value_count>;
+  const Values whole{Decimal::whole(1), left.amount.or_zero(),
+                     right != nullptr ? right->amount.or_zero() : Decimal(), in_seconds(left.time),
+                     in_seconds(right != nullptr ? right->time : kNoTime)};
+  set_group(key, &left, right);
+  Row row{.kind = kind, .window = minute_of(left.time), .group = group_, .values = whole};
+  if (kind == RowKind::seal) {
+    context_.publish(row);
+    return;
+  }
+  // A withdrawn row keeps its time, by which its reader finds it.
+  const Values nothing{Decimal(), Decimal(), Decimal(), whole[JoinShape::left_time],
+                       Decimal::null()};
+  const bool withdraws = kind == RowKind::withdraw;
+  Values delta;
+  layout_.delta_of(withdraws ? whole : nothing, withdraws ? nothing : whole, delta);
+  row.revision = withdraws && left.is_late ? 2 : 1;
+  row.cause = Cause::late;
+  row.delta = delta;
+  if (withdraws) row.values = nothing;
+  context_.publish(row);
+}
+
+void JoinOperator::publish_corrections() {
+  if (std::exchange(has_corrections_, false)) missed_.publish();
+}
+
+Time JoinOperator::last_seal() {
+  Time last = kNoTime;
+  auto due = context_.open.first(TableId::Kind::awaiting_match);
+  for (; due; due = context_.open.after(due.id)) last = due.id.time + join_.most + 1;
+  return last;
+}
+
+int64_t JoinOperator::open_windows() {
+  int64_t minutes = 0;
+  auto due = context_.open.first(TableId::Kind::awaiting_match);
+  for (; due; due = context_.open.first_from({due.id.kind, minute_of(due.id.time).end})) ++minutes;
+  return minutes;
+}
+
+void JoinOperator::save(SerialWriter& out) {
+  for (const int64_t count : counts_) out.integer(count);
+}
+
+void JoinOperator::restore(SerialReader& in) {
+  for (int64_t& count : counts_) count = in.integer();
+  has_corrections_ = missed_.has_unpublished();
+  plan_next_seal();
+}
+
+}  // namespace wmark

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "engine/joins/join_store.hpp"
+#include "engine/missed_rows.hpp"
+
+namespace wmark {
+
+// Publishes a pair as soon as its second event comes, and in an outer join, a left event alone once
+// no match can still be on time.
+class JoinOperator : public Operator {
+ public:
+  JoinOperator(OperatorContext& context, const JobShape& shape);
+
+  Verdict add(const Batch& batch, size_t row) override;
+  void seal() override;
+  [[nodiscard]] Time last_seal() override;
+  [[nodiscard]] int64_t open_windows() override;
+  void publish_corrections() override;
+  [[nodiscard]] size_t private_bytes() const override { return 0; }
+  void save(SerialWriter& out) override;
+  void restore(SerialReader& in) override;
+
+ private:
+  static Window minute_of(Time time) {
+    return {floor_to(time, kMinute), floor_to(time, kMinute) + kMinute};
+  }
+
+  Verdict refuse(const Key& key, const JoinEvent& event);
+  void match(const Key& key, JoinEvent& left, const JoinEvent& right);
+  void await_match(const Key& key, const JoinEvent& left);
+  void publish(RowKind kind, const Key& key, const JoinEvent& left, const JoinEvent* right);
+  void set_group(const Key& key, const JoinEvent* left, const JoinEvent* right);
+  void plan_next_seal();
+
+  OperatorContext& context_;
+  JoinShape join_;
+  CellLayout layout_;
+  MissedRows missed_;
+  std::array<JoinStore, 2> stores_;
+  std::array<int64_t, 2> counts_{};
+  Time next_freeing_ = -kTimeLimit;
+  std::string group_;
+};
+
+}  // namespace wmark

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+
+#include "core/serial.hpp"
+#include "engine/operator.hpp"
+
+namespace wmark {
+
+// An event of a join. Its text is that of a Key, and points into another's memory.
+struct JoinEvent {
+  enum class State : char { unmatched, matched, published_alone };
+
+  Time time = 0;
+  Decimal amount;
+  std::string_view carried;
+  int64_t number = 0;  // Counted within its side.
+  bool is_late = false;
+  State state = State::unmatched;
+  size_t place = 0;  // In its list.
+};
+
+// One side's events, in a list for each key and stretch of time. A stretch is as long as the join's
+// range, so an event's matches are in at most two lists. The lists are sealed tables, so the old
+// ones move to disk.
+class JoinStore {
+ public:
+  JoinStore(SealedTables& tables, size_t side, Duration range_length)
+      : tables_(tables),
+        side_(static_cast<int64_t>(side)),
+        stretch_(range_length + 1),
+        table_length_(stretch_ * (kMinute / stretch_ + 1)) {}
+
+  // Returns its place.
+  size_t add(const Key& key, const JoinEvent& event);
+
+  // Calls `visit(event)` for those from `from` to `to`, both included. It may change their state.
+  template <typename Visit>
+  void for_each_between(const Key& key, Time from, Time to, Visit visit) {
+    for (Time stretch = floor_to(from, stretch_); stretch <= to; stretch += stretch_) {
+      const std::string_view list = tables_.read_text(table_for(stretch), list_key(key, stretch));
+      // Without the bounds, a hot key could be searched again and again for nothing.
+      if (list.empty() || bound(list, kLatest) < from || bound(list, kEarliest) > to) continue;
+      for (SerialReader in(list.substr(kFirstPlace)); !in.done();) {
+        JoinEvent event = read(in, list, stretch);
+        if (event.time < from || event.time > to) continue;
+        const JoinEvent::State before = event.state;
+        visit(event);
+        if (event.state != before) set_state(key, event);
+      }
+    }
+  }
+
+  [[nodiscard]] JoinEvent at(const Key& key, Time time, size_t place);
+  // Leaves the list where it is in memory.
+  void set_state(const Key& key, const JoinEvent& event);
+
+  [[nodiscard]] Duration table_length() const { return table_length_; }
+
+ private:
+  // A list begins with its earliest and its latest time, eight bytes each.
+  static constexpr size_t kEarliest = 0;
+  static constexpr size_t kLatest = 8;
+  static constexpr size_t kFirstPlace = 16;
+
+  static Time bound(std::string_view list, size_t which) {
+    return static_cast<Time>(load_word(&list[which]));
+  }
+  static JoinEvent read(SerialReader& in, std::string_view list, Time stretch);
+
+  [[nodiscard]] TableId table_for(Time time) const {
+    return {TableId::Kind::join_events, floor_to(time, table_length_) + table_length_, side_};
+  }
+  // Valid until the next call.
+  Key list_key(const Key& key, Time time);
+
+  SealedTables& tables_;
+  int64_t side_;
+  Duration stretch_;
+  Duration table_length_;
+  std::string key_text_;
+};
+
+}  // namespace wmark

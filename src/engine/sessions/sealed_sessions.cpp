@@ -1,0 +1,78 @@
+#include "engine/sessions/sealed_sessions.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace wmark {
+namespace {
+
+constexpr TableId kLastEnds{TableId::Kind::last_session_ends, 0};
+constexpr Decimal kNoSessionYet = Decimal::from_units(kNoTime);
+
+}  // namespace
+
+Time SealedSessions::last_end(const Key& group) {
+  const ConstCells cells = context_.sealed.read(kLastEnds, group, 1);
+  return cells.empty() ? kNoTime : static_cast<Time>(cells[0].units());
+}
+
+// The table's time is later than the end of any session in it, so that it can be freed by time.
+TableId SealedSessions::table_for(Time start, int64_t level) const {
+  const Duration length = gap_ << level;
+  return {TableId::Kind::sealed_sessions, floor_to(start, length) + 3 * length, level};
+}
+
+void SealedSessions::add(const Key& group, const Session& session, int64_t revision) {
+  const Window window = session.window;
+  Decimal& last = context_.sealed.change(kLastEnds, group, {&kNoSessionYet, 1})[0];
+  last = std::max(last, Decimal::from_units(window.end));
+  if (window.end + 1 < context_.rules.first_correctable(context_.watermark)) return;
+
+  const auto level = static_cast<int64_t>(std::bit_width(
+                         static_cast<uint64_t>((window.end - window.start) / gap_))) -
+                     1;
+  levels_ = std::max(levels_, level + 1);
+  context_.sealed.change_text(table_for(window.start, level), group, [&](std::string& text) {
+    SerialWriter out(text);
+    out.integer(revision);
+    session.save(out);
+  });
+}
+
+std::vector<SealedSessions::Found> SealedSessions::touching(const Key& group, Window window) {
+  std::vector<Found> found;
+  for (int64_t level = 0; level < levels_; ++level) {
+    const Duration length = gap_ << level;
+    for (Time start = floor_to(window.start, length) - 2 * length; start <= window.end;
+         start += length) {
+      const TableId table = table_for(start, level);
+      SerialReader in(context_.sealed.read_text(table, group));
+      if (in.done()) continue;
+      in.integer();
+      const Window sealed = Session::saved_window(in);
+      if (sealed.start <= window.end && window.start <= sealed.end)
+        found.push_back({table, sealed});
+    }
+  }
+  return found;
+}
+
+Session SealedSessions::take(const Key& group, const Found& found) {
+  std::string saved;
+  context_.sealed.change_text(found.table, group, [&](std::string& text) { saved.swap(text); });
+  SerialReader in(saved);
+  PublishedSession published{found.window, in.integer(),
+                             std::vector<Decimal>(layout_.value_count())};
+  Session session = Session::restored(in, layout_);
+  layout_.values_of(session.cells(), published.values);
+  session.replaces = {std::move(published)};
+  return session;
+}
+
+void SealedSessions::free_before(Time time) {
+  if (levels_ == 0 || time <= next_freeing_) return;
+  context_.sealed.free_through(TableId::Kind::sealed_sessions, time - 1);
+  next_freeing_ = time + gap_;
+}
+
+}  // namespace wmark

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/operator.hpp"
+#include "engine/sessions/session.hpp"
+
+namespace wmark {
+
+// Finds published sessions by group and time, with nothing but look-ups by key.
+//
+// A session of level L is at least 2^L gaps long, and is filed by its start on a grid of that
+// length. A group's sessions do not overlap, so no two share a cell, and those that touch a moment
+// are in one of a few cells of each level.
+class SealedSessions {
+ public:
+  struct Found {
+    TableId table;
+    Window window;
+  };
+
+  SealedSessions(OperatorContext& context, const CellLayout& layout, Duration gap)
+      : context_(context), layout_(layout), gap_(gap) {}
+
+  // The end of the group's last published session, or kNoTime. It is kept under every policy.
+  [[nodiscard]] Time last_end(const Key& group);
+  void add(const Key& group, const Session& session, int64_t revision);
+
+  // Of those that late events may still change.
+  [[nodiscard]] std::vector<Found> touching(const Key& group, Window window);
+  // The result replaces what was published.
+  [[nodiscard]] Session take(const Key& group, const Found& found);
+
+  void free_before(Time time);
+  void save(SerialWriter& out) const { out.integer(levels_); }
+  void restore(SerialReader& in) { levels_ = in.integer(); }
+
+ private:
+  [[nodiscard]] TableId table_for(Time start, int64_t level) const;
+
+  OperatorContext& context_;
+  const CellLayout& layout_;
+  Duration gap_;
+  int64_t levels_ = 0;
+  Time next_freeing_ = kNoTime;
+};
+
+}  // namespace wmark

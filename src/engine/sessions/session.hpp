@@ -1,0 +1,47 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/container/inlined_vector.h>
+
+#include <string>
+#include <vector>
+
+#include "core/serial.hpp"
+#include "engine/cell_layout.hpp"
+#include "engine/watermark.hpp"
+
+namespace wmark {
+
+// A session as it was last published.
+struct PublishedSession {
+  Window window;
+  int64_t revision = 0;
+  std::vector<Decimal> values;
+};
+
+// One group's events that lie no further apart than the gap.
+class Session {
+ public:
+  Session(Window span, const CellLayout& layout);
+
+  void add(const Batch& batch, size_t row, const CellLayout& layout);
+  // Costs time for the smaller of the two only.
+  void absorb(Session other, const CellLayout& layout);
+  [[nodiscard]] ConstCells cells() const { return cells_; }
+
+  void save(SerialWriter& out) const;
+  static Window saved_window(SerialReader& in);  // Reads no more than that.
+  static Session restored(SerialReader& in, const CellLayout& layout);
+
+  Window window;
+  bool is_late = false;                    // It is published as a correction.
+  std::vector<PublishedSession> replaces;  // These are withdrawn when it is.
+
+ private:
+  void count_distinct(const CellLayout& layout);
+
+  absl::InlinedVector<Decimal, 2> cells_;
+  std::vector<absl::flat_hash_set<std::string>> distinct_values_;
+};
+
+}  // namespace wmark

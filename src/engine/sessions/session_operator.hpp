@@ -1,0 +1,77 @@
+#pragma once
+
+#include <absl/container/node_hash_map.h>
+
+#include <map>
+#include <queue>
+#include <string>
+#include <vector>
+
+#include "engine/missed_rows.hpp"
+#include "engine/sessions/sealed_sessions.hpp"
+
+namespace wmark {
+
+// Session windows. A session seals once the watermark is past its end, since an event at its very
+// end still joins it.
+class SessionOperator : public Operator {
+ public:
+  SessionOperator(OperatorContext& context, const JobShape& shape);
+
+  Verdict add(const Batch& batch, size_t row) override;
+  void seal() override;
+  [[nodiscard]] Time last_seal() override;
+  [[nodiscard]] int64_t open_windows() override { return session_count_; }
+  void publish_corrections() override;
+  [[nodiscard]] size_t private_bytes() const override;
+  void save(SerialWriter& out) override;
+  void restore(SerialReader& in) override;
+
+ private:
+  using Sessions = std::map<Time, Session>;  // By their ends, and so by their starts too.
+
+  // Lives for as long as it has sessions or a list below names it.
+  struct Group {
+    Sessions unpublished;
+    Time alarm = kNever;  // No later than the end of its first session that is not complete.
+    int references = 0;
+    bool is_unsaved = false;
+    bool has_corrections = false;
+  };
+  using Groups = absl::node_hash_map<std::string, Group>;
+  using GroupEntry = Groups::value_type;
+  using Alarm = std::pair<Time, GroupEntry*>;
+
+  struct Complete {
+    GroupEntry* group;
+    Sessions::node_type session;
+  };
+
+  [[nodiscard]] bool is_complete(Time end) const { return context_.watermark.has_sealed(end + 1); }
+  [[nodiscard]] bool corrects(Time end) const {
+    return context_.rules.corrects(end + 1, context_.watermark);
+  }
+
+  Verdict refuse(const Batch& batch, size_t row, Window window, Time judged_end);
+  Session& merge_into(Group& group, Session session);
+  void schedule(GroupEntry& entry, Time end);
+  void note_change(GroupEntry& entry);
+  void take_complete(GroupEntry& entry, std::vector<Complete>& complete);
+  void publish(std::vector<Complete>& complete);
+  void publish_session(const Key& group, Session& session);
+  void release(GroupEntry& entry);
+
+  OperatorContext& context_;
+  CellLayout layout_;
+  Duration gap_;
+  SealedSessions sealed_;
+  MissedRows missed_;
+  Groups groups_;
+  std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
+  std::vector<GroupEntry*> with_corrections_;
+  std::vector<GroupEntry*> unsaved_;
+  int64_t session_count_ = 0;
+  std::vector<Decimal> values_;
+};
+
+}  // namespace wmark
