@@ -35,7 +35,7 @@ class Decimal {
   // Inexact: for shares and charts, never for sums.
   [[nodiscard]] double approximate() const { return static_cast<double>(units_) / kUnitsPerOne; }
 
-  Decimal& operator+=(Decimal other) {
+  [[gnu::always_inline]] Decimal& operator+=(Decimal other) {
     if (__builtin_add_overflow(units_, other.units_, &units_) || is_null()) throw_overflow();
     return *this;
   }

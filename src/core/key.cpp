@@ -17,6 +17,8 @@ void Key::point_to(std::string_view text) {
   words_ = {std::bit_cast<uint64_t>(text.data()), text.size() | hash << 32 | uint64_t{1} << 63};
 }
 
+bool Key::has_same_text(const Key& left, const Key& right) { return left.text() == right.text(); }
+
 void append_key_part(std::string& key_text, std::optional<std::string_view> value) {
   std::string_view rest = value.value_or(Key::kNull);
   for (size_t zero = 0; (zero = rest.find('\0')) != std::string_view::npos;) {

@@ -26,7 +26,7 @@ class Key {
 
   Key() = default;
 
-  explicit Key(std::string_view text) {
+  [[gnu::always_inline]] explicit Key(std::string_view text) {
     const char* bytes = text.data();
     const size_t size = text.size();
     if (size > kInlineBytes) {
@@ -60,12 +60,12 @@ class Key {
 
   [[nodiscard]] bool ends_in_null() const { return text().ends_with(kNull); }
 
-  friend bool operator==(const Key& left, const Key& right) {
+  [[gnu::always_inline]] friend bool operator==(const Key& left, const Key& right) {
     return left.words_[1] == right.words_[1] &&
-           (left.words_[0] == right.words_[0] || (left.is_long() && left.text() == right.text()));
+           (left.words_[0] == right.words_[0] || (left.is_long() && has_same_text(left, right)));
   }
 
-  friend bool operator<(const Key& left, const Key& right) {
+  [[gnu::always_inline]] friend bool operator<(const Key& left, const Key& right) {
     if (!left.is_long() && !right.is_long()) return left.big_endian() < right.big_endian();
     return left.text() < right.text();
   }
@@ -95,6 +95,7 @@ class Key {
   [[nodiscard]] UInt128 big_endian() const {
     return UInt128{__builtin_bswap64(words_[0])} << 64 | __builtin_bswap64(words_[1]);
   }
+  static bool has_same_text(const Key& left, const Key& right);
   void point_to(std::string_view text);
 
   // Short: the bytes, then the size in the last. Long: a pointer, then size, hash and a flag.

@@ -29,7 +29,7 @@ class CellLayout {
   [[nodiscard]] const std::vector<Slot>& extremes() const { return extremes_; }
 
   // Leaves the distinct counts alone, since only the caller knows whether a value is new.
-  void add(Cells cells, const Batch& batch, size_t row) const {
+  [[gnu::always_inline]] void add(Cells cells, const Batch& batch, size_t row) const {
     cells[kEvents] += Decimal::whole(1);
     cells[kAmount] += batch.numbers[0][row].or_zero();
     if (slots_.size() > distincts_.size()) add_aggregates(cells, batch, row);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/prefetch.hpp"
 #include "core/serial.hpp"
 
 namespace wmark {
@@ -15,7 +16,7 @@ constexpr TableId kSeenValues{TableId::Kind::seen_values, 0};
 bool Deduplicator::is_repeat(const Batch& batch, size_t row, Watermark watermark) {
   constexpr size_t kLookAhead = 16;
   const std::vector<Key>& values = batch.keys[spec_.column];
-  if (row + kLookAhead < values.size()) index_.prefetch(probe_for(values[row + kLookAhead]));
+  if (row + kLookAhead < values.size()) prefetch_in(index_, probe_for(values[row + kLookAhead]));
   if (values[row].ends_in_null()) return false;
   if (count_ >= next_look_at_) forget_expired(watermark);
   return !remember(values[row], std::max(batch.event_time[row], watermark.time) + spec_.within,

@@ -10,6 +10,7 @@
 #include "core/decimal.hpp"
 #include "core/key.hpp"
 #include "core/large_allocator.hpp"
+#include "core/prefetch.hpp"
 
 namespace wmark {
 
@@ -31,7 +32,7 @@ class StateTable {
   [[nodiscard]] Index size() const { return static_cast<Index>(keys_.size()); }
   [[nodiscard]] const Key& key(Index row) const { return keys_[row]; }
   [[nodiscard]] ConstCells read(Index row) const { return {cells_.data() + row * width_, width_}; }
-  [[nodiscard]] Cells change(Index row) {
+  [[nodiscard, gnu::always_inline]] Cells change(Index row) {
     if (row < saved_rows_) note_change(row);
     return {cells_.data() + row * width_, width_};
   }
@@ -47,7 +48,7 @@ class StateTable {
 
   [[nodiscard]] Index find(const Key& key) const;
 
-  [[gnu::always_inline]] Index find_or_add(const Key& key, ConstCells fresh) {
+  [[gnu::flatten]] Index find_or_add(const Key& key, ConstCells fresh) {
     if (const auto known = index_.find(key); known != index_.end()) return known->second;
     return find_sorted_or_add(key, fresh);
   }
@@ -56,7 +57,12 @@ class StateTable {
   void append_in_order(const Key& key, ConstCells cells);
 
   void reserve(size_t rows, bool in_order = false);
-  void prefetch(const Key& key) const { index_.prefetch(key); }
+  // In a large table a look-up waits for memory twice: for the index, and then for the cells.
+  [[gnu::flatten]] void prefetch(const Key& soon, const Key& later) const {
+    prefetch_in(index_, later);
+    if (const auto known = index_.find(soon); known != index_.end())
+      __builtin_prefetch(cells_.data() + known->second * width_);
+  }
 
   // Sorts only the rows that were added since the last call.
   [[nodiscard]] std::span<const Index> in_key_order();
@@ -71,7 +77,7 @@ class StateTable {
   Index load_row(const Key& key, std::string_view saved_cells);
 
  private:
-  Index find_sorted_or_add(const Key& key, ConstCells fresh);
+  [[gnu::noinline]] Index find_sorted_or_add(const Key& key, ConstCells fresh);
   [[nodiscard]] Index find_sorted(const Key& key) const;
   void note_change(Index row);
   void mark_saved();

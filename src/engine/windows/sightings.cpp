@@ -28,13 +28,13 @@ EndRange joined(EndRange known, EndRange added) {
 }  // namespace
 
 EndRange Sightings::record(const Event& event, size_t distinct) {
-  constexpr size_t kLookAhead = 12;
+  constexpr size_t kLookAhead = 16;
   const std::vector<Key>& values = event.batch.keys[layout_.distincts()[distinct].column];
   const Key& value = values[event.row];
   if (value.ends_in_null()) return {};
   const Recent& recent = recent_[distinct];
   if (recent.table != nullptr && event.row + kLookAhead < values.size()) {
-    recent.table->prefetch(values[event.row + kLookAhead]);
+    recent.table->prefetch(values[event.row + kLookAhead / 2], values[event.row + kLookAhead]);
   }
 
   EndRange fresh = event.windows;

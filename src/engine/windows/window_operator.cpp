@@ -19,7 +19,8 @@ WindowOperator::WindowOperator(OperatorContext& context, const JobShape& shape,
       slices_per_microsecond_(1 / static_cast<double>(windowing_.stride())),
       values_(layout_.value_count()) {}
 
-WindowOperator::CachedSlice& WindowOperator::cached_slice_for(Time time) {
+[[gnu::always_inline]] inline WindowOperator::CachedSlice& WindowOperator::cached_slice_for(
+    Time time) {
   if (cache_phase_ == kNoTime) [[unlikely]] {
     cache_phase_ = windowing_.slice_of(time).from;
   }

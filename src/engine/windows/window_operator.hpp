@@ -52,7 +52,7 @@ class WindowOperator : public Operator {
   CachedSlice& cached_slice_for(Time time);
   StateTable& slice_table(EndRange windows);
   void add_distinct(const Key& group, size_t cell, EndRange fresh, Time last_end);
-  Verdict add_late(const Batch& batch, size_t row, EndRange windows);
+  [[gnu::noinline]] Verdict add_late(const Batch& batch, size_t row, EndRange windows);
   [[nodiscard]] bool was_backfilled(const Batch& batch, size_t row, Window window);
   [[nodiscard]] bool takes(Window window, const Batch& batch, size_t row) const;
   const std::vector<EndRange>& sight(const Sightings::Event& event);
