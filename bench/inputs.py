@@ -29,10 +29,16 @@ class Inputs:
         self._folder = version / str(events)
         self._folder.mkdir(parents=True, exist_ok=True)
 
-    def generator(self, events: int, *, days: int = 1, keys: int = 1000, users: int = 10**6):
+    def generator(
+        self, events: int, *, days: int = 1, keys: int = 1000, users: int = 10**6, seed: int = 1
+    ):
         """The command that writes a stream to stdout."""
-        flags = {"events": events, "keys": keys, "users": users, "span": f"{days}d", "seed": 1}
+        flags = {"events": events, "keys": keys, "users": users, "span": f"{days}d", "seed": seed}
         return [self._wm, "gen", *(f"--{name}={value}" for name, value in flags.items())]
+
+    def keyed(self, events: int, keys: int, seed: int = 1) -> Source:
+        name = f"keyed-{events}-{keys}-{seed}.jsonl"
+        return self._generated(name, self.generator(events, keys=keys, seed=seed))
 
     def base(self) -> Source:
         return self._generated("base.jsonl", self.generator(self.events))

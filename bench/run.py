@@ -15,7 +15,19 @@ import table
 from harness import Harness
 from inputs import Inputs
 from process import BenchmarkError
-from suites import audit, formats, ledger, limits, live, python, scale, shapes, streaming, tune
+from suites import (
+    audit,
+    formats,
+    ledger,
+    limits,
+    live,
+    operators,
+    python,
+    scale,
+    shapes,
+    streaming,
+    tune,
+)
 
 SUITES = {
     "audit": audit,
@@ -24,6 +36,7 @@ SUITES = {
     "limits": limits,
     "run": streaming,
     "scale": scale,
+    "operators": operators,
     "ledger": ledger,
     "tune": tune,
     "live": live,

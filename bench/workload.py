@@ -44,7 +44,8 @@ class Job:
     """A streaming job. Durations are in seconds."""
 
     name: str
-    size: int
+    size: int | None = None
+    gap: int | None = None
     slide: int | None = None
     step: int | None = None
     by: str | None = None
@@ -53,6 +54,7 @@ class Job:
     def wm_flags(self, policy: str, lateness: int = LATENESS) -> list[str]:
         flags = {
             "size": self.size,
+            "gap": self.gap,
             "slide": self.slide,
             "step": self.step,
             "by": self.by,
@@ -66,6 +68,9 @@ class Job:
 TUMBLING = Job("tumbling 60 s by key", SIZE, by="key")
 HOPPING = Job("hopping 300 s / 60 s by key", 5 * MINUTE, slide=MINUTE, by="key")
 CUMULATIVE = Job("cumulative 1 d / 1 min, distinct user", DAY, step=MINUTE, distinct="user")
+
+SESSIONS = Job("sessions, 30 min gap, 100,000 users", gap=30 * MINUTE, by="key")
+JOIN_RANGE = 10 * MINUTE  # The right event comes this long after the left at most.
 
 # Longer than any lag that `wm gen` makes, so no engine finds an event late.
 LATENESS_COVERING_ALL = DAY

@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from pyflink.java_gateway import get_gateway
@@ -10,7 +12,7 @@ from pyflink.table import EnvironmentSettings, TableEnvironment
 
 from answers import read_peer_values
 from process import KIB, Measurement
-from workload import DAY, HOUR, LATENESS, LATENESS_COVERING_ALL, MINUTE, Job, Source
+from workload import DAY, HOUR, JOIN_RANGE, LATENESS, LATENESS_COVERING_ALL, MINUTE, Job, Source
 
 # The fastest of those tried. Flink's default collector, two-phase aggregation and splitting the
 # distinct count were each no faster, or slower.
@@ -21,40 +23,69 @@ SETTINGS = {
     "table.optimizer.agg-phase-strategy": "ONE_PHASE",
     "table.local-time-zone": "UTC",
 }
+BLACKHOLE = "'connector' = 'blackhole'"
 
 
 def stream(job: Job, source: Source, sample: Source) -> Measurement:
+    return _sample_then_time(partial(_aggregate, job), source, sample)
+
+
+def join(sides: tuple[Source, Source], samples: tuple[Source, Source]) -> Measurement:
+    """The answer has, by each pair's two times and ids, its two amounts."""
+    return _sample_then_time(_join, sides, samples)
+
+
+def _sample_then_time(execute: Callable, source: object, sample: object) -> Measurement:
     """The time on `source`, and the answer on `sample`, which runs first and warms the JVM."""
     if not shutil.which("java"):
         raise SystemExit("Flink needs Java 17; install the package 'openjdk-17-jre-headless'")
     os.environ["JVM_ARGS"] = JVM_ARGUMENTS
     folder = Path("sample-rows").resolve()
-    _execute(job, sample, LATENESS_COVERING_ALL, _filesystem(folder, "csv"))
-    seconds = _execute(job, source, LATENESS, "'connector' = 'blackhole'")
+    execute(sample, LATENESS_COVERING_ALL, _filesystem(folder, "csv"))
+    seconds = execute(source, LATENESS, BLACKHOLE)
     return Measurement(seconds, _jvm_peak_bytes(), read_peer_values(folder.glob("part-*")))
 
 
-def _execute(job: Job, source: Source, lateness: int, sink: str) -> float:
-    """Flink's own figure for the job's seconds: no JVM start, planning or cluster start."""
+def _environment(tables: dict[str, Source], texts: list[str], lateness: int) -> TableEnvironment:
     environment = TableEnvironment.create(EnvironmentSettings.in_streaming_mode())
     for name, value in {**SETTINGS, "io.tmp.dirs": str(Path.cwd())}.items():
         environment.get_config().set(name, value)
+    text_columns = "".join(f"`{name}` STRING, " for name in texts)
+    for table, source in tables.items():
+        environment.execute_sql(f"""
+            CREATE TABLE {table} (
+                {text_columns} amount BIGINT, event_time BIGINT,
+                happened AS TO_TIMESTAMP_LTZ(event_time, 0),
+                WATERMARK FOR happened AS happened - {_interval(lateness)}
+            ) WITH ({_filesystem(source.path, "json")})""")
+    return environment
 
-    text_columns = "".join(f"`{name}` STRING, " for name in (job.by, job.distinct) if name)
-    environment.execute_sql(f"""
-        CREATE TABLE events (
-            {text_columns} amount BIGINT, event_time BIGINT,
-            happened AS TO_TIMESTAMP_LTZ(event_time, 0),
-            WATERMARK FOR happened AS happened - {_interval(lateness)}
-        ) WITH ({_filesystem(source.path, "json")})""")
 
-    values = ["COUNT(*)", "SUM(amount)"]
-    if job.distinct:
-        values.append(f"COUNT(DISTINCT `{job.distinct}`)")
-    value_columns = ", ".join(f"value_{number} BIGINT" for number in range(len(values)))
+def _seconds_to_insert(environment: TableEnvironment, sink: str, values: int, query: str) -> float:
+    """Flink's own figure for the job's seconds: no JVM start, planning or cluster start."""
+    value_columns = ", ".join(f"value_{number} BIGINT" for number in range(values))
     environment.execute_sql(f"""
         CREATE TABLE results (start_second BIGINT, end_second BIGINT, name STRING, {value_columns})
         WITH ({sink})""")
+    submitted = environment.execute_sql(f"INSERT INTO results {query}")
+    return submitted.get_job_client().get_job_execution_result().result().get_net_runtime() / 1000
+
+
+def _join(sides: tuple[Source, Source], lateness: int, sink: str) -> float:
+    environment = _environment({"lefts": sides[0], "rights": sides[1]}, ["id", "key"], lateness)
+    query = f"""
+        SELECT l.event_time, r.event_time, l.id || r.id, l.amount, r.amount FROM lefts l, rights r
+        WHERE l.`key` = r.`key`
+          AND r.happened BETWEEN l.happened AND l.happened + {_interval(JOIN_RANGE)}"""
+    return _seconds_to_insert(environment, sink, 2, query)
+
+
+def _aggregate(job: Job, source: Source, lateness: int, sink: str) -> float:
+    texts = [name for name in (job.by, job.distinct) if name]
+    environment = _environment({"events": source}, texts, lateness)
+    values = ["COUNT(*)", "SUM(amount)"]
+    if job.distinct:
+        values.append(f"COUNT(DISTINCT `{job.distinct}`)")
 
     # Epoch seconds, as wm prints them, by arithmetic: UNIX_TIMESTAMP would go through text.
     bounds = ", ".join(
@@ -62,15 +93,17 @@ def _execute(job: Job, source: Source, lateness: int, sink: str) -> float:
         for bound in ("window_start", "window_end")
     )
     group = f"`{job.by}`" if job.by else "''"
-    submitted = environment.execute_sql(f"""
-        INSERT INTO results
+    query = f"""
         SELECT {bounds}, {group}, {", ".join(values)}
         FROM TABLE({_windows(job)})
-        GROUP BY window_start, window_end{f", {group}" if job.by else ""}""")
-    return submitted.get_job_client().get_job_execution_result().result().get_net_runtime() / 1000
+        GROUP BY window_start, window_end{f", {group}" if job.by else ""}"""
+    return _seconds_to_insert(environment, sink, len(values), query)
 
 
 def _windows(job: Job) -> str:
+    if job.gap:
+        events = f"TABLE events PARTITION BY `{job.by}`"
+        return f"SESSION({events}, DESCRIPTOR(happened), {_interval(job.gap)})"
     function = "HOP" if job.slide else "CUMULATE" if job.step else "TUMBLE"
     lengths = ", ".join(_interval(length) for length in (job.slide, job.step, job.size) if length)
     return f"{function}(TABLE events, DESCRIPTOR(happened), {lengths})"

@@ -4,10 +4,14 @@
 
 #include "core/checksum.hpp"
 #include "core/text.hpp"
+#include "input/bytes/file_bytes.hpp"
 #include "input/formats/detect.hpp"
 
 namespace wmark {
 namespace {
+
+constexpr const char* kShrank =
+    "the file was cut short, or its disk failed, while it was being read";
 
 void end_text(Block& block, size_t size) {
   std::fill_n(&block.buffer[size], kTextPadding, '\0');
@@ -25,13 +29,20 @@ void refuse_archive_stub(PeekedBytes& bytes, std::string_view name) {
 
 }  // namespace
 
+void Block::check_intact() const {
+  if (window && window->has_shrunk()) throw InputFault(kShrank);
+}
+
 BlockReader::BlockReader(std::unique_ptr<ByteSource> source, const SourceTraits& traits,
                          const ReadOptions& options)
-    : source_(decompress(std::move(source))), block_bytes_(options.block_bytes) {
+    : source_(decompress(std::move(source))),
+      block_bytes_(options.block_bytes),
+      may_map_(!traits.is_growing) {
   SourceTraits plain = traits;
   plain.is_growing &= !source_.was_compressed;
   if (!plain.is_growing && !source_.was_compressed) refuse_archive_stub(*source_.bytes, plain.name);
   format_ = detect_format(*source_.bytes, plain, options);
+  may_map_ &= !format_->rewrites_text;
 }
 
 bool BlockReader::read(Block& block) {
@@ -44,6 +55,8 @@ bool BlockReader::read(Block& block) {
 bool BlockReader::read_new(Block& block) {
   if (ended_) return false;
   block.may_be_unfinished = false;
+  block.window.reset();
+  if (may_map_ && read_mapped(block)) return true;
   for (size_t size = carried_.size();;) {
     if (size > kMaxRecordBytes) {
       throw InputFault("a record is longer than the limit of 64 MiB" +
@@ -68,6 +81,43 @@ bool BlockReader::read_new(Block& block) {
       return true;
     }
   }
+}
+
+bool BlockReader::read_mapped(Block& block) {
+  while (scanned_ < rest_.size() || map_next_window()) {
+    const size_t from = std::exchange(scanned_, std::min(scanned_ + block_bytes_, rest_.size()));
+    const size_t end = format_->find_last_record_end(rest_.first(scanned_), from);
+    if (end == 0) continue;
+    block.window = window_;
+    block.text = {rest_.data(), end};
+    rest_ = rest_.subspan(end);
+    scanned_ -= end;
+    return true;
+  }
+  return false;
+}
+
+// Returns false, with the unfinished record in `carried_`, if the rest must be read.
+bool BlockReader::map_next_window() {
+  const size_t window_bytes = block_bytes_ * 64;
+  const InputFile* file = source_.bytes->plain_file();
+  if (file == nullptr) return false;
+  if (window_) carried_.assign(rest_.data(), rest_.size());
+  const bool has_shrunk =
+      window_ && (window_->has_shrunk() || file->present_stamp().size < file->bytes_read());
+  if (has_shrunk) throw InputFault(kShrank);
+  const int64_t begin = file->bytes_read() - std::ssize(carried_);
+  const int64_t left = file->stamp().size - begin - static_cast<int64_t>(kTextPadding);
+  const bool pays =
+      left >= static_cast<int64_t>(window_bytes / 8) && carried_.size() < window_bytes / 16;
+  const size_t size = std::min(window_bytes, static_cast<size_t>(left));
+  window_ = pays ? file->map(begin, size + kTextPadding) : nullptr;
+  rest_ = window_ ? window_->bytes().first(size) : std::span<char>();
+  may_map_ = window_ != nullptr;
+  if (!may_map_) return false;
+  scanned_ = std::exchange(carried_, {}).size();
+  file->seek(begin + static_cast<int64_t>(size));
+  return true;
 }
 
 bool BlockReader::finish(Block& block, size_t size) {

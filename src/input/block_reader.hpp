@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "input/bytes/archive_bytes.hpp"
+#include "input/bytes/mapped_window.hpp"
 #include "input/formats/csv_format.hpp"
 #include "input/formats/format.hpp"
 #include "input/options.hpp"
@@ -16,8 +17,12 @@ namespace wmark {
 // Whole records, followed by kTextPadding.
 struct Block {
   std::vector<char> buffer;
+  std::shared_ptr<MappedWindow> window;  // Holds the text, if the buffer does not.
   std::string_view text;
   bool may_be_unfinished = false;  // The source ended in a line with no line break.
+
+  // Throws if the text has been taken away since it was read.
+  void check_intact() const;
 };
 
 // Cuts a source into blocks that can be decoded apart from one another.
@@ -45,6 +50,8 @@ class BlockReader {
 
  private:
   bool read_new(Block& block);
+  bool read_mapped(Block& block);
+  bool map_next_window();
   bool finish(Block& block, size_t size);
 
   PlainBytes source_;
@@ -53,6 +60,13 @@ class BlockReader {
   std::string carried_;      // The start of a record that the last block did not finish.
   std::vector<Block> held_;  // Read already, and to be given out first, from the back.
   bool ended_ = false;
+
+  // The bulk of a large file is mapped. The format has then been shown `scanned_` bytes of `rest_`,
+  // and the file's own offset is at the end of that.
+  bool may_map_;
+  std::shared_ptr<MappedWindow> window_;
+  std::span<char> rest_;
+  size_t scanned_ = 0;
 };
 
 }  // namespace wmark

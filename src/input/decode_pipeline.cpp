@@ -30,6 +30,7 @@ DecodePipeline::State DecodePipeline::advance() {
 }
 
 DecodePipeline::State DecodePipeline::take_next() {
+  if (current_) current_->decoded.block.window.reset();
   {
     const std::scoped_lock lock(mutex_);
     if (current_) spare_.push_back(std::move(current_));
@@ -114,6 +115,7 @@ void DecodePipeline::decode(DecodedBlock& decoded, Decoder& decoder) const {
   batch.header = format().header;
   batch.text = decoded.block.text;
   decoded.lines = decoder.decode(batch);
+  decoded.block.check_intact();
   decoded.may_be_unfinished =
       decoded.block.may_be_unfinished && !(format().records_show_their_end && batch.bad.empty());
   decoded.fields_present = decoder.fields_present();

@@ -37,7 +37,7 @@ FileReader::FileReader(const std::string& path, const FileOptions& options, Door
 }
 
 BlockReader& FileReader::open_blocks() {
-  if (blocks_) file_.rewind();
+  if (blocks_) file_.seek(0);
   const SourceTraits traits{file_.name(), !file_.stamp().is_regular, may_grow_};
   return blocks_.emplace(bytes_of(file_), traits, options_.read);
 }

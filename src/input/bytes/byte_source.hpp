@@ -14,6 +14,8 @@ class InputFault : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class InputFile;
+
 class ByteSource {
  public:
   ByteSource() = default;
@@ -23,6 +25,9 @@ class ByteSource {
 
   // Waits for at least one byte. Returns 0 at the end.
   virtual size_t read(std::span<char> into) = 0;
+
+  // The regular file whose next bytes are this source's next bytes, if there is one.
+  [[nodiscard]] virtual const InputFile* plain_file() const { return nullptr; }
 };
 
 // Lets the start of a source be looked at, and then read.
@@ -42,6 +47,9 @@ class PeekedBytes : public ByteSource {
   void go_on() { ended_ = false; }
 
   size_t read(std::span<char> into) override;
+  [[nodiscard]] const InputFile* plain_file() const override {
+    return head().empty() ? source_->plain_file() : nullptr;
+  }
 
  private:
   std::unique_ptr<ByteSource> source_;

@@ -29,6 +29,9 @@ class FileBytes : public ByteSource {
  public:
   explicit FileBytes(const InputFile& file) : file_(file) {}
   size_t read(std::span<char> into) override { return file_.read(into); }
+  [[nodiscard]] const InputFile* plain_file() const override {
+    return file_.stamp().is_regular ? &file_ : nullptr;
+  }
 
  private:
   const InputFile& file_;
@@ -61,8 +64,8 @@ bool InputFile::wait_for_bytes() const {
   return waits[1].revents == 0;
 }
 
-void InputFile::rewind() const {
-  if (::lseek(file_.number(), 0, SEEK_SET) < 0) throw_system_error("cannot read " + name_);
+void InputFile::seek(int64_t offset) const {
+  if (::lseek(file_.number(), offset, SEEK_SET) < 0) throw_system_error("cannot read " + name_);
 }
 
 int64_t InputFile::bytes_read() const {

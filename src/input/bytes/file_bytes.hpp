@@ -5,6 +5,7 @@
 
 #include "core/file.hpp"
 #include "input/bytes/byte_source.hpp"
+#include "input/bytes/mapped_window.hpp"
 
 namespace wmark {
 
@@ -29,7 +30,10 @@ class InputFile {
   void cancel() const;
 
   // These are for regular files.
-  void rewind() const;
+  void seek(int64_t offset) const;
+  [[nodiscard]] std::shared_ptr<MappedWindow> map(int64_t offset, size_t size) const {
+    return MappedWindow::open(file_.number(), offset, size);
+  }
   [[nodiscard]] int64_t bytes_read() const;
   [[nodiscard]] FileStamp present_stamp() const { return stamp_of(file_); }
   [[nodiscard]] bool is_deleted() const;

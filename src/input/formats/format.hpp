@@ -17,7 +17,8 @@ namespace wmark {
 inline constexpr size_t kMaxRecordBytes = size_t{64} << 20;
 inline constexpr int kMaxNesting = 1024;
 
-// Text that is split must be followed by this many zeros.
+// Text that is split must be followed by this many readable bytes, which are zeros unless it ends
+// with a line break.
 inline constexpr size_t kTextPadding = 96;
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
@@ -114,6 +115,7 @@ class Format {
   std::string header;
   int64_t first_line = 1;  // Of the records.
   DecimalMark decimal_mark = DecimalMark::likely_point;
+  bool rewrites_text = false;          // In `find_last_record_end`.
   bool records_show_their_end = true;  // Even without a line break.
 };
 

@@ -72,7 +72,9 @@ class ArraySplitter : public Splitter {
 
 class JsonArrayFormat : public Format {
  public:
-  explicit JsonArrayFormat(std::vector<Field> fields) : fields_(std::move(fields)) {}
+  explicit JsonArrayFormat(std::vector<Field> fields) : fields_(std::move(fields)) {
+    rewrites_text = true;
+  }
 
   size_t find_last_record_end(std::span<char> text, size_t from) override {
     size_t end = 0;

@@ -95,9 +95,12 @@ JsonShapes::Shape JsonShapes::shape_of(std::string_view line, const std::vector<
   shape.absent_fields.resize(fields);
   std::iota(shape.absent_fields.begin(), shape.absent_fields.end(), 0);
   const auto add_fixed = [&](std::string_view fixed) {
-    for (size_t at = 0; at < fixed.size(); at += ShapeStep::kMostBytes) {
+    for (; !fixed.empty(); fixed.remove_prefix(shape.steps.back().size)) {
       ShapeStep& step = shape.steps.emplace_back();
-      step.size = static_cast<uint32_t>(fixed.copy(step.bytes.data(), step.bytes.size(), at));
+      // The line break must not be left for a step of its own.
+      const size_t most =
+          ShapeStep::kMostBytes - (fixed.size() == ShapeStep::kMostBytes + 1 ? 1 : 0);
+      step.size = static_cast<uint32_t>(fixed.copy(step.bytes.data(), most));
       shape.fields_of_step.emplace_back();
     }
   };
@@ -109,6 +112,9 @@ JsonShapes::Shape JsonShapes::shape_of(std::string_view line, const std::vector<
     add_fixed({fixed_from, varying.data()});
     fixed_from = varying.data() + varying.size();
     shape.steps.back().value = is_string ? ShapeStep::Value::string : ShapeStep::Value::literal;
+    // Looking for escapes is slower, so it is done only where the sample has one.
+    if (is_string && value.fields.empty() && varying.find('\\') != std::string_view::npos)
+      shape.steps.back().value = ShapeStep::Value::unread_string;
     shape.fields_of_step.back() = value.fields;
     for (const size_t field : value.fields) std::erase(shape.absent_fields, field);
   }
@@ -146,7 +152,7 @@ size_t JsonShapes::take_matches(const Shape& shape, std::span<const uint32_t> li
       const uint32_t end = from[at];
       records[line] = {line_starts[line] + leading_space, end - trailing_space, line};
       *left = line;
-      left += end > text.size() ? 1 : 0;
+      left += end == text.size() - 1 ? 1 : 0;
     }
   }
   unmatched_.resize(static_cast<size_t>(left - unmatched_.data()));

@@ -119,7 +119,11 @@ class JsonSplitter : public Splitter {
       return lines;
     }
     // An object that spans lines hides a line break, so the counts would differ.
-    if (rows_ = 0; split_objects(text, 0, batch, cells) != lines) split_line_by_line(batch, cells);
+    const bool ends_line = text.ends_with('\n');
+    rows_ = 0;
+    if (split_objects(text.substr(0, text.size() - (ends_line ? 1 : 0)), 0, batch, cells) !=
+        lines - (ends_line ? 1 : 0))
+      split_line_by_line(batch, cells);
     batch.records.resize(rows_);
     return lines;
   }
@@ -157,7 +161,8 @@ class JsonSplitter : public Splitter {
   }
 
   // Adds the objects in `text`, a part of the batch's, and returns the line reached by counting
-  // the line breaks between them. On any fault it sets `problem_` and returns nothing.
+  // the line breaks between them. A space, a line break or a zero follows the text. On any fault it
+  // sets `problem_` and returns nothing.
   std::optional<uint32_t> split_objects(std::string_view text, uint32_t line, Batch& batch,
                                         CellTable& cells) {
     if (const auto error = index(text); error != simdjson::SUCCESS) return refuse(error);
@@ -191,7 +196,7 @@ class JsonSplitter : public Splitter {
   [[gnu::always_inline]] Cell cell_at(const char* text, Token token, Arena& arena) {
     if (token == nullptr) return {};
     std::string_view value(text + token[0], token[1] - token[0]);
-    while (static_cast<uint8_t>(value.back()) <= ' ') value.remove_suffix(1);
+    while (static_cast<uint8_t>(value.back()) <= ' ' && value.size() > 1) value.remove_suffix(1);
     if (value[0] == '"') {
       const bool is_plain = !has_escapes_ || value.find('\\') == std::string_view::npos;
       return is_plain ? Cell(Cell::Kind::text, inside_quotes(value)) : escaped_cell(value, arena);

@@ -56,7 +56,7 @@ template <ShapeStep::Value Kind>
 HWY_INLINE uint32_t value_bytes(const char* value) {
   const auto ends = static_cast<uint32_t>(bits_where<kHalfChunk>([=](size_t at) HWY_ATTR {
     const auto bytes = load(value + at);
-    if constexpr (Kind == ShapeStep::Value::string) {
+    if constexpr (Kind != ShapeStep::Value::literal) {
       // The flipped bit puts the quote next to the control characters.
       const auto is_quote_or_control = is_between(hn::Xor(bytes, repeat(2)), 0, '"' ^ 2);
       return hn::Or(is_quote_or_control, hn::Eq(bytes, repeat('\\')));
@@ -70,17 +70,21 @@ HWY_INLINE uint32_t value_bytes(const char* value) {
 template <ShapeStep::Value Kind>
 HWY_INLINE uint32_t long_value_length(const char* value) {
   uint32_t length = 0;
-  for (uint32_t more = kHalfChunk; more == kHalfChunk; length += more) {
-    more = value_bytes<Kind>(value + length);
+  for (;;) {
+    const uint32_t more = value_bytes<Kind>(value + length);
+    length += more;
+    if (more == kHalfChunk) continue;
+    const bool is_escape = value[length] == '\\' && static_cast<uint8_t>(value[length + 1]) >= ' ';
+    if (Kind != ShapeStep::Value::unread_string || !is_escape) return length;
+    length += 2;
   }
-  return length;
 }
 
 // Lines do not depend on one another, so the processor works on several at once.
 template <ShapeStep::Value Kind>
 void take_step_of_kind(std::string_view text, ShapeStep step, std::span<const uint32_t> from,
                        uint32_t* to) {
-  const auto unmatched = static_cast<uint32_t>(text.size()) + 1;
+  const auto unmatched = static_cast<uint32_t>(text.size()) - 1;
   const auto fixed_bits = static_cast<uint32_t>((uint64_t{1} << step.size) - 1);
 #pragma GCC unroll 2
   for (const uint32_t offset : from) {
@@ -92,8 +96,10 @@ void take_step_of_kind(std::string_view text, ShapeStep step, std::span<const ui
     if constexpr (Kind != ShapeStep::Value::none) {
       length = value_bytes<Kind>(here + step.size);
       const uint32_t least = Kind == ShapeStep::Value::literal ? 1 : 0;
-      if (length - least >= kHalfChunk - least) [[unlikely]] {
-        length = long_value_length<Kind>(here + step.size);
+      if (Kind == ShapeStep::Value::unread_string || length - least >= kHalfChunk - least)
+          [[unlikely]] {
+        // Only a value that begins within its line is sure to end there.
+        if (faults == 0) length = long_value_length<Kind>(here + step.size);
         faults |= length < least ? 1 : 0;
       }
     }
@@ -210,6 +216,7 @@ void take_step(std::string_view text, const ShapeStep& step, std::span<const uin
   switch (step.value) {
     case none: take_step_of_kind<none>(text, step, from, to); break;
     case string: take_step_of_kind<string>(text, step, from, to); break;
+    case unread_string: take_step_of_kind<unread_string>(text, step, from, to); break;
     case literal: take_step_of_kind<literal>(text, step, from, to); break;
   }
 }

@@ -19,8 +19,9 @@ struct ShapeStep {
   static constexpr size_t kMostBytes = 32;
   enum class Value : uint8_t {
     none,
-    string,   // Any bytes but a quote, a backslash and control characters.
-    literal,  // One or more digits, small letters, points and minus signs.
+    string,         // Any bytes but a quote, a backslash and control characters.
+    unread_string,  // The same, and escapes.
+    literal,        // One or more digits, small letters, points and minus signs.
   };
 
   std::array<char, kMostBytes> bytes{};
@@ -28,8 +29,8 @@ struct ShapeStep {
   Value value = Value::none;
 };
 
-// For each offset in `from`, gives in `to` the offset past the step, or past the text's end if the
-// step does not match there. 96 bytes after the text are readable, and are zeros.
+// For each offset in `from`, gives in `to` the offset past the step. Where the step does not match,
+// it gives that of the line break with which the text ends, and with which no step may begin.
 void take_step(std::string_view text, const ShapeStep& step, std::span<const uint32_t> from,
                uint32_t* to);
 
