@@ -43,7 +43,7 @@ Run read_run(Statement& row, const Database& database) {
   run.cause = named(row.text_or_null(), Cause::backfill, database);
   run.backfill = row.integer();
   run.published_at = row.integer();
-  run.watermark = row.integer();
+  run.watermark = row.integer_or_null().value_or(kNoTime);
   run.added = {row.integer(), row.decimal()};
   // The time is stamped last, so it is mixed in last.
   run.checksum = static_cast<uint64_t>(row.integer() ^ run.published_at);

@@ -131,8 +131,8 @@ void LedgerTables::write_runs(const Commit& commit) {
                                   is_replayed ? run.published_at : commit.checkpoint.committed_at);
     insert.run(run.first_sequence, run.last_sequence, run.window.end, run.window.start,
                name_of(run.kind), unless(name_of(run.cause), {}), unless<int64_t>(run.backfill, 0),
-               last_published_at_, run.watermark, run.added.events, run.added.amount,
-               static_cast<int64_t>(run.checksum) ^ last_published_at_);
+               last_published_at_, unless(run.watermark, kNoTime), run.added.events,
+               run.added.amount, static_cast<int64_t>(run.checksum) ^ last_published_at_);
   }
 }
 

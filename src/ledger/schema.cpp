@@ -23,7 +23,7 @@ CREATE TABLE backfills (
 CREATE TABLE runs (
   first_seq INTEGER PRIMARY KEY, last_seq INTEGER NOT NULL, window_end INTEGER NOT NULL,
   window_start INTEGER NOT NULL, kind TEXT NOT NULL, cause TEXT, backfill INTEGER,
-  published_at INTEGER NOT NULL, watermark INTEGER NOT NULL, events INTEGER NOT NULL, amount,
+  published_at INTEGER NOT NULL, watermark INTEGER, events INTEGER NOT NULL, amount,
   checksum INTEGER NOT NULL);
 CREATE INDEX runs_by_window ON runs (window_end, window_start);
 CREATE TABLE evidence (
