@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from wmark._flags import Flag
 from wmark._results import Json, parse_json, to_table
-from wmark._sources import Source, prepare
+from wmark._sources import Side, Source, prepare
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -57,6 +57,11 @@ def tune(source: Source, **flags: Flag) -> Json:
 def run(source: Source, **flags: Flag) -> pa.Table:
     """Run a streaming job, and return the rows that it published. See also `summary`."""
     return _publish("run", source, flags)
+
+
+def join(left: Side, right: Side, **flags: Flag) -> pa.Table:
+    """Pair the events of two streams that are close in time, and return the rows published."""
+    return _publish("join", [left, right], flags)
 
 
 def summary(rows: pa.Table) -> Json:

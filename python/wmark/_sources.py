@@ -15,7 +15,8 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
-Source: TypeAlias = Path | ArrowStream | Sequence[Path | ArrowStream]
+Side: TypeAlias = Path | ArrowStream
+Source: TypeAlias = Side | Sequence[Side]
 
 
 def prepare(command: str, source: Source, flags: Mapping[str, Flag], *more: bytes) -> _native.Call:

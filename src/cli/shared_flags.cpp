@@ -102,7 +102,8 @@ InputOptions read_input_flags(const Arguments& arguments, std::vector<std::strin
   read.projection.event_time = field_flag(arguments, "event-time", "event_time");
   read.projection.ingest_time = field_flag(arguments, "ingest-time", "ingest_time");
   read.projection.ingest = ingest;
-  read.copies_records = arguments.has("bad-out") || arguments.has("late-out");
+  read.copies_records =
+      arguments.has("bad-out") || arguments.has("late-out") || arguments.has("right-late-out");
   read.times = read_time_syntax(arguments);
   read.format = arguments.choice<InputFormat>("input-format",
                                               {{"jsonl", InputFormat::json_lines},

@@ -19,6 +19,13 @@ RowColumn empty_column(std::string name, ColumnType type) {
   return column;
 }
 
+ColumnType type_of_value(const JobShape& shape, size_t value) {
+  if (shape.join && value >= JoinShape::left_time) return ColumnType::time;
+  const bool is_count =
+      value == 0 || (value >= 2 && shape.aggregates[value - 2].kind == Aggregate::Kind::distinct);
+  return is_count ? ColumnType::integer : ColumnType::decimal;
+}
+
 class ColumnRowWriter final : public RowWriter {
  public:
   ColumnRowWriter(std::vector<RowColumn>& columns, const JobShape& shape, bool shows_publication)
@@ -36,9 +43,8 @@ class ColumnRowWriter final : public RowWriter {
     value_count_ = names.size();
     for (const std::string prefix : {"", "delta_"}) {
       for (size_t value = 0; value < names.size(); ++value) {
-        const bool is_count = names[value] == "events" || names[value].starts_with("distinct_");
         if (!prefix.empty() && !shape.has_delta(value)) continue;
-        add(prefix + names[value], is_count ? ColumnType::integer : ColumnType::decimal);
+        add(prefix + names[value], type_of_value(shape, value));
       }
     }
     add("watermark", ColumnType::time);
@@ -97,6 +103,9 @@ class ColumnRowWriter final : public RowWriter {
     RowColumn& column = begin_value(!number.is_null());
     if (column.type == ColumnType::integer) {
       append_raw(column.values, number.or_zero().whole_part());
+    } else if (column.type == ColumnType::time) {
+      append_raw(column.values,
+                 static_cast<Time>(number.or_zero().units() / in_seconds(1).units()));
     } else if (number.or_zero().abs().units() < kTenToThe19 * kTenToThe19) {
       append_raw(column.values, number.or_zero().units());
     } else {

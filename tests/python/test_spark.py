@@ -87,6 +87,8 @@ def test_failed_tasks_are_retried(tmp_path, tmp_path_factory, monkeypatch):
 def test_refusals(tmp_path):
     with pytest.raises(wmark.UsageError, match="silence depends on"):
         wmark.spark.late(tmp_path, size=60, lateness=0, idle_timeout="1m")
+    with pytest.raises(wmark.UsageError, match="every value"):
+        wmark.spark.run(tmp_path, size=60, lateness=0, dedupe="key")
     pq.write_table(EVENTS[200:], tmp_path / "a")
     pq.write_table(EVENTS[:200], tmp_path / "b")
     with pytest.raises(wmark.BadDataError, match="not in arrival order"):
