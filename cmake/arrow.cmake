@@ -24,8 +24,10 @@ set_target_properties(wmark_arrow PROPERTIES
 add_dependencies(wm wmark_arrow)
 install(TARGETS wmark_arrow LIBRARY DESTINATION lib/wmark)
 
-# conda-forge's Arrow needs its own, newer libstdc++, and a process has only the one it began with.
+# conda-forge's Arrow needs its own, newer libstdc++ and OpenSSL, and a process has only those that
+# it began with. An RPATH, unlike a RUNPATH, also serves the libraries that wm's libraries load.
 cmake_path(GET arrow_LIBRARY PARENT_PATH arrow_folder)
 if(WMARK_ARROW_PREFIX AND EXISTS ${arrow_folder}/libstdc++.so.6)
   set_target_properties(wm PROPERTIES BUILD_RPATH ${arrow_folder} INSTALL_RPATH ${arrow_folder})
+  target_link_options(wm PRIVATE LINKER:--disable-new-dtags)
 endif()
