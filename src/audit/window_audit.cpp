@@ -6,6 +6,15 @@
 namespace wmark {
 
 void WindowAudit::add(const Events& events, std::span<const Watermark> watermarks) {
+  // A table's long batches span several windows, and then few of their rows are in the usual one.
+  if (constexpr size_t kRun = 512; events.size() > 4 * kRun) {
+    for (size_t at = 0; at < events.size(); at += kRun) {
+      const size_t rows = std::min(kRun, events.size() - at);
+      add({events.batch, events.begin + at, events.begin + at + rows},
+          watermarks.subspan(at, rows));
+    }
+    return;
+  }
   const Time* const times = &events.batch->event_time[events.begin];
   const Decimal* const amounts = sums_amounts_ ? &events.batch->numbers[0][events.begin] : nullptr;
   const auto amount_of = [=](size_t row) { return amounts != nullptr ? amounts[row] : Decimal(); };
