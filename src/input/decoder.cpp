@@ -169,7 +169,7 @@ void Decoder::read_keys(const std::vector<Field>& parts, Arena& arena, std::vect
   }
 }
 
-void Decoder::check_text(size_t row, size_t field) {
+[[gnu::always_inline]] inline void Decoder::check_text(size_t row, size_t field) {
   const Cell& cell = cells_.at(row, field);
   if (cell.kind <= Cell::Kind::unescaped) return;
   const std::string_view text = cell.text();

@@ -4,6 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "core/prefetch.hpp"
+
 namespace wmark {
 namespace {
 
@@ -19,15 +21,44 @@ SessionOperator::SessionOperator(OperatorContext& context, const JobShape& shape
       missed_(context, layout_),
       values_(layout_.value_count()) {}
 
+SessionOperator::Group* SessionOperator::find(const Key& key) const {
+  const auto known = groups_.find(key);
+  return known != groups_.end() ? known->second.get() : nullptr;
+}
+
+SessionOperator::Group& SessionOperator::add_group(const Key& key) {
+  auto group = std::make_unique<Group>(Group{.name = std::string(key.text())});
+  const Key kept(group->name);
+  return *groups_.emplace(kept, std::move(group)).first->second;
+}
+
+// With many groups, each of the three steps to an event's session would wait for memory.
+[[gnu::always_inline]] inline void SessionOperator::prefetch(const std::vector<Key>& keys,
+                                                             size_t row) const {
+  constexpr size_t kStep = 4;
+  if (row + 3 * kStep >= keys.size()) return;
+  prefetch_in(groups_, keys[row + 3 * kStep]);
+  if (const Group* group = find(keys[row + 2 * kStep])) {
+    __builtin_prefetch(group);
+    __builtin_prefetch(&group->name);
+  }
+  if (const Group* group = find(keys[row + kStep]);
+      group != nullptr && !group->unpublished.empty()) {
+    const auto* node = reinterpret_cast<const char*>(&*group->unpublished.begin());
+    for (const int offset : {-32, 32, 96}) __builtin_prefetch(node + offset);
+  }
+}
+
 Verdict SessionOperator::add(const Batch& batch, size_t row) {
   const Key& key = batch.keys[0][row];
   const Window own{batch.event_time[row], batch.event_time[row] + gap_};
-  auto entry = groups_.find(absl::string_view(key.text().data(), key.text().size()));
+  prefetch(batch.keys[0], row);
+  Group* group = find(key);
 
   Time merged_end = own.end;
   bool is_late = false;
-  if (entry != groups_.end()) {
-    const Sessions& sessions = entry->second.unpublished;
+  if (group != nullptr) {
+    const Sessions& sessions = group->unpublished;
     for (auto other = sessions.lower_bound(own.start);
          other != sessions.end() && other->second.window.start <= own.end; ++other) {
       merged_end = std::max(merged_end, other->first);
@@ -48,14 +79,14 @@ Verdict SessionOperator::add(const Batch& batch, size_t row) {
     }
   }
 
-  if (entry == groups_.end()) entry = groups_.try_emplace(std::string(key.text())).first;
+  if (group == nullptr) group = &add_group(key);
   Session session(own, layout_);
   session.is_late = is_late;
   for (const auto& found : touched) session.absorb(sealed_.take(key, found), layout_);
-  Session& merged = merge_into(entry->second, std::move(session));
+  Session& merged = merge_into(*group, std::move(session));
   merged.add(batch, row, layout_);
-  schedule(*entry, merged.window.end);
-  note_change(*entry);
+  schedule(*group, merged.window.end);
+  note_change(*group);
   return {.is_late = is_late};
 }
 
@@ -89,69 +120,71 @@ Session& SessionOperator::merge_into(Group& group, Session session) {
   return sessions.insert(other, std::move(node))->second;
 }
 
-void SessionOperator::schedule(GroupEntry& entry, Time end) {
-  Group& group = entry.second;
+void SessionOperator::schedule(Group& group, Time end) {
   if (is_complete(end)) {
     has_corrections_ = true;
     if (std::exchange(group.has_corrections, true)) return;
-    with_corrections_.push_back(&entry);
+    with_corrections_.push_back(&group);
   } else {
     if (end >= group.alarm) return;
     group.alarm = end;
-    alarms_.emplace(end, &entry);
+    alarms_.emplace(end, &group);
     next_seal_ = std::min(next_seal_, end + 1);
   }
   ++group.references;
 }
 
-void SessionOperator::note_change(GroupEntry& entry) {
-  if (!context_.is_saved || std::exchange(entry.second.is_unsaved, true)) return;
-  unsaved_.push_back(&entry);
-  ++entry.second.references;
+void SessionOperator::note_change(Group& group) {
+  if (!context_.is_saved || std::exchange(group.is_unsaved, true)) return;
+  unsaved_.push_back(&group);
+  ++group.references;
 }
 
-void SessionOperator::release(GroupEntry& entry) {
-  if (--entry.second.references == 0 && entry.second.unpublished.empty())
-    groups_.erase(groups_.find(entry.first));
+void SessionOperator::release(Group& group) {
+  if (--group.references == 0 && group.unpublished.empty())
+    groups_.erase(groups_.find(Key(group.name)));
 }
 
 void SessionOperator::seal() {
   std::vector<Complete> complete;
-  std::vector<GroupEntry*> woken;
+  std::vector<Group*> woken;
   for (; !alarms_.empty() && is_complete(alarms_.top().first); alarms_.pop()) {
-    GroupEntry& entry = *woken.emplace_back(alarms_.top().second);
-    if (entry.second.alarm == alarms_.top().first) entry.second.alarm = kNever;
+    Group& group = *woken.emplace_back(alarms_.top().second);
+    if (group.alarm == alarms_.top().first) group.alarm = kNever;
   }
-  for (GroupEntry* entry : woken) take_complete(*entry, complete);
+  for (const Group* group : woken) {
+    if (!group->unpublished.empty()) __builtin_prefetch(&*group->unpublished.begin());
+  }
+  for (Group* group : woken) take_complete(*group, complete);
   if (!complete.empty()) {
     // Corrections come before the next seal.
-    for (GroupEntry* entry : with_corrections_) take_complete(*entry, complete);
+    for (Group* group : with_corrections_) take_complete(*group, complete);
     publish(complete);
     publish_corrections();
   }
-  for (GroupEntry* entry : woken) release(*entry);
+  for (Group* group : woken) release(*group);
   next_seal_ = alarms_.empty() ? kNever : alarms_.top().first + 1;
   sealed_.free_before(context_.rules.first_correctable(context_.watermark));
 }
 
-void SessionOperator::take_complete(GroupEntry& entry, std::vector<Complete>& complete) {
-  Sessions& sessions = entry.second.unpublished;
+void SessionOperator::take_complete(Group& group, std::vector<Complete>& complete) {
+  Sessions& sessions = group.unpublished;
   while (!sessions.empty() && is_complete(sessions.begin()->first)) {
-    complete.push_back({&entry, sessions.extract(sessions.begin())});
+    complete.push_back({&group, sessions.extract(sessions.begin())});
     --session_count_;
-    note_change(entry);
+    note_change(group);
   }
-  if (!sessions.empty()) schedule(entry, sessions.begin()->first);
+  if (!sessions.empty()) schedule(group, sessions.begin()->first);
 }
 
 void SessionOperator::publish_corrections() {
   if (!std::exchange(has_corrections_, false)) return;
   std::vector<Complete> complete;
-  for (GroupEntry* entry : with_corrections_) take_complete(*entry, complete);
+  for (Group* group : with_corrections_) take_complete(*group, complete);
   publish(complete);
-  for (GroupEntry* entry : std::exchange(with_corrections_, {})) {
-    entry->second.has_corrections = false;
-    release(*entry);
+  for (Group* group : std::exchange(with_corrections_, {})) {
+    group->has_corrections = false;
+    release(*group);
   }
   missed_.publish();
 }
@@ -169,7 +202,7 @@ void SessionOperator::publish(std::vector<Complete>& complete) {
   for (const auto& [group, node] : complete) {
     Session& session = node.mapped();
     turns.push_back(
-        {!session.is_late, session.window.end, session.window.start, Key(group->first), &session});
+        {!session.is_late, session.window.end, session.window.start, Key(group->name), &session});
   }
   std::ranges::sort(turns, [](const Turn& left, const Turn& right) {
     const auto place = [](const Turn& turn) {
@@ -212,19 +245,19 @@ void SessionOperator::publish_session(const Key& group, Session& session) {
 Time SessionOperator::last_seal() {
   Time last = kNoTime;
   for (const auto& [name, group] : groups_) {
-    if (!group.unpublished.empty()) last = std::max(last, group.unpublished.rbegin()->first + 1);
+    if (!group->unpublished.empty()) last = std::max(last, group->unpublished.rbegin()->first + 1);
   }
   return last;
 }
 
 size_t SessionOperator::private_bytes() const {
   constexpr size_t kBytesPerValue = 64;
-  size_t bytes = groups_.size() * (sizeof(GroupEntry) + 32) +
+  size_t bytes = groups_.size() * (sizeof(Group) + 32) +
                  static_cast<size_t>(session_count_) *
                      (sizeof(Session) + 48 + layout_.width() * sizeof(Decimal));
   for (const CellLayout::Slot& distinct : layout_.distincts()) {
     for (const auto& [name, group] : groups_) {
-      for (const auto& [end, session] : group.unpublished) {
+      for (const auto& [end, session] : group->unpublished) {
         bytes += kBytesPerValue * static_cast<size_t>(session.cells()[distinct.cell].whole_part());
       }
     }
@@ -238,20 +271,20 @@ void SessionOperator::save(SerialWriter& out) {
   if (const StateTable* old = context_.open.find(kOpenSessions);
       old != nullptr && old->size() > 2 * groups_.size()) {
     context_.open.take(kOpenSessions);
-    for (GroupEntry& entry : groups_) note_change(entry);
+    for (const auto& [key, group] : groups_) note_change(*group);
   }
   StateTable& table = context_.open.get(kOpenSessions, StateTable::kHoldsTexts);
-  for (GroupEntry* entry : std::exchange(unsaved_, {})) {
-    const Key key(entry->first);
-    if (!entry->second.unpublished.empty() || table.find(key) != StateTable::kAbsent) {
+  for (Group* group : std::exchange(unsaved_, {})) {
+    const Key key(group->name);
+    if (!group->unpublished.empty() || table.find(key) != StateTable::kAbsent) {
       table.change_text(table.find_or_add(key, {}), [&](std::string& text) {
         text.clear();
         SerialWriter sessions(text);
-        for (const auto& [end, session] : entry->second.unpublished) session.save(sessions);
+        for (const auto& [end, session] : group->unpublished) session.save(sessions);
       });
     }
-    entry->second.is_unsaved = false;
-    release(*entry);
+    group->is_unsaved = false;
+    release(*group);
   }
 }
 
@@ -261,8 +294,9 @@ void SessionOperator::restore(SerialReader& in) {
   const StateTable& table = context_.open.get(kOpenSessions, StateTable::kHoldsTexts);
   for (StateTable::Index row = 0; row < table.size(); ++row) {
     for (SerialReader sessions(table.read_text(row)); !sessions.done();) {
-      GroupEntry& entry = *groups_.try_emplace(std::string(table.key(row).text())).first;
-      schedule(entry, merge_into(entry.second, Session::restored(sessions, layout_)).window.end);
+      Group* known = find(table.key(row));
+      Group& group = known != nullptr ? *known : add_group(table.key(row));
+      schedule(group, merge_into(group, Session::restored(sessions, layout_)).window.end);
     }
   }
 }

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <absl/container/node_hash_map.h>
+#include <absl/container/flat_hash_map.h>
 
 #include <map>
+#include <memory>
 #include <queue>
 #include <string>
 #include <vector>
@@ -37,13 +38,12 @@ class SessionOperator : public Operator {
     int references = 0;
     bool is_unsaved = false;
     bool has_corrections = false;
+    std::string name;  // The text of its key.
   };
-  using Groups = absl::node_hash_map<std::string, Group>;
-  using GroupEntry = Groups::value_type;
-  using Alarm = std::pair<Time, GroupEntry*>;
+  using Alarm = std::pair<Time, Group*>;
 
   struct Complete {
-    GroupEntry* group;
+    Group* group;
     Sessions::node_type session;
   };
 
@@ -52,24 +52,27 @@ class SessionOperator : public Operator {
     return context_.rules.corrects(end + 1, context_.watermark);
   }
 
+  [[nodiscard]] Group* find(const Key& key) const;
+  Group& add_group(const Key& key);
+  void prefetch(const std::vector<Key>& keys, size_t row) const;
   Verdict refuse(const Batch& batch, size_t row, Window window, Time judged_end);
   Session& merge_into(Group& group, Session session);
-  void schedule(GroupEntry& entry, Time end);
-  void note_change(GroupEntry& entry);
-  void take_complete(GroupEntry& entry, std::vector<Complete>& complete);
+  void schedule(Group& group, Time end);
+  void note_change(Group& group);
+  void take_complete(Group& group, std::vector<Complete>& complete);
   void publish(std::vector<Complete>& complete);
   void publish_session(const Key& group, Session& session);
-  void release(GroupEntry& entry);
+  void release(Group& group);
 
   OperatorContext& context_;
   CellLayout layout_;
   Duration gap_;
   SealedSessions sealed_;
   MissedRows missed_;
-  Groups groups_;
+  absl::flat_hash_map<Key, std::unique_ptr<Group>, Key::Hash> groups_;
   std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
-  std::vector<GroupEntry*> with_corrections_;
-  std::vector<GroupEntry*> unsaved_;
+  std::vector<Group*> with_corrections_;
+  std::vector<Group*> unsaved_;
   int64_t session_count_ = 0;
   std::vector<Decimal> values_;
 };
