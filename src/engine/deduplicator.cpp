@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/prefetch.hpp"
 #include "core/serial.hpp"
 
 namespace wmark {
@@ -16,7 +15,8 @@ constexpr TableId kSeenValues{TableId::Kind::seen_values, 0};
 bool Deduplicator::is_repeat(const Batch& batch, size_t row, Watermark watermark) {
   constexpr size_t kLookAhead = 16;
   const std::vector<Key>& values = batch.keys[spec_.column];
-  if (row + kLookAhead < values.size()) prefetch_in(index_, probe_for(values[row + kLookAhead]));
+  if (row + kLookAhead < values.size())
+    __builtin_prefetch(&index_[home_of(hash_of(values[row + kLookAhead]))]);
   if (values[row].ends_in_null()) return false;
   if (count_ >= next_look_at_) forget_expired(watermark);
   return !remember(values[row], std::max(batch.event_time[row], watermark.time) + spec_.within,
@@ -24,17 +24,32 @@ bool Deduplicator::is_repeat(const Batch& batch, size_t row, Watermark watermark
 }
 
 bool Deduplicator::remember(const Key& value, Time expiry, Watermark watermark) {
-  const Probe probe = probe_for(value);
-  const auto next = static_cast<uint32_t>(count_);
-  const Place& place = *index_.lazy_emplace(probe, [&](const auto& make) {
-    make(Place{probe.hash, next});
-  });
-  if (place.index != next && !watermark.has_sealed(at(place.index).expiry)) return false;
-  place.index = next;
-  if (count_++ % kChunkSize == 0) seen_.emplace_back().reserve(next == 0 ? 0 : kChunkSize);
+  if (count_ >= index_.size() / 3 * 2) grow_index();
+  const uint32_t hash = hash_of(value);
+  size_t place = home_of(hash);
+  for (; index_[place].number != 0; place = after(place)) {
+    if (index_[place].hash != hash || at(index_[place].number - 1).value != value) continue;
+    if (!watermark.has_sealed(at(index_[place].number - 1).expiry)) return false;
+    break;
+  }
+  index_[place] = {hash, static_cast<uint32_t>(count_ + 1)};
+  if (count_++ % kChunkSize == 0) seen_.emplace_back().reserve(count_ == 1 ? 0 : kChunkSize);
   seen_.back().push_back({value.kept_in(long_values_), expiry});
   first_expiry_ = std::min(first_expiry_, expiry);
   return true;
+}
+
+void Deduplicator::grow_index() {
+  if (index_.size() > std::numeric_limits<uint32_t>::max()) {
+    throw Error(ErrorKind::failure,
+                "--dedupe remembers at most 2.8 billion values; shorten --dedupe-within");
+  }
+  for (const Place& old : std::exchange(index_, Index(index_.size() * 2))) {
+    if (old.number == 0) continue;
+    size_t place = home_of(old.hash);
+    while (index_[place].number != 0) place = after(place);
+    index_[place] = old;
+  }
 }
 
 void Deduplicator::forget_expired(Watermark watermark) {
@@ -47,8 +62,7 @@ void Deduplicator::forget_expired(Watermark watermark) {
 
   const Arena old_values = std::exchange(long_values_, {});
   std::vector<Chunk> old = std::exchange(seen_, {});
-  index_.clear();
-  index_.reserve(count_);
+  std::ranges::fill(index_, Place{});
   count_ = saved_count_ = 0;
   first_expiry_ = kNever;
   log_is_outdated_ = true;
@@ -61,7 +75,7 @@ void Deduplicator::forget_expired(Watermark watermark) {
 }
 
 size_t Deduplicator::bytes() const {
-  return count_ * sizeof(Seen) + index_.capacity() * (sizeof(Place) + 1) + long_values_.bytes();
+  return count_ * sizeof(Seen) + index_.size() * sizeof(Place) + long_values_.bytes();
 }
 
 void Deduplicator::save(OpenChanges& changes) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <absl/container/flat_hash_set.h>
-
 #include <vector>
 
 #include "core/batch.hpp"
@@ -23,9 +21,6 @@ struct DedupeSpec {
 class Deduplicator {
  public:
   explicit Deduplicator(DedupeSpec spec) : spec_(spec) {}
-  Deduplicator(const Deduplicator&) = delete;
-  Deduplicator& operator=(const Deduplicator&) = delete;
-  ~Deduplicator() = default;
 
   // Remembers the event's value if it is not a repeat.
   bool is_repeat(const Batch& batch, size_t row, Watermark watermark);
@@ -42,45 +37,31 @@ class Deduplicator {
   using Chunk = std::vector<Seen, LargeAllocator<Seen>>;
   static constexpr size_t kChunkSize = 1 << 18;
 
-  // Part of the hash stands beside the place, so that growing the index reads no value.
+  // Nearly every look-up is for a new value, and misses every cache. Linear probing then waits for
+  // memory once, where Abseil's table waits twice. Part of the hash stands beside the number, so
+  // that neither a miss nor growing the index reads a value.
   struct Place {
     uint32_t hash = 0;
-    mutable uint32_t index = 0;
+    uint32_t number = 0;  // In the list, from 1. Zero marks a free place.
   };
-  struct Probe {
-    uint32_t hash;
-    const Key& value;
-  };
-  struct Hash {
-    using is_transparent = void;  // NOLINT(readability-identifier-naming)
-    size_t operator()(const auto& item) const { return size_t{item.hash} << 7 | item.hash >> 25; }
-  };
-  struct Equal {
-    using is_transparent = void;  // NOLINT(readability-identifier-naming)
-    const Deduplicator* owner = nullptr;
-    bool operator()(const Place& left, const Place& right) const {
-      return left.index == right.index;
-    }
-    bool operator()(const Place& place, const Probe& probe) const {
-      return place.hash == probe.hash && owner->at(place.index).value == probe.value;
-    }
-  };
+  using Index = std::vector<Place, LargeAllocator<Place>>;
 
-  static Probe probe_for(const Key& value) {
-    return {static_cast<uint32_t>(Key::Hash{}(value)), value};
-  }
+  static uint32_t hash_of(const Key& value) { return static_cast<uint32_t>(Key::Hash{}(value)); }
+  [[nodiscard]] size_t home_of(uint32_t hash) const { return hash * index_.size() >> 32; }
+  [[nodiscard]] size_t after(size_t place) const { return (place + 1) & (index_.size() - 1); }
   [[nodiscard]] const Seen& at(size_t index) const {
     return seen_[index / kChunkSize][index % kChunkSize];
   }
   // Returns false, and does nothing, if the value is remembered at this watermark.
   bool remember(const Key& value, Time expiry, Watermark watermark);
+  void grow_index();
   void forget_expired(Watermark watermark);
 
   DedupeSpec spec_;
   std::vector<Chunk> seen_;
   size_t count_ = 0;
   Arena long_values_;
-  absl::flat_hash_set<Place, Hash, Equal, LargeAllocator<Place>> index_{0, Hash{}, Equal{this}};
+  Index index_ = Index(64);
   Time first_expiry_ = kNever;
   size_t next_look_at_ = 0;  // The count at which to look for expired values.
   size_t saved_count_ = 0;

@@ -19,7 +19,7 @@ struct TableId {
     total = 2,           // A cumulative period's windows so far.
     sightings = 3,       // For the period that ends at `time`, the windows that hold each value.
     window = 4,          // A sealed window's latest cells, and their revision.
-    corrected = 5,       // A sealed window's values before corrections that are not yet published.
+    corrected = 5,       // Late events that a sealed window has taken and not yet published.
     missed = 6,          // What a sealed window has missed and not yet published.
     backfilled_ids = 7,  // The events that the backfill of generation `time` counted.
     seen_values = 8,     // For --dedupe.

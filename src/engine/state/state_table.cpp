@@ -9,7 +9,7 @@ namespace wmark {
 
 StateTable::Index StateTable::find(const Key& key) const {
   const auto known = index_.find(key);
-  return known != index_.end() ? known->second : find_sorted(key);
+  return known != index_.end() ? known->second.row : find_sorted(key);
 }
 
 StateTable::Index StateTable::find_sorted(const Key& key) const {
@@ -25,7 +25,7 @@ StateTable::Index StateTable::find_sorted(const Key& key) const {
 StateTable::Index StateTable::find_sorted_or_add(const Key& key, ConstCells fresh) {
   if (const Index row = find_sorted(key); row != kAbsent) return row;
   const Index row = size();
-  index_.emplace(keys_.emplace_back(key.kept_in(long_keys_)), row);
+  index_.emplace(keys_.emplace_back(key.kept_in(long_keys_)), Entry{row});
   for (const Decimal cell : fresh) cells_.push_back(cell);
   if (width_ == kHoldsTexts) texts_.emplace_back();
   return row;

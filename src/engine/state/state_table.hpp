@@ -49,20 +49,22 @@ class StateTable {
   [[nodiscard]] Index find(const Key& key) const;
 
   [[gnu::flatten]] Index find_or_add(const Key& key, ConstCells fresh) {
-    if (const auto known = index_.find(key); known != index_.end()) return known->second;
+    if (const auto known = index_.find(key); known != index_.end()) return known->second.row;
     return find_sorted_or_add(key, fresh);
+  }
+
+  // A number that the caller may keep beside a key that has been added, to spare itself a second
+  // wait for memory in reading the cells. It starts at zero and is not saved. Null for other keys.
+  [[nodiscard, gnu::flatten]] uint32_t* note_for(const Key& key) {
+    const auto known = index_.find(key);
+    return known != index_.end() ? &known->second.note : nullptr;
   }
 
   // Rows that are added this way, before any other and in key order, need no index.
   void append_in_order(const Key& key, ConstCells cells);
 
   void reserve(size_t rows, bool in_order = false);
-  // In a large table a look-up waits for memory twice: for the index, and then for the cells.
-  [[gnu::flatten]] void prefetch(const Key& soon, const Key& later) const {
-    prefetch_in(index_, later);
-    if (const auto known = index_.find(soon); known != index_.end())
-      __builtin_prefetch(cells_.data() + known->second * width_);
-  }
+  void prefetch(const Key& key) const { prefetch_in(index_, key); }
 
   // Sorts only the rows that were added since the last call.
   [[nodiscard]] std::span<const Index> in_key_order();
@@ -77,6 +79,11 @@ class StateTable {
   Index load_row(const Key& key, std::string_view saved_cells);
 
  private:
+  struct Entry {
+    Index row = 0;
+    uint32_t note = 0;
+  };
+
   [[gnu::noinline]] Index find_sorted_or_add(const Key& key, ConstCells fresh);
   [[nodiscard]] Index find_sorted(const Key& key) const;
   void note_change(Index row);
@@ -89,8 +96,8 @@ class StateTable {
   std::vector<std::string> texts_;
   size_t text_bytes_ = 0;
   Index sorted_rows_ = 0;  // These come first, and are not in `index_`.
-  absl::flat_hash_map<Key, Index, Key::Hash, std::equal_to<Key>,
-                      LargeAllocator<std::pair<const Key, Index>>>
+  absl::flat_hash_map<Key, Entry, Key::Hash, std::equal_to<Key>,
+                      LargeAllocator<std::pair<const Key, Entry>>>
       index_;
   Arena long_keys_;
   std::vector<Index> order_;

@@ -10,6 +10,7 @@ Restatements::Restatements(OperatorContext& context, const Windowing& windowing,
       windowing_(windowing),
       layout_(layout),
       never_sealed_(layout.empty().begin(), layout.empty().end()),
+      before_(layout.value_count()),
       values_(layout.value_count()),
       delta_(layout.value_count()) {
   never_sealed_.emplace_back();
@@ -28,11 +29,8 @@ void Restatements::keep(Window window, StateTable& assembled) {
 }
 
 Cells Restatements::correct(Window window, const Key& group) {
-  const Cells cells = sealed_cells(window.end, group);
-  layout_.values_of(cells, values_);
-  context_.open.get({TableId::Kind::corrected, window.end}, values_.size())
-      .find_or_add(group, values_);
-  return cells;
+  StateTable& gathered = context_.open.get({TableId::Kind::corrected, window.end}, layout_.width());
+  return gathered.change(gathered.find_or_add(group, layout_.empty()));
 }
 
 void Restatements::overwrite(Window window, const Key& group, ConstCells cells, int64_t revision) {
@@ -47,14 +45,16 @@ bool Restatements::has_unpublished() {
 
 void Restatements::publish() {
   while (const auto first = context_.open.first(TableId::Kind::corrected)) {
-    StateTable before = context_.open.take(first.id);
+    StateTable gathered = context_.open.take(first.id);
     const Window window = windowing_.ending_at(first.id.time);
-    for (const StateTable::Index index : before.in_key_order()) {
-      const Cells cells = sealed_cells(window.end, before.key(index));
+    for (const StateTable::Index index : gathered.in_key_order()) {
+      const Cells cells = sealed_cells(window.end, gathered.key(index));
+      layout_.values_of(cells, before_);
+      layout_.merge(cells, gathered.read(index));
       cells.back() += Decimal::whole(1);
       layout_.values_of(cells, values_);
-      layout_.delta_of(before.read(index), values_, delta_);
-      context_.publish({RowKind::correction, window, before.key(index).text(),
+      layout_.delta_of(before_, values_, delta_);
+      context_.publish({RowKind::correction, window, gathered.key(index).text(),
                         cells.back().whole_part(), Cause::late, values_, delta_});
     }
   }

@@ -8,8 +8,8 @@
 
 namespace wmark {
 
-// Keeps sealed windows' cells, changes them for late events, and gathers the changes until they are
-// published, one for each window and group.
+// Keeps sealed windows' cells, and gathers late events until they are added to those and published,
+// in one correction for each window and group.
 class Restatements {
  public:
   Restatements(OperatorContext& context, const Windowing& windowing, const CellLayout& layout);
@@ -17,7 +17,7 @@ class Restatements {
   // Keeps the rows of a window that has just sealed.
   void keep(Window window, StateTable& assembled);
 
-  // Returns the group's cells, for the caller to change.
+  // Returns the cells that gather the group's late events, for the caller to add one to.
   [[nodiscard]] Cells correct(Window window, const Key& group);
 
   // Sets a group's cells and revision outright, as a backfill does.
@@ -35,6 +35,7 @@ class Restatements {
   const Windowing& windowing_;
   const CellLayout& layout_;
   std::vector<Decimal> never_sealed_;  // Empty cells, and then the revision.
+  std::vector<Decimal> before_;
   std::vector<Decimal> values_;
   std::vector<Decimal> delta_;
 };

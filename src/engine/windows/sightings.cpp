@@ -34,7 +34,18 @@ EndRange Sightings::record(const Event& event, size_t distinct) {
   if (value.ends_in_null()) return {};
   const Recent& recent = recent_[distinct];
   if (recent.table != nullptr && event.row + kLookAhead < values.size()) {
-    recent.table->prefetch(values[event.row + kLookAhead / 2], values[event.row + kLookAhead]);
+    recent.table->prefetch(values[event.row + kLookAhead]);
+  }
+  const Time time = event.batch.event_time[event.row];
+  // Unless windows hop, a value that came earlier in the period is in all of the event's windows.
+  // The note is when it came, rounded up to about a second.
+  const bool is_usual =
+      event.generation == 0 && recent.period.holds(time) && !windowing_.is_hopping();
+  if (uint32_t* note = is_usual ? recent.table->note_for(value) : nullptr) {
+    const auto tick =
+        static_cast<uint32_t>(std::min<Time>((time - recent.period.start) >> 20, 1 << 30));
+    if (*note != 0 && *note <= tick) return {};
+    if (tick < 1 << 30) *note = tick + 1;
   }
 
   EndRange fresh = event.windows;
@@ -47,7 +58,6 @@ EndRange Sightings::record(const Event& event, size_t distinct) {
       fresh.last = std::min(fresh.last, known.first - 1);
     }
   };
-  const Time time = event.batch.event_time[event.row];
   const Window period = recent.period.holds(time) ? recent.period : windowing_.period_of(time);
   exclude(widen(event, distinct, value, period));
   if (windowing_.is_hopping() && !fresh.empty()) {

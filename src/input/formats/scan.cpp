@@ -111,7 +111,12 @@ void take_step_of_kind(std::string_view text, ShapeStep step, std::span<const ui
 // Calls `visit(chunk, offset, size)`. A short last chunk is padded with zeros.
 template <typename Visit>
 HWY_INLINE void for_each_chunk(std::string_view text, size_t from, Visit visit) {
-  for (; from + kChunk <= text.size(); from += kChunk) visit(text.data() + from, from, kChunk);
+  // The processor's own prefetching stops at the end of each page of a mapped file.
+  constexpr size_t kPrefetchDistance = 2048;
+  for (; from + kChunk <= text.size(); from += kChunk) {
+    __builtin_prefetch(text.data() + from + kPrefetchDistance);
+    visit(text.data() + from, from, kChunk);
+  }
   if (from == text.size()) return;
   std::array<char, kChunk> last{};
   visit(last.data(), from, text.copy(last.data(), kChunk, from));
@@ -127,7 +132,8 @@ HWY_INLINE uint64_t running_parity(uint64_t bits) {
   return bits ^ bits << 32;
 }
 
-bool follows_only_spaces(std::string_view text, size_t at, CsvDialect dialect) {
+[[gnu::noinline, gnu::cold]] bool follows_only_spaces(std::string_view text, size_t at,
+                                                      CsvDialect dialect) {
   while (at > 0 && text[at - 1] == ' ') --at;
   return at == 0 || text[at - 1] == dialect.separator || text[at - 1] == dialect.newline;
 }
@@ -221,8 +227,13 @@ void take_step(std::string_view text, const ShapeStep& step, std::span<const uin
   }
 }
 
-size_t find_last_csv_row_end(std::string_view text, size_t from, CsvDialect dialect,
-                             QuoteState& carried) {
+[[gnu::flatten]] size_t find_last_csv_row_end(std::string_view text, size_t from,
+                                              CsvDialect dialect, QuoteState& carried) {
+  if (!carried.inside && from < text.size() && text.find('"', from) == std::string_view::npos) {
+    carried = {.at_cell_start = text.back() == dialect.separator || text.back() == dialect.newline};
+    const size_t last = text.substr(from).rfind(dialect.newline);
+    return last == std::string_view::npos ? 0 : from + last + 1;
+  }
   QuoteState state = carried;
   size_t end = 0;
   for_each_chunk(text, from, [&](const char* chunk, size_t offset, size_t size) HWY_ATTR {
@@ -233,7 +244,7 @@ size_t find_last_csv_row_end(std::string_view text, size_t from, CsvDialect dial
   return end;
 }
 
-void tokenize_csv(std::string_view text, CsvDialect dialect, CsvTokens& tokens) {
+[[gnu::flatten]] void tokenize_csv(std::string_view text, CsvDialect dialect, CsvTokens& tokens) {
   tokens.cell_ends.resize(std::max(tokens.cell_ends.size(), text.size() + kChunk));
   tokens.row_ends.clear();
   tokens.suspects.clear();
@@ -250,6 +261,7 @@ void tokenize_csv(std::string_view text, CsvDialect dialect, CsvTokens& tokens) 
     // Writing four at a time, some past the end, spares a branch that cannot be predicted.
     uint32_t* out = cell_ends + cells;
     for (uint64_t bits = marks.cell_ends; bits != 0;) {
+#pragma GCC unroll 4
       for (int step = 0; step < 4; ++step, bits &= bits - 1) *out++ = lowest(bits);
     }
     for (uint64_t bits = marks.row_ends; bits != 0; bits &= bits - 1) {

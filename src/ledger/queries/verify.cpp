@@ -20,7 +20,7 @@ class Verifier {
         result_(result),
         tiling_(ledger_.shape()),
         layout_(ledger_.shape()),
-        engine_(ledger_.engine_spec(), nobody_, ledger_.state()),
+        engine_(ledger_.engine_spec(), nobody_, ledger_.state(false)),
         counters_(engine_.counters()) {}
 
   void run() {
@@ -103,10 +103,6 @@ class Verifier {
   void check_kept_cells(const Row& row) {
     const auto* windows = dynamic_cast<const WindowOperator*>(&engine_.operation());
     if (windows == nullptr || !windows->keeps_cells_of(row.window)) return;
-    // Cells are ahead of the published values while a correction is being gathered.
-    const StateTable* gathering =
-        engine_.context().open.find({TableId::Kind::corrected, row.window.end});
-    if (gathering != nullptr && gathering->find(Key(row.group)) != StateTable::kAbsent) return;
     std::vector<Decimal> values(row.values.size());
     if (const auto saved =
             ledger_.archive().find({TableId::Kind::window, row.window.end}, row.group)) {
