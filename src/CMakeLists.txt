@@ -28,13 +28,6 @@ target_compile_definitions(wmark_cli PRIVATE WMARK_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(input/formats/scan.cpp input/formats/json_splitter.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# The layers that touch every event gain from more inlining and from loops without invariant branches.
-if(NOT WMARK_SANITIZE)
-  foreach(layer IN ITEMS core engine input audit output)
-    target_compile_options(wmark_${layer} PRIVATE $<$<CONFIG:Release>:-O3>)
-  endforeach()
-endif()
-
 add_executable(wm main.cpp)
 target_link_libraries(wm PRIVATE wmark_cli)
 set_target_properties(wm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -14,7 +14,8 @@ void WatermarkTracker::follow_slowest() {
 void WatermarkTracker::hear_side(const Batch& batch, size_t row, size_t side, Time time) {
   const auto column = spec_.side_partition_columns[side];
   if (!column) {
-    hear(Key(kSideNames[side]), time);
+    static const std::array kSides{Key(kSideNames[0]), Key(kSideNames[1])};
+    hear(kSides[side], time);
     return;
   }
   hear(Key(partition_of_side(side, batch.keys[*column][row].text())), time);

@@ -1,6 +1,8 @@
 #include <deque>
 #include <optional>
 
+#include "core/task_thread.hpp"
+#include "engine/row_buffer.hpp"
 #include "job/store.hpp"
 #include "ledger/page_archive.hpp"
 
@@ -11,11 +13,6 @@ class DirectStore : public Store {
  public:
   DirectStore(const StreamJob& job, Output& console) : job_(job), rows_out_(&console) {}
 
-  void resume(EngineSpec& /*spec*/, SavedState& /*state*/, InputOptions& input) override {
-    // A followed file is known by its content after rotation, even with no ledger.
-    if (input.files.follow) input.files.history = &history_;
-  }
-
   void begin(Engine& engine, Input& input) override {
     sealed_ = &engine.context().sealed;
     is_live_ = input.is_live();
@@ -25,7 +22,16 @@ class DirectStore : public Store {
 
   Output& open_side_file(const std::string& path) override { return files_.emplace_back(path); }
 
-  void add_row(const Row& row) override { rows_->write(row); }
+  void add_row(const Row& row) override {
+    constexpr size_t kBytesPerHandover = 256 << 10;
+    waiting_.add(row);
+    if (waiting_.bytes() < kBytesPerHandover) return;
+    // The engine's one thread is what a job waits for, so another turns its rows into text.
+    if (!writing_) writing_.emplace(4);
+    const auto rows = std::make_shared<RowBuffer>(std::exchange(waiting_, {}));
+    waiting_.reserve_like(*rows);
+    writing_->add([this, rows] { write(*rows); });
+  }
 
   void keep_up() override {
     if (is_live_) finish();
@@ -36,20 +42,27 @@ class DirectStore : public Store {
   }
 
   void finish() override {
+    if (writing_) writing_->wait_until_idle();
+    write(std::exchange(waiting_, {}));
     rows_->flush();
     for (Output& file : files_) file.flush();
     rows_out_->flush();
   }
 
  private:
+  void write(const RowBuffer& rows) {
+    rows.for_each([&](const Row& row) { rows_->write(row); });
+  }
+
   const StreamJob& job_;
   std::deque<Output> files_;
   Output* rows_out_;
   std::unique_ptr<RowWriter> rows_;
-  SourceHistory history_;
   SealedTables* sealed_ = nullptr;
   std::optional<TemporaryArchive> spill_;
   bool is_live_ = false;
+  RowBuffer waiting_;
+  std::optional<TaskThread> writing_;
 };
 
 }  // namespace

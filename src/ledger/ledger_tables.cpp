@@ -45,19 +45,9 @@ void LedgerTables::begin() {
   if (!std::exchange(is_in_transaction_, true)) database_.execute("BEGIN IMMEDIATE");
 }
 
-void LedgerTables::write(Entries& entries) {
+void LedgerTables::write(const Entries& entries) {
   begin();
-  size_t group_begin = 0;
-  const Decimal* numbers = entries.numbers.data();
-  for (auto& [row, group_end] : entries.rows) {
-    row.group = std::string_view(entries.groups).substr(group_begin, group_end - group_begin);
-    group_begin = group_end;
-    for (std::span<const Decimal>* part : {&row.values, &row.delta}) {
-      *part = {numbers, part->size()};
-      numbers += part->size();
-    }
-    write_row(row);
-  }
+  entries.rows.for_each([&](const Row& row) { write_row(row); });
   Statement insert_evidence(database_, insert_sql("evidence", 4));
   for (const auto& [minute, pack] : entries.evidence)
     insert_evidence.run(std::nullopt, minute, last_sequence_, Blob{guarded(pack.bytes())});

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/job_shape.hpp"
+#include "engine/row_buffer.hpp"
 #include "ledger/page_archive.hpp"
 #include "ledger/records.hpp"
 #include "ledger/sqlite.hpp"
@@ -20,14 +21,7 @@ struct KeptBadRecord {
 
 // What a job has published or seen, copied so that another thread can write it.
 struct Entries {
-  struct StoredRow {
-    Row row;  // Its group, values and delta are set from the offsets when it is written.
-    size_t group_end = 0;
-  };
-
-  std::vector<StoredRow> rows;
-  std::string groups;
-  std::vector<Decimal> numbers;
+  RowBuffer rows;
   std::map<int64_t, EvidencePack> evidence;  // By the minute of the event time.
   std::vector<KeptBadRecord> bad_records;
 };
@@ -50,7 +44,7 @@ class LedgerTables {
   LedgerTables(const std::string& path, const JobShape& shape, const Checkpoint& last);
 
   // Nobody sees these before the commit.
-  void write(Entries& entries);
+  void write(const Entries& entries);
   void commit(Commit& commit);
 
  private:

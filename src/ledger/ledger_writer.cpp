@@ -59,11 +59,9 @@ LedgerWriter::LedgerWriter(const std::string& path, const JobShape* shape)
 
 void LedgerWriter::add(const Row& row) {
   ++last_sequence_;
-  entries_.groups += row.group;
-  entries_.numbers.insert(entries_.numbers.end(), row.values.begin(), row.values.end());
-  entries_.numbers.insert(entries_.numbers.end(), row.delta.begin(), row.delta.end());
-  entries_.rows.push_back({row, entries_.groups.size()});
-  count_entry(sizeof row + row.group.size() + row.values.size_bytes() + row.delta.size_bytes());
+  const size_t before = entries_.rows.bytes();
+  entries_.rows.add(row);
+  count_entry(entries_.rows.bytes() - before);
 }
 
 void LedgerWriter::add(LateEvent event) {
@@ -86,8 +84,7 @@ void LedgerWriter::count_entry(size_t bytes) {
 void LedgerWriter::send_entries() {
   if (std::exchange(entry_bytes_, 0) == 0) return;
   const auto entries = std::make_shared<Entries>(std::exchange(entries_, {}));
-  entries_.rows.reserve(entries->rows.size());
-  entries_.numbers.reserve(entries->numbers.size());
+  entries_.rows.reserve_like(entries->rows);
   thread_.add([this, entries] { tables_.write(*entries); });
 }
 

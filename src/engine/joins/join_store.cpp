@@ -18,7 +18,7 @@ size_t JoinStore::add(const Key& key, const JoinEvent& event) {
     const std::array<Time, 2> bounds{
         is_first ? event.time : std::min(event.time, bound(list, kEarliest)),
         is_first ? event.time : std::max(event.time, bound(list, kLatest))};
-    if (is_first) list.reserve(kFirstPlace + 16 + event.carried.size());
+    if (is_first) list.reserve(kFirstPlace + 24 + event.carried.size());
     place = std::max(list.size(), kFirstPlace);
     list.resize(place);
     std::memcpy(list.data(), bounds.data(), kFirstPlace);

@@ -147,22 +147,23 @@ void SessionOperator::release(Group& group) {
 
 void SessionOperator::seal() {
   std::vector<Complete> complete;
-  std::vector<Group*> woken;
+  // In three passes, so that the waits for different groups' memory overlap.
+  std::vector<Alarm> woken;
   for (; !alarms_.empty() && is_complete(alarms_.top().first); alarms_.pop()) {
-    Group& group = *woken.emplace_back(alarms_.top().second);
-    if (group.alarm == alarms_.top().first) group.alarm = kNever;
+    __builtin_prefetch(woken.emplace_back(alarms_.top()).second);
   }
-  for (const Group* group : woken) {
+  for (const auto& [time, group] : woken) {
+    if (group->alarm == time) group->alarm = kNever;
     if (!group->unpublished.empty()) __builtin_prefetch(&*group->unpublished.begin());
   }
-  for (Group* group : woken) take_complete(*group, complete);
+  for (const auto& [time, group] : woken) take_complete(*group, complete);
   if (!complete.empty()) {
     // Corrections come before the next seal.
     for (Group* group : with_corrections_) take_complete(*group, complete);
     publish(complete);
     publish_corrections();
   }
-  for (Group* group : woken) release(*group);
+  for (const auto& [time, group] : woken) release(*group);
   next_seal_ = alarms_.empty() ? kNever : alarms_.top().first + 1;
   sealed_.free_before(context_.rules.first_correctable(context_.watermark));
 }
