@@ -40,7 +40,7 @@ void fail_check(const std::vector<std::string>& problems, const Console& console
 std::vector<std::pair<std::string, std::string>> reading_flags_of(const Arguments& arguments) {
   std::vector<std::pair<std::string, std::string>> flags;
   for (const char* flag : {"event-time", "amount", "id", "time-unit", "time-pattern", "input-tz",
-                           "tz", "decimal-mark"}) {
+                           "tz", "decimal-mark", "dedupe", "dedupe-within"}) {
     if (arguments.has(flag)) flags.emplace_back(flag, arguments.text(flag));
   }
   return flags;

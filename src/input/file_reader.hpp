@@ -39,7 +39,9 @@ class FileReader {
   [[nodiscard]] const InputFile& file() const { return file_; }
   // Whether the history knew the file, whole or in part. For a reader that has not advanced.
   [[nodiscard]] bool is_resumed() const { return has_records_ || (!pipeline_ && !table_); }
-  [[nodiscard]] uint64_t fingerprint() const { return position_.fingerprint; }
+  [[nodiscard]] uint64_t fingerprint() const {
+    return position_.fingerprint - options_.side.value_or(0);
+  }
   [[nodiscard]] bool is_archive() const { return blocks_ && blocks_->is_archive(); }
   [[nodiscard]] bool has_records() const { return has_records_; }
   [[nodiscard]] bool has_unfinished_line() const { return !unfinished_.empty(); }

@@ -5,65 +5,14 @@
 #include <algorithm>
 #include <map>
 
-#include "core/checksum.hpp"
 #include "core/text.hpp"
 #include "engine/windows/window_operator.hpp"
-#include "input/paths.hpp"
+#include "job/recount.hpp"
 #include "ledger/ledger_writer.hpp"
 #include "ledger/queries/show.hpp"
 
 namespace wmark {
 namespace {
-
-// The files' events in the range, run through the ledger's job with nothing late.
-class Recount : private DeafListener {
- public:
-  Recount(const BackfillJob& job, const JobShape& shape, const Environment& environment)
-      : job_(job) {
-    Engine engine({.shape = shape, .watermark = {.advances_by_file = true}, .dedupe = job.dedupe},
-                  *this);
-    engine.start();
-    AuditJob reading{job.input, job.bad_records};
-    reading.input.checks_order = false;
-    reading.input.files.history = &files;
-    reading.input.files.rotated = true;
-    const auto take = [&](const Events& all, std::span<const Watermark>) {
-      for (size_t row = all.begin; row < all.end; ++row) {
-        if (note(*all.batch, row)) engine.add({all.batch, row, row + 1});
-      }
-    };
-    outside = run_audit(reading, take, environment).events - events;
-    engine.seal_everything();
-    engine.seal_through(2 * kTimeLimit);
-    for (const SavedRows& saved : engine.save().sealed.merged) {
-      auto& tables = saved.table.kind == TableId::Kind::window ? windows : sightings;
-      tables.try_emplace(saved.table, saved.width).first->second.load(saved.rows);
-    }
-  }
-
-  std::map<TableId, StateTable> windows;
-  std::map<TableId, StateTable> sightings;
-  StateTable ids{1};
-  bool all_have_ids = true;
-  uint64_t digest = 0;
-  int64_t events = 0;
-  int64_t outside = 0;
-  SourceHistory files;
-
- private:
-  bool note(const Batch& batch, size_t row) {
-    const Time time = batch.event_time[row];
-    if (time < job_.range.from || time >= job_.range.to) return false;
-    const Key& id = batch.keys[job_.id_column][row];
-    all_have_ids &= !id.ends_in_null();
-    if (!id.ends_in_null()) ids.find_or_add(id, std::array{Decimal()});
-    digest += checksum(id.text(), static_cast<uint64_t>(time));
-    ++events;
-    return true;
-  }
-
-  const BackfillJob& job_;
-};
 
 WindowOperator& fixed_windows_of(Engine& engine) {
   auto* windows = dynamic_cast<WindowOperator*>(&engine.operation());
@@ -83,14 +32,14 @@ class BackfillRun : private EngineListener {
         layout_(ledger_.shape()),
         engine_(ledger_.engine_spec(), *this, ledger_.state()),
         windows_(fixed_windows_of(engine_)),
-        backfill_{job.range.from, job.range.to},
         generation_(windows_.backfills().count() + 1) {
     engine_.context().sealed.use_archive(ledger_.archive());
   }
 
   BackfillResult run() {
-    check_range();
-    Recount recount(job_, ledger_.shape(), environment_);
+    settle_range();
+    Recount recount = recount_files(job_, ledger_, engine_.tracker().newest(), environment_);
+    tell_limits_of(recount);
     result_.events = recount.events;
     // A job that was killed may have left corrections unpublished, and they come first.
     engine_.publish_corrections();
@@ -102,7 +51,8 @@ class BackfillRun : private EngineListener {
   }
 
  private:
-  void check_range() {
+  // Narrows it to whole windows.
+  void settle_range() {
     const Zone zone = ledger_.shape().windows.zone.value_or(Zone());
     const Time watermark = engine_.context().watermark.time;
     if (job_.range.to > watermark) {
@@ -114,14 +64,39 @@ class BackfillRun : private EngineListener {
               "; give an earlier --to, or seal it with `wm run --seal-through`");
     }
     const Windowing& windowing = windows_.windowing();
-    const Window first = windowing.last_holding(job_.range.from);
-    const Window next =
-        windowing.is_hopping() ? windowing.first_after(first.end) : windowing.period_of(first.end);
-    if (!backfill_.covers(first) && !backfill_.covers(next)) {
+    const auto [from, to] = job_.range;
+    const Window first = windowing.last_holding(from);
+    backfill_ = {first.start, windowing.period_of(to).start};
+    if (windowing.is_hopping()) {
+      if (first.start < from) backfill_.from = windowing.first_after(first.end).start;
+      backfill_.to = windowing.last_holding(windowing.first_after(to).start - 1).end;
+    } else if (first.start < from) {
+      backfill_.from = first.end;
+    }
+    if (backfill_.to <= backfill_.from ||
+        !backfill_.covers(windowing.last_holding(backfill_.from))) {
       throw Error(
           ErrorKind::usage,
           fmt::format("no whole window lies between --from and --to; the nearest is {} to {}",
                       zone.rfc3339(first.start), zone.rfc3339(first.end)));
+    }
+    if (backfill_.from == from && backfill_.to == to) return;
+    job_.range = {backfill_.from, backfill_.to};
+    environment_.notify(fmt::format("only whole windows are recounted, from {} to {}",
+                                    zone.rfc3339(backfill_.from), zone.rfc3339(backfill_.to)));
+  }
+
+  void tell_limits_of(const Recount& recount) const {
+    if (!recount.all_have_ids) {
+      environment_.notify(
+          "some events have no id, so later events for this range will be recorded "
+          "as missed, since they cannot be told from these; name one with --id");
+    }
+    if (!recount.positions.empty() && recount.events_outside > 0) {
+      environment_.notify("left out " + count_of(recount.events_outside, "event") +
+                          " outside the range; unless they are newer than the job, `wm run` will "
+                          "take them as read, so "
+                          "widen the range if they have not been counted");
     }
   }
 
@@ -191,7 +166,7 @@ class BackfillRun : private EngineListener {
   }
 
   void apply(Recount& recount) {
-    Commit commit{.checkpoint = ledger_.checkpoint(), .sources = files_to_record(recount)};
+    Commit commit{.checkpoint = ledger_.checkpoint(), .sources = recount.positions};
     if (repeats_last(recount) && commit.sources.empty()) return;
     SealedTables& sealed = engine_.context().sealed;
     for (auto& [id, table] : recount.sightings) {
@@ -212,43 +187,12 @@ class BackfillRun : private EngineListener {
                        recount.digest,
                        fmt::format("{}", fmt::join(job_.input.sources, " ")),
                        job_.reason};
-    const bool marks_files = !commit.sources.empty();
     writer_.commit(std::move(commit));
     writer_.wait();
     result_.was_applied = true;
-
-    if (!recount.all_have_ids) {
-      environment_.notify(
-          "some events have no id, so later events for this range will be recorded "
-          "as missed, since they cannot be told from these; name one with --id");
-    }
-    if (marks_files && recount.outside > 0) {
-      environment_.notify("left out " + count_of(recount.outside, "event") +
-                          " outside the range; `wm run` takes these files as read, so backfill a "
-                          "wider range if they are new");
-    }
   }
 
-  // A file that a job is partway through keeps its position, so that its unread end is not lost.
-  std::vector<SourcePosition> files_to_record(Recount& recount) const {
-    SourceHistory history(ledger_.sources());
-    FileOptions options = job_.input.files;
-    options.history = &history;
-    options.rotated = true;
-    std::vector<SourcePosition> positions = recount.files.take_changes();
-    Doorbell unused;
-    for (const std::string& path : expand_paths(job_.input.sources, job_.input.outputs)) {
-      if (!stamp_of(path).is_regular ||
-          !FileReader(path, options, unused, [](const std::string&) {}).is_resumed())
-        continue;
-      std::erase_if(positions, [&](const SourcePosition& position) {
-        return position.name == recorded_name(path);
-      });
-    }
-    return positions;
-  }
-
-  const BackfillJob& job_;
+  BackfillJob job_;
   const Environment& environment_;
   LedgerWriter writer_;
   Ledger& ledger_;

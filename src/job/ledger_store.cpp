@@ -6,10 +6,25 @@
 #include "job/settings_plan.hpp"
 #include "job/store.hpp"
 #include "job/tracked_file.hpp"
+#include "ledger/job_record.hpp"
 #include "ledger/ledger_writer.hpp"
 
 namespace wmark {
 namespace {
+
+// Each side of a join has its own history, so after a swap both would be read again.
+void check_sides(const JobFlags& recorded, const JobFlags& given) {
+  const auto was = [&](const std::string& side, const std::string& source) {
+    return std::ranges::find(recorded, std::pair(side, source)) != recorded.end();
+  };
+  for (const auto& [side, source] : given) {
+    if (side != "left" && side != "right") continue;
+    if (was(side, source) || !was(side == "left" ? "right" : "left", source)) continue;
+    throw Error(
+        ErrorKind::usage,
+        source + " was this ledger's other side in the last run; give the two in the same order");
+  }
+}
 
 class LedgerStore : public Store {
  public:
@@ -21,6 +36,7 @@ class LedgerStore : public Store {
         history_(writer_.ledger().sources()) {}
 
   void resume(EngineSpec& spec, SavedState& state, InputOptions& input) override {
+    check_sides(writer_.ledger().checkpoint().input_flags, options_.input_flags);
     state = writer_.ledger().state();
     const SettingsPlan plan = plan_settings(spec, options_.until, writer_.ledger().settings());
     settings_ = plan.settings;

@@ -1,9 +1,24 @@
 #include "job/row_follower.hpp"
 
+#include <algorithm>
+#include <array>
+#include <fstream>
+
 #include "job/tracked_file.hpp"
 
 namespace wmark {
 namespace {
+
+void check_same_format(const std::string& path, OutputFormat format) {
+  std::string start(5, '\0');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  const std::array starts{std::string_view("{\"kin"), std::string_view("kind "),
+                          std::string_view("kind,")};
+  const auto* const held = std::ranges::find(starts, start);
+  if (held == starts.end() || static_cast<OutputFormat>(held - starts.begin()) == format) return;
+  throw Error(ErrorKind::usage,
+              path + " holds rows in another --format; give the same, or another file");
+}
 
 class TextFollower : public RowFollower {
  public:
@@ -13,6 +28,7 @@ class TextFollower : public RowFollower {
         sent_(ledger_.checkpoint().last_sequence) {
     if (job.rows_to != "-") {
       out_ = &file_.emplace(job.rows_to, ledger_).out();
+      if (file_->out().stamp().size > 0) check_same_format(job.rows_to, job.style.format);
       sent_ = file_->last_sequence();
       position_ = file_->make_durable(sent_);
     }

@@ -187,6 +187,11 @@ class StreamRun : public InputListener, public EngineListener {
     auto& late_out = late_outs_[late_outs_[1] ? engine_->context().side : 0];
     if (late_out && (verdict.is_set_aside || verdict.is_dropped))
       late_out->copy(batch, batch.records[row]);
+    if (verdict.is_set_aside && !late_out && !std::exchange(has_told_no_late_out_, true)) {
+      environment_.notify(
+          "late events came for windows that sealed under --policy side; with no --late-out, only "
+          "the ledger's evidence has them");
+    }
     store_->add_late_event(batch, row, verdict, watermark);
   }
 
@@ -209,6 +214,7 @@ class StreamRun : public InputListener, public EngineListener {
   int64_t next_memory_check_ = 0;
   bool has_told_disorder_ = false;
   bool has_told_future_ = false;
+  bool has_told_no_late_out_ = false;
 };
 
 }  // namespace

@@ -94,8 +94,8 @@ class Teller {
 
   [[nodiscard]] std::vector<std::string> with_change_headings(
       std::vector<std::string> headings) const {
-    headings.insert(headings.end(),
-                    {value_name_ + " before", "late", "backfill", "after", "late events"});
+    headings.insert(headings.end(), {value_name_ + " before", "late", "backfill", "after",
+                                     ledger_.shape().join ? "rows" : "late events"});
     return headings;
   }
 

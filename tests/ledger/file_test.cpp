@@ -48,6 +48,22 @@ TEST_F(LedgerFile, RefusesAnotherJob) {
   EXPECT_THAT(run_on("events", "--by p --max amount"), FailsWith(2, "--max amount"));
 }
 
+TEST_F(LedgerFile, RefusesAJoinWithItsSidesSwapped) {
+  const std::string left = folder_.write("left", events_from("a:3,5"));
+  const std::string right = folder_.write("right", events_from("a:4,1"));
+  const std::string join = "join --on p --between 0,5 --lateness 0 --ledger " + ledger_;
+  wm_ok(join, {left, right});
+  EXPECT_THAT(wm(join, {right, left}), FailsWith(2, "other side"));
+}
+
+TEST_F(LedgerFile, DoesNotMixFormatsInItsOutput) {
+  const std::string output = "-o " + folder_.path("rows");
+  feed(events_from("3,5 12,1"), output + " --format csv");
+  EXPECT_THAT(run_on("events", output), FailsWith(2, "another --format"));
+  feed(events_from("25,1"), output + " --format csv");
+  EXPECT_EQ(split_lines(folder_.read("rows")).size(), 3);
+}
+
 TEST_F(LedgerFile, IsRefusedUntouchedIfNewerForeignOrDamaged) {
   ends_sound_ = false;
   EXPECT_THAT(wm("show", {ledger_}), FailsWith(3, "no such ledger"));

@@ -133,6 +133,47 @@ TEST_F(Backfilling, RefusesOpenPeriodsAndAsksBeforeEmptying) {
   EXPECT_THAT(shown("--view missed"), testing::ElementsAre("missed [0,10) 8"));
 }
 
+TEST_F(Backfilling, LeavesAFilesNewEndForTheJob) {
+  job_ += " --id p";
+  feed(events_from("a:5,1 b:15,2"));
+  const std::string grown =
+      folder_.write("events", events_from("a:5,10 b:15,2 c:17,4 s:6,20 d:25,8"));
+  const Outcome outcome = wm("backfill --from 0 --to 13 --reason fix", {ledger_, grown});
+  EXPECT_THAT(outcome.err, testing::AllOf(testing::HasSubstr("only whole windows"),
+                                          testing::HasSubstr("events:3: from here on")));
+  EXPECT_THAT(feed("", "--final").err,
+              testing::HasSubstr("read 3: 2 on time, 0 late, 0 dropped, 1 duplicate"));
+  EXPECT_THAT(shown(),
+              testing::ElementsAre("correction [0,10) 30", "seal [10,20) 6", "seal [20,30) 8"));
+}
+
+TEST_F(Backfilling, KnowsADuplicateOfAnEventOutsideItsRange) {
+  job_ += " --dedupe p";
+  const std::string events = events_from("a:9,1 a:11,1 b:15,2 z:50,1");
+  feed(events);
+  EXPECT_EQ(json_at(backfill("--from 10 --to 20", events).out, "windows"), "[]");
+}
+
+TEST_F(Backfilling, LeavesAStragglerToTheHopsThatItDidNotRecount) {
+  job_ += " --slide 5 --id p";
+  feed(events_from("a:1,1 z:50,1"));
+  backfill("--from 0 --to 10", events_from("s:7,100 a:1,1"));
+  feed(events_from("s:7,100"));
+  EXPECT_THAT(shown("--to 15"), testing::ElementsAre("seal [-5,5) 1", "correction [0,10) 101",
+                                                     "correction [5,15) 100"));
+}
+
+TEST_F(Backfilling, RefusesFilesThatLackTheAmount) {
+  feed(events_from("1,7 50,1"));
+  EXPECT_THAT(backfill("--from 0 --to 10", "event_time,amt\n1,7\n"), FailsWith(4, "\"amount\""));
+}
+
+TEST_F(Queries, ASessionThatWillReplaceOthersIsOpen) {
+  job_ = "--gap 10 --lateness 0 --by p";
+  feed(events_from("A:0,1 B:12,1 A:8,4"));
+  EXPECT_THAT(shown("--view open --where p=A"), testing::ElementsAre("open [0,18) 5"));
+}
+
 TEST_F(Backfilling, LetsStragglersCorrectTheRecountExactly) {
   for (int seed = 0; seed < scaled(45); ++seed) {
     Scenario scenario = Scenario::make(seed, static_cast<Scenario::Kind>(seed % 3));

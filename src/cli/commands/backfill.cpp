@@ -22,12 +22,16 @@ BackfillJob read_backfill_flags(Arguments arguments, const Ledger& ledger) {
                   .reason = arguments.text("reason"),
                   .input = read_input_flags(
                       arguments, {arguments.positionals.begin() + 1, arguments.positionals.end()},
-                      Need::unused),
+                      Need::advisory),
                   .bad_records = read_bad_record_flags(arguments),
                   .is_dry_run = arguments.has("dry-run"),
                   .may_empty_windows = arguments.has("yes")};
   job.id_column = project_job(arguments, shape, job.input.files.read.projection);
-  if (!shape.dedupe.empty()) job.dedupe = {job.input.files.read.projection.add_key({shape.dedupe})};
+  Projection& projection = job.input.files.read.projection;
+  job.dedupe = read_dedupe_flags(arguments, projection);
+  // Files that lack the job's amount would otherwise take it to zero.
+  const std::vector<std::string>& seen = ledger.checkpoint().fields_seen;
+  projection.numbers[0].field.is_default &= std::ranges::find(seen, shape.amount) == seen.end();
   job.input.order_by.clear();  // A recount does not depend on order.
   std::ranges::move(files_of_ledger(job.ledger_path), std::back_inserter(job.input.outputs));
   return job;

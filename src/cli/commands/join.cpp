@@ -80,6 +80,11 @@ void run_join(const Arguments& arguments, Console& console) {
     throw_usage("the two sides must be different topics, since offsets are kept by topic");
   }
   read_stream_flags(arguments, console, job);
+  for (size_t side = 0; job.ledger && side < sides.size(); ++side) {
+    const std::string& source = arguments.positionals[side];
+    job.ledger->input_flags.emplace_back(kSideNames[side],
+                                         is_kafka(source) ? source : recorded_name(source));
+  }
   run_and_summarize(std::move(job), arguments, console);
 }
 

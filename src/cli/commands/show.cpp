@@ -34,7 +34,9 @@ void run_show(const Arguments& arguments, Console& console) {
   });
   rows->flush();
   if (!has_rows && style.format == OutputFormat::table) {
-    console.environment.notify("no rows; --view open shows the windows that have not sealed");
+    console.environment.notify(query.view == open
+                                   ? "no window is open"
+                                   : "no rows; --view open shows the windows that have not sealed");
   }
 }
 

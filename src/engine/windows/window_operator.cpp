@@ -97,10 +97,11 @@ Verdict WindowOperator::add_late(const Batch& batch, size_t row, EndRange window
     }
   };
   if (backfills_.count() > 0) {
-    for_each_missed(windows.first, [&](Window window) {
-      verdict.is_duplicate |= was_backfilled(batch, row, window);
-    });
-    if (verdict.is_duplicate) return {.is_duplicate = true};
+    // Hops that reach out of a backfill's range were not recounted, and still lack the event.
+    bool is_in_all = !joins_open;
+    for_each_missed(windows.first,
+                    [&](Window window) { is_in_all &= was_backfilled(batch, row, window); });
+    if (is_in_all) return {.is_duplicate = true};
   }
 
   const Key& group = batch.keys[0][row];
@@ -112,7 +113,7 @@ Verdict WindowOperator::add_late(const Batch& batch, size_t row, EndRange window
   Time from = restates_all_ || context_.records_missed ? windows.first : windows.last;
   if (!may_correct && !context_.records_missed) from = kNever;
   for_each_missed(from, [&](Window window) {
-    if (!takes(window, batch, row)) {
+    if (!takes(window, batch, row) || was_backfilled(batch, row, window)) {
       if (context_.records_missed) layout_.add(missed_.cells_for(window, group), batch, row);
       has_corrections_ |= context_.records_missed;
       return;

@@ -21,12 +21,17 @@ void show_open(Ledger& ledger, const ShowQuery& query, const RowVisitor& visit) 
   const Time watermark = read_status(ledger).watermark;
   for_each_unpublished_row(ledger, [&](Row row) {
     // Of a cumulative period's open steps, only the last says anything of its own.
-    if (row.kind != RowKind::seal || (is_cumulative && !periods.has(row.window))) return;
+    // A session that will replace published ones comes as a correction.
+    const bool is_open =
+        row.kind == RowKind::seal || (row.kind == RowKind::correction && ledger.shape().gap > 0);
+    if (!is_open || (is_cumulative && !periods.has(row.window))) return;
     const Time start = is_cumulative ? row.window.end - 1 : row.window.start;
     if (start < query.range.from || row.window.end > query.range.to ||
         !query.groups.passes(row.group))
       return;
     row.kind = RowKind::open;
+    row.cause = Cause::none;
+    row.delta = {};
     row.watermark = watermark;
     visit(row);
   });
