@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/time.hpp"
 
 namespace wmark {
@@ -10,6 +12,9 @@ struct Window {
 
   [[nodiscard]] constexpr bool holds(Time time) const {
     return static_cast<uint64_t>(time - start) < static_cast<uint64_t>(end - start);
+  }
+  [[nodiscard]] constexpr Window joined(Window other) const {
+    return {std::min(start, other.start), std::max(end, other.end)};
   }
   friend bool operator==(Window, Window) = default;
 };

@@ -16,6 +16,10 @@ Time SealedSessions::last_end(const Key& group) {
   return cells.empty() ? kNoTime : static_cast<Time>(cells[0].units());
 }
 
+void SealedSessions::prefetch(const Key& group) const {
+  context_.sealed.prefetch(kLastEnds, group);
+}
+
 // The table's time is later than the end of any session in it, so that it can be freed by time.
 TableId SealedSessions::table_for(Time start, int64_t level) const {
   const Duration length = gap_ << level;

@@ -24,6 +24,7 @@ class SealedSessions {
 
   // The end of the group's last published session, or kNoTime. It is kept under every policy.
   [[nodiscard]] Time last_end(const Key& group);
+  void prefetch(const Key& group) const;
   void add(const Key& group, const Session& session, int64_t revision);
 
   // Of those that late events may still change.

@@ -30,7 +30,7 @@ void Session::add(const Batch& batch, size_t row, const CellLayout& layout) {
 }
 
 void Session::absorb(Session other, const CellLayout& layout) {
-  window = {std::min(window.start, other.window.start), std::max(window.end, other.window.end)};
+  window = window.joined(other.window);
   is_late |= other.is_late;
   layout.merge(cells_, other.cells_);
   keep_the_larger(replaces, other.replaces);

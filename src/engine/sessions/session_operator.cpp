@@ -80,10 +80,11 @@ Verdict SessionOperator::add(const Batch& batch, size_t row) {
   }
 
   if (group == nullptr) group = &add_group(key);
-  Session session(own, layout_);
-  session.is_late = is_late;
-  for (const auto& found : touched) session.absorb(sealed_.take(key, found), layout_);
-  Session& merged = merge_into(*group, std::move(session));
+  Window span = own;
+  for (const auto& found : touched) span = span.joined(found.window);
+  Session& merged = session_over(*group, span);
+  merged.is_late |= is_late;
+  for (const auto& found : touched) merged.absorb(sealed_.take(key, found), layout_);
   merged.add(batch, row, layout_);
   schedule(*group, merged.window.end);
   note_change(*group);
@@ -100,19 +101,20 @@ Verdict SessionOperator::refuse(const Batch& batch, size_t row, Window window, T
           .is_set_aside = context_.rules.policy_of(judged_end + 1) == Policy::side};
 }
 
-Session& SessionOperator::merge_into(Group& group, Session session) {
+// Merges the sessions that touch the span into one that covers it.
+Session& SessionOperator::session_over(Group& group, Window span) {
   Sessions& sessions = group.unpublished;
-  auto other = sessions.lower_bound(session.window.start);
+  auto other = sessions.lower_bound(span.start);
   const auto touches = [&](Window window) {
     return other != sessions.end() && other->second.window.start <= window.end;
   };
-  if (!touches(session.window)) {
+  if (!touches(span)) {
     ++session_count_;
-    return sessions.emplace_hint(other, session.window.end, std::move(session))->second;
+    return sessions.try_emplace(other, span.end, span, layout_)->second;
   }
   Sessions::node_type node = sessions.extract(other++);
   Session& merged = node.mapped();
-  merged.absorb(std::move(session), layout_);
+  merged.window = merged.window.joined(span);
   for (; touches(merged.window); other = sessions.erase(other), --session_count_) {
     merged.absorb(std::move(other->second), layout_);
   }
@@ -211,6 +213,7 @@ void SessionOperator::publish(std::vector<Complete>& complete) {
     };
     return place(left) != place(right) ? place(left) < place(right) : left.group < right.group;
   });
+  for (const Turn& turn : turns) sealed_.prefetch(turn.group);
   for (const Turn& turn : turns) publish_session(turn.group, *turn.session);
 }
 
@@ -297,7 +300,10 @@ void SessionOperator::restore(SerialReader& in) {
     for (SerialReader sessions(table.read_text(row)); !sessions.done();) {
       Group* known = find(table.key(row));
       Group& group = known != nullptr ? *known : add_group(table.key(row));
-      schedule(group, merge_into(group, Session::restored(sessions, layout_)).window.end);
+      Session session = Session::restored(sessions, layout_);
+      const Window span = session.window;
+      session_over(group, span) = std::move(session);
+      schedule(group, span.end);
     }
   }
 }

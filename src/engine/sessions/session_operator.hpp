@@ -56,7 +56,7 @@ class SessionOperator : public Operator {
   Group& add_group(const Key& key);
   void prefetch(const std::vector<Key>& keys, size_t row) const;
   Verdict refuse(const Batch& batch, size_t row, Window window, Time judged_end);
-  Session& merge_into(Group& group, Session session);
+  Session& session_over(Group& group, Window span);
   void schedule(Group& group, Time end);
   void note_change(Group& group);
   void take_complete(Group& group, std::vector<Complete>& complete);

@@ -32,6 +32,10 @@ class SealedTables {
     recount(*held);
   }
 
+  void prefetch(const TableId& id, const Key& key) const {
+    if (const auto held = tables_.find(id); held != tables_.end()) held->second.table.prefetch(key);
+  }
+
   // Forgets the tables of this kind up to this time.
   void free_through(TableId::Kind kind, Time time);
 
