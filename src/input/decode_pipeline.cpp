@@ -1,6 +1,7 @@
 #include "input/decode_pipeline.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace wmark {
 
@@ -25,7 +26,7 @@ DecodePipeline::State DecodePipeline::advance() {
       start_workers(options_.threads - 1);
     }
     if (state == State::ready || state == State::ended || is_live()) return state;
-    if (!produce(decoder_)) changed_.wait_briskly(seen, kSecond);
+    if (!produce(decoder_, role_)) changed_.wait_briskly(seen, kSecond);
   }
 }
 
@@ -47,13 +48,18 @@ DecodePipeline::State DecodePipeline::take_next() {
 }
 
 void DecodePipeline::start_workers(size_t count) {
-  for (size_t worker = 0; worker < count; ++worker) workers_.emplace_back([this] { work(); });
+  const bool has_sole_reader = count > 0 && !is_live() && reader_->is_archive();
+  if (has_sole_reader) role_ = Role::only_decodes;
+  for (size_t worker = 0; worker < count; ++worker) {
+    const Role role = has_sole_reader && worker == 0 ? Role::sole_reader : role_;
+    workers_.emplace_back([this, role] { work(role); });
+  }
 }
 
-void DecodePipeline::work() {
+void DecodePipeline::work(Role role) {
   std::unique_ptr<Decoder> decoder;
   for (uint64_t seen = changed_.rings(); !is_over_; seen = changed_.rings()) {
-    if (produce(decoder)) continue;
+    if (produce(decoder, role)) continue;
     if (is_live()) {
       changed_.wait(seen, kHour);
     } else {
@@ -73,38 +79,52 @@ DecodePipeline::Slot* DecodePipeline::claim_slot() {
   return &slot;
 }
 
-bool DecodePipeline::produce(std::unique_ptr<Decoder>& decoder) {
-  Slot* const slot = claim_slot();
+DecodePipeline::Slot* DecodePipeline::claim_undecoded() {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& slot : in_order_) {
+    if (std::exchange(slot->awaits_decoder, false)) return slot.get();
+  }
+  return nullptr;
+}
+
+void DecodePipeline::attempt(Slot& slot, const std::function<void()>& step,
+                             const std::function<void()>& announce) {
+  try {
+    step();
+  } catch (...) {
+    slot.failure = std::current_exception();
+  }
+  {
+    const std::scoped_lock lock(mutex_);
+    if (slot.is_end || slot.failure) is_over_ = true;
+    announce();
+  }
+  changed_.ring();
+}
+
+bool DecodePipeline::produce(std::unique_ptr<Decoder>& decoder, Role role) {
+  Slot* slot = role == Role::only_decodes ? nullptr : claim_slot();
+  if (slot != nullptr) {
+    const auto read = [&] {
+      if (reader_ == nullptr) reader_ = &source_.open();
+      slot->is_end = !reader_->read(slot->decoded.block);
+    };
+    attempt(*slot, read, [&] {
+      slot->is_read = true;
+      slot->awaits_decoder = role == Role::sole_reader;
+      is_reading_ = false;
+    });
+    if (role == Role::sole_reader) return true;
+  } else if (role != Role::reads_and_decodes) {
+    slot = claim_undecoded();
+  }
   if (slot == nullptr) return false;
-  const auto attempt = [&](const auto& step, const auto& announce) {
-    try {
-      step();
-    } catch (...) {
-      slot->failure = std::current_exception();
-    }
-    {
-      const std::scoped_lock lock(mutex_);
-      if (slot->is_end || slot->failure) is_over_ = true;
-      announce();
-    }
-    changed_.ring();
+  const auto decode_block = [&] {
+    if (slot->is_end || slot->failure) return;
+    if (!decoder) decoder = std::make_unique<Decoder>(format(), options_);
+    decode(slot->decoded, *decoder);
   };
-  attempt(
-      [&] {
-        if (reader_ == nullptr) reader_ = &source_.open();
-        slot->is_end = !reader_->read(slot->decoded.block);
-      },
-      [&] {
-        slot->is_read = true;
-        is_reading_ = false;
-      });
-  attempt(
-      [&] {
-        if (slot->is_end || slot->failure) return;
-        if (!decoder) decoder = std::make_unique<Decoder>(format(), options_);
-        decode(slot->decoded, *decoder);
-      },
-      [&] { slot->is_done = true; });
+  attempt(*slot, decode_block, [&] { slot->is_done = true; });
   if (is_live()) source_.news->ring();
   return true;
 }

@@ -55,26 +55,34 @@ class DecodePipeline {
   struct Slot {
     DecodedBlock decoded;
     bool is_read = false;
+    bool awaits_decoder = false;
     bool is_done = false;
     bool is_end = false;
     std::exception_ptr failure;
   };
 
+  // A decompressor's history stays in one core's cache only if one thread does all the reading.
+  enum class Role { reads_and_decodes, sole_reader, only_decodes };
+
   [[nodiscard]] bool is_live() const { return source_.news != nullptr; }
   State take_next();
   void start_workers(size_t count);
-  void work();
-  bool produce(std::unique_ptr<Decoder>& decoder);
+  void work(Role role);
+  bool produce(std::unique_ptr<Decoder>& decoder, Role role);
   Slot* claim_slot();
+  Slot* claim_undecoded();
+  void attempt(Slot& slot, const std::function<void()>& step,
+               const std::function<void()>& announce);
   void decode(DecodedBlock& decoded, Decoder& decoder) const;
 
   Source source_;
   const ReadOptions& options_;
   BlockReader* reader_ = nullptr;  // Belongs to the thread that set `is_reading_`.
 
-  std::unique_ptr<Slot> current_;  // These three belong to the caller's thread.
+  std::unique_ptr<Slot> current_;  // These four belong to the caller's thread.
   std::unique_ptr<Decoder> decoder_;
   size_t delivered_ = 0;
+  Role role_ = Role::reads_and_decodes;
 
   std::mutex mutex_;
   std::deque<std::unique_ptr<Slot>> in_order_;

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace wmark {
 namespace {
 
+constexpr size_t kFewestValuesOfLarge = 4;
+constexpr size_t kMostLarge = 4096;
 constexpr TableId kLastEnds{TableId::Kind::last_session_ends, 0};
 constexpr Decimal kNoSessionYet = Decimal::from_units(kNoTime);
 
@@ -26,7 +29,7 @@ TableId SealedSessions::table_for(Time start, int64_t level) const {
   return {TableId::Kind::sealed_sessions, floor_to(start, length) + 3 * length, level};
 }
 
-void SealedSessions::add(const Key& group, const Session& session, int64_t revision) {
+void SealedSessions::add(const Key& group, Session session, int64_t revision) {
   const Window window = session.window;
   Decimal& last = context_.sealed.change(kLastEnds, group, {&kNoSessionYet, 1})[0];
   last = std::max(last, Decimal::from_units(window.end));
@@ -36,11 +39,32 @@ void SealedSessions::add(const Key& group, const Session& session, int64_t revis
                          static_cast<uint64_t>((window.end - window.start) / gap_))) -
                      1;
   levels_ = std::max(levels_, level + 1);
-  context_.sealed.change_text(table_for(window.start, level), group, [&](std::string& text) {
+  const TableId table = table_for(window.start, level);
+  const bool is_large = revision > 0 && session.distinct_values() >= kFewestValuesOfLarge;
+  context_.sealed.change_text(table, group, [&](std::string& text) {
     SerialWriter out(text);
     out.integer(revision);
-    session.save(out);
+    is_large ? session.save_window(out) : session.save(out);
   });
+  if (!is_large) return;
+  if (large_.size() == kMostLarge) write_out_large();
+  large_.try_emplace({table, std::string(group.text())}, revision, std::move(session));
+}
+
+void SealedSessions::write_out_large() {
+  for (const auto& entry : std::exchange(large_, {})) {
+    context_.sealed.change_text(entry.first.first, Key(entry.first.second), [&](std::string& text) {
+      text.clear();
+      SerialWriter out(text);
+      out.integer(entry.second.first);
+      entry.second.second.save(out);
+    });
+  }
+}
+
+void SealedSessions::save(SerialWriter& out) {
+  write_out_large();
+  out.integer(levels_);
 }
 
 std::vector<SealedSessions::Found> SealedSessions::touching(const Key& group, Window window) {
@@ -67,7 +91,8 @@ Session SealedSessions::take(const Key& group, const Found& found) {
   SerialReader in(saved);
   PublishedSession published{found.window, in.integer(),
                              std::vector<Decimal>(layout_.value_count())};
-  Session session = Session::restored(in, layout_);
+  auto large = large_.extract({found.table, std::string(group.text())});
+  Session session = large ? std::move(large.mapped().second) : Session::restored(in, layout_);
   layout_.values_of(session.cells(), published.values);
   session.replaces = {std::move(published)};
   return session;
@@ -76,6 +101,7 @@ Session SealedSessions::take(const Key& group, const Found& found) {
 void SealedSessions::free_before(Time time) {
   if (levels_ == 0 || time <= next_freeing_) return;
   context_.sealed.free_through(TableId::Kind::sealed_sessions, time - 1);
+  std::erase_if(large_, [&](const auto& entry) { return entry.first.first.time < time; });
   next_freeing_ = time + gap_;
 }
 

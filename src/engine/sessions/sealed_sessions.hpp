@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <string>
 #include <vector>
 
 #include "engine/operator.hpp"
@@ -25,7 +27,7 @@ class SealedSessions {
   // The end of the group's last published session, or kNoTime. It is kept under every policy.
   [[nodiscard]] Time last_end(const Key& group);
   void prefetch(const Key& group) const;
-  void add(const Key& group, const Session& session, int64_t revision);
+  void add(const Key& group, Session session, int64_t revision);
 
   // Of those that late events may still change.
   [[nodiscard]] std::vector<Found> touching(const Key& group, Window window);
@@ -33,16 +35,21 @@ class SealedSessions {
   [[nodiscard]] Session take(const Key& group, const Found& found);
 
   void free_before(Time time);
-  void save(SerialWriter& out) const { out.integer(levels_); }
+  void save(SerialWriter& out);
   void restore(SerialReader& in) { levels_ = in.integer(); }
 
  private:
   [[nodiscard]] TableId table_for(Time start, int64_t level) const;
 
+  void write_out_large();
+
   OperatorContext& context_;
   const CellLayout& layout_;
   Duration gap_;
   int64_t levels_ = 0;
+  // Recently corrected sessions with distinct values, of which the tables have only the beginning.
+  // Packing and unpacking one for every late event would be quadratic.
+  std::map<std::pair<TableId, std::string>, std::pair<int64_t, Session>> large_;
   Time next_freeing_ = kNoTime;
 };
 

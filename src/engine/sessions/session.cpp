@@ -49,10 +49,20 @@ void Session::count_distinct(const CellLayout& layout) {
   }
 }
 
+size_t Session::distinct_values() const {
+  size_t count = 0;
+  for (const auto& values : distinct_values_) count += values.size();
+  return count;
+}
+
+void Session::save_window(SerialWriter& out) const {
+  out.integer(window.start);
+  out.integer(window.end - window.start);
+}
+
 void Session::save(SerialWriter& out) const {
-  for (const int64_t part :
-       {window.start, window.end - window.start, int64_t{is_late}, std::ssize(replaces)})
-    out.integer(part);
+  save_window(out);
+  for (const int64_t part : {int64_t{is_late}, std::ssize(replaces)}) out.integer(part);
   for (const PublishedSession& old : replaces) {
     for (const int64_t part : {old.window.start, old.window.end, old.revision}) out.integer(part);
     for (const Decimal value : old.values) out.decimal(value);

@@ -29,6 +29,9 @@ class Session {
   void absorb(Session other, const CellLayout& layout);
   [[nodiscard]] ConstCells cells() const { return cells_; }
 
+  [[nodiscard]] size_t distinct_values() const;
+
+  void save_window(SerialWriter& out) const;  // What `save` begins with.
   void save(SerialWriter& out) const;
   static Window saved_window(SerialReader& in);  // Reads no more than that.
   static Session restored(SerialReader& in, const CellLayout& layout);

@@ -222,7 +222,7 @@ void SessionOperator::publish_session(const Key& group, Session& session) {
   Row row{.window = session.window, .group = group.text(), .values = values_};
   if (!session.is_late) {
     context_.publish(row);
-    sealed_.add(group, session, 0);
+    sealed_.add(group, std::move(session), 0);
     return;
   }
   std::vector<Decimal> nothing(values_.size());
@@ -243,7 +243,7 @@ void SessionOperator::publish_session(const Key& group, Session& session) {
   layout_.delta_of(same_window.values, values_, delta);
   context_.publish({RowKind::correction, row.window, row.group, same_window.revision + 1,
                     Cause::late, values_, delta});
-  sealed_.add(group, session, same_window.revision + 1);
+  sealed_.add(group, std::move(session), same_window.revision + 1);
 }
 
 Time SessionOperator::last_seal() {
