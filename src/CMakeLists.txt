@@ -1,4 +1,4 @@
-# Each folder is a library, and includes only the folders that it links.
+# A library for each folder, but for arrow_reader/, library/ and python/, whose targets are in cmake/.
 function(add_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(wmark_${folder} STATIC ${sources})
