@@ -40,6 +40,11 @@ inline constexpr Time kNever = std::numeric_limits<Time>::max();   // After ever
   return Decimal::from_units(Int128{microseconds} * (Decimal::kUnitsPerOne / kSecond));
 }
 
+// The way back, for a number that `in_seconds` gave and that is not null.
+[[nodiscard]] constexpr int64_t in_microseconds(Decimal seconds) {
+  return static_cast<int64_t>(seconds.units() / in_seconds(1).units());
+}
+
 [[nodiscard]] Time wall_clock();
 
 // Never steps, unlike the wall clock. Only differences have meaning.

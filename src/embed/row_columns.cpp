@@ -40,7 +40,7 @@ class ColumnRowWriter final : public RowWriter {
     add("revision", ColumnType::integer);
     add("cause", ColumnType::text);
     const std::vector<std::string> names = shape.value_names();
-    value_count_ = names.size();
+
     for (const std::string prefix : {"", "delta_"}) {
       for (size_t value = 0; value < names.size(); ++value) {
         if (!prefix.empty() && !shape.has_delta(value)) continue;
@@ -65,11 +65,10 @@ class ColumnRowWriter final : public RowWriter {
     put_time(row.window.end);
     for_each_key_part(row.group, shape_.by.size(),
                       [&](size_t, std::optional<std::string_view> part) { put_text(part); });
-    const bool has_revision = row.kind != RowKind::missed && row.kind != RowKind::open;
-    append_raw(begin_value(has_revision).values, row.revision);
+    append_raw(begin_value(row.has_revision()).values, row.revision);
     put_text(row.cause != Cause::none ? std::optional(name_of(row.cause)) : std::nullopt);
-    for (size_t value = 0; value < value_count_; ++value) put_number(row.values, value);
-    for (size_t value = 0; value < value_count_; ++value) {
+    for (size_t value = 0; value < shape_.value_count(); ++value) put_number(row.values, value);
+    for (size_t value = 0; value < shape_.value_count(); ++value) {
       if (shape_.has_delta(value)) put_number(row.delta, value);
     }
     put_time(row.watermark);
@@ -104,8 +103,7 @@ class ColumnRowWriter final : public RowWriter {
     if (column.type == ColumnType::integer) {
       append_raw(column.values, number.or_zero().whole_part());
     } else if (column.type == ColumnType::time) {
-      append_raw(column.values,
-                 static_cast<Time>(number.or_zero().units() / in_seconds(1).units()));
+      append_raw(column.values, in_microseconds(number.or_zero()));
     } else if (number.or_zero().abs().units() < kTenToThe19 * kTenToThe19) {
       append_raw(column.values, number.or_zero().units());
     } else {
@@ -117,7 +115,7 @@ class ColumnRowWriter final : public RowWriter {
   std::vector<RowColumn>& columns_;
   const JobShape& shape_;
   bool shows_publication_;
-  size_t value_count_ = 0;
+
   size_t next_ = 0;
 };
 

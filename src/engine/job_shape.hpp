@@ -44,12 +44,15 @@ struct JobShape {
   std::string partition_by;
   std::string dedupe;
 
+  // The one in which times are shown.
+  [[nodiscard]] Zone zone() const { return windows.zone.value_or(Zone()); }
   [[nodiscard]] bool has_fixed_windows() const { return gap == 0 && !join; }
   // Sets `by` and `aggregates` to describe the rows of this join.
   void make_join(JoinShape shape);
 
   // "events", "amount", and the aggregates'.
   [[nodiscard]] std::vector<std::string> value_names() const;
+  [[nodiscard]] size_t value_count() const { return 2 + aggregates.size(); }
   [[nodiscard]] bool has_delta(size_t value) const {
     return value < 2 || aggregates[value - 2].has_delta();
   }

@@ -36,6 +36,12 @@ struct Row {
   Time published_at = kNoTime;
   int64_t backfill = 0;  // Its generation, where that is the cause.
   int64_t sequence = 0;  // Given by a ledger.
+
+  // What the row adds to its window's counts and sums.
+  [[nodiscard]] std::span<const Decimal> added() const { return delta.empty() ? values : delta; }
+  [[nodiscard]] bool has_revision() const {
+    return kind != RowKind::missed && kind != RowKind::open;
+  }
 };
 
 [[nodiscard]] inline Totals totals_of(std::span<const Decimal> values) {

@@ -53,7 +53,7 @@ class BackfillRun : private EngineListener {
  private:
   // Narrows it to whole windows.
   void settle_range() {
-    const Zone zone = ledger_.shape().windows.zone.value_or(Zone());
+    const Zone zone = ledger_.shape().zone();
     const Time watermark = engine_.context().watermark.time;
     if (job_.range.to > watermark) {
       throw Error(

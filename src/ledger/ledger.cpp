@@ -177,7 +177,7 @@ int64_t Ledger::count_rows(RowKind kind, Cause cause) const {
 }
 
 void Ledger::for_each_row(const Run& run, const std::function<void(const Row&)>& visit) {
-  std::vector<Decimal> values(2 + shape_.aggregates.size());
+  std::vector<Decimal> values(shape_.value_count());
   std::vector<Decimal> delta(values.size());
   std::string group;
   Row row{.kind = run.kind,

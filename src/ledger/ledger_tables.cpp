@@ -78,7 +78,7 @@ void LedgerTables::write_row(const Row& row) {
     part && part->find('\0') != std::string_view::npos ? insert_fact_.bind_copy(*part)
                                                        : insert_fact_.bind(part);
   });
-  const size_t count = 2 + shape_.aggregates.size();
+  const size_t count = shape_.value_count();
   for (size_t value = 0; value < count; ++value) {
     insert_fact_.bind(row.values.empty() ? Decimal::null() : row.values[value]);
   }

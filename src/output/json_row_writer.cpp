@@ -38,7 +38,7 @@ class JsonRowWriter : public LineWriter {
   void put_middle(const Row& row) override {
     put_group(row.group);
     put("}");
-    if (row.kind != RowKind::missed && row.kind != RowKind::open) {
+    if (row.has_revision()) {
       put(R"(,"revision":)");
       put(row.revision);
     }
@@ -160,7 +160,7 @@ class JoinRowWriter final : public JsonRowWriter {
     if (!options_.style.iso_times || seconds.is_null()) {
       put(seconds);
     } else {
-      put(time_of(static_cast<Time>(seconds.units() / in_seconds(1).units())));
+      put(time_of(in_microseconds(seconds)));
     }
   }
 

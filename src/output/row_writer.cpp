@@ -26,7 +26,7 @@ std::vector<std::string> headings_of(const JobShape& shape, const RowWriterOptio
 class CsvRowWriter final : public LineWriter {
  public:
   CsvRowWriter(Output& out, const JobShape& shape, const RowWriterOptions& options)
-      : LineWriter(out, shape, options), value_count_(shape.value_names().size()) {
+      : LineWriter(out, shape, options), value_count_(shape.value_count()) {
     room_for_rest_ += 2 * value_count_ * (Decimal::kMaxChars + 1) + shape.by.size() * 4;
     if (!options.continues) Table(out, options.style, headings_of(shape, options)).finish();
   }
@@ -49,7 +49,7 @@ class CsvRowWriter final : public LineWriter {
                         put(scratch_);
                         put(",");
                       });
-    if (row.kind != RowKind::missed && row.kind != RowKind::open) put(row.revision);
+    if (row.has_revision()) put(row.revision);
     put(",");
     put(name_of(row.cause));
     for (size_t value = 0; value < value_count_; ++value) put_cell(row.values, value);
@@ -81,7 +81,7 @@ class TableRowWriter final : public RowWriter {
   void write(const Row& row) override {
     table_.text(std::string(name_of(row.kind))).time(row.window.start).time(row.window.end);
     table_.group(row.group, shape_.by.size());
-    for (size_t value = 0; value < shape_.aggregates.size() + 2; ++value) {
+    for (size_t value = 0; value < shape_.value_count(); ++value) {
       table_.number(row.values.empty() ? Decimal::null() : row.values[value]);
     }
     if (row.delta.empty()) {

@@ -11,7 +11,7 @@ namespace {
 class WindowExplainer {
  public:
   WindowExplainer(Ledger& ledger, const ExplainQuery& query) : ledger_(ledger), query_(query) {
-    for (size_t value = 0; value < ledger.shape().value_names().size(); ++value) {
+    for (size_t value = 0; value < ledger.shape().value_count(); ++value) {
       zeros_.push_back(ledger.shape().has_delta(value) ? Decimal() : Decimal::null());
     }
   }
@@ -21,8 +21,7 @@ class WindowExplainer {
     if (query_.groups.passes_all()) return run.added;
     Totals added;
     ledger_.for_each_row(run, [&](const Row& row) {
-      if (query_.groups.passes(row.group))
-        added += totals_of(row.delta.empty() ? row.values : row.delta);
+      if (query_.groups.passes(row.group)) added += totals_of(row.added());
     });
     return added;
   }

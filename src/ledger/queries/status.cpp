@@ -34,7 +34,7 @@ std::string explain_future(int64_t events_in_a_row) {
 
 std::string explain_watermark(Engine& engine, const JobShape& shape) {
   WatermarkTracker& tracker = engine.tracker();
-  const Zone zone = shape.windows.zone.value_or(Zone());
+  const Zone zone = shape.zone();
   const Time watermark = tracker.watermark().time;
   const std::string held_at = watermark == kNoTime ? "" : " at " + zone.rfc3339(watermark);
   const Partition* slowest = tracker.slowest();

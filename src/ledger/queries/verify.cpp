@@ -43,7 +43,7 @@ class Verifier {
 
   [[nodiscard]] std::string place(Window window, std::string_view group = {}) const {
     const JobShape& shape = ledger_.shape();
-    const Zone zone = shape.windows.zone.value_or(Zone());
+    const Zone zone = shape.zone();
     std::string text =
         fmt::format("window {} to {}", zone.rfc3339(window.start), zone.rfc3339(window.end));
     return group.empty() ? text : text + ", " + describe_key(group, shape.by);
@@ -138,7 +138,7 @@ class Verifier {
   // Every event that was read is in a seal, a late correction, a missed row or an open window.
   void count(const Row& row) {
     if (row.cause == Cause::backfill || !tiling_.has(row.window)) return;
-    const std::span<const Decimal> added = row.delta.empty() ? row.values : row.delta;
+    const std::span<const Decimal> added = row.added();
     events_in_rows_ += added[0].or_zero().whole_part();
     amount_in_rows_ += static_cast<UInt128>(added[1].units());
   }
