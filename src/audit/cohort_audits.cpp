@@ -1,6 +1,7 @@
 #include "audit/cohort_audits.hpp"
 
 #include <algorithm>
+#include "engine/watermark_tracker.hpp"
 
 namespace wmark {
 
@@ -13,7 +14,8 @@ void CohortSkewAudit::add(const Events& events) {
     Tally& tally = cohorts_[batch.keys[*column_][row]];
     tally.lags.add(lag);
     tally.out_of_order += time < newest_ ? 1 : 0;
-    if (-lag <= max_future_) newest_ = std::max(newest_, time);
+    if (!is_from_future(batch, row, batch.ingest_time[row], max_future_))
+      newest_ = std::max(newest_, time);
   }
 }
 

@@ -23,7 +23,7 @@ struct Skew {
 class CohortSkewAudit {
  public:
   CohortSkewAudit(std::optional<size_t> column, std::optional<Duration> max_future)
-      : column_(column), max_future_(max_future.value_or(kNever)) {}
+      : column_(column), max_future_(max_future) {}
 
   void add(const Events& events);  // Each has an ingest time.
 
@@ -41,7 +41,7 @@ class CohortSkewAudit {
   };
 
   std::optional<size_t> column_;
-  Duration max_future_;
+  std::optional<Duration> max_future_;
   Time newest_ = kNoTime;
   Cohorts<Tally> cohorts_;
 };

@@ -31,6 +31,12 @@ struct WatermarkSpec {
   return batch.event_time[row] - (batch.ingest_time[row] != kNoTime ? batch.ingest_time[row] : now);
 }
 
+// Such an event counts in its window, but may not move the watermark.
+[[nodiscard]] inline bool is_from_future(const Batch& batch, size_t row, Time now,
+                                         const std::optional<Duration>& max_future) {
+  return max_future && lead_of(batch, row, now) > *max_future;
+}
+
 // Moves the watermark: the newest event time of the slowest active partition, less the lateness.
 //
 // It has no clock of its own. Silence is measured on whatever `pass_time` is given: ingest times in
@@ -51,7 +57,7 @@ class WatermarkTracker {
   // Lets an event move the watermark, once it has been judged. Returns false if it is from the
   // future, and so may not.
   bool observe(const Batch& batch, size_t row, Time now, size_t side = 0) {
-    const bool counts = !spec_.max_future || lead_of(batch, row, now) <= *spec_.max_future;
+    const bool counts = !is_from_future(batch, row, now, spec_.max_future);
     const Time time = counts ? batch.event_time[row] : kNoTime;
     if (spec_.has_sides) [[unlikely]] {
       hear_side(batch, row, side, time);

@@ -55,7 +55,7 @@ class BackfillRun : private EngineListener {
   void settle_range() {
     const Zone zone = ledger_.shape().zone();
     const Time watermark = engine_.context().watermark.time;
-    if (job_.range.to > watermark) {
+    if (!engine_.context().watermark.has_sealed(job_.range.to)) {
       throw Error(
           ErrorKind::usage,
           "that period is still open" +

@@ -16,8 +16,7 @@ class NewerThanJob {
         max_future_(ledger.engine_spec().watermark.max_future) {}
 
   bool operator()(const Batch& batch, size_t row) const {
-    return batch.event_time[row] > threshold_ &&
-           (!max_future_ || lead_of(batch, row, now_) <= *max_future_);
+    return batch.event_time[row] > threshold_ && !is_from_future(batch, row, now_, max_future_);
   }
 
  private:

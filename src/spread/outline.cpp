@@ -14,14 +14,15 @@ class Outliner : public InputListener {
  public:
   explicit Outliner(const AuditJob& job)
       : column_(job.watermark.partition_column),
-        guard_({.max_future = job.watermark.max_future}),
+        max_future_(job.watermark.max_future),
         bad_records_(job.bad_records.skips, nullptr) {}
 
   void on_events(const Events& events, size_t /*side*/) override {
     const Batch& batch = *events.batch;
     const Time now = wall_clock();
     for (size_t row = events.begin; row < events.end; ++row) {
-      const Time time = guard_.observe(batch, row, now) ? batch.event_time[row] : kNoTime;
+      const Time time =
+          is_from_future(batch, row, now, max_future_) ? kNoTime : batch.event_time[row];
       const size_t known = partitions_.entries().size();
       const uint32_t number =
           column_ || known == 0 ? partitions_.number_of(column_ ? batch.keys[*column_][row] : Key())
@@ -71,7 +72,7 @@ class Outliner : public InputListener {
   }
 
   std::optional<size_t> column_;
-  WatermarkTracker guard_;  // Only says which events are from the future.
+  std::optional<Duration> max_future_;
   BadRecords bad_records_;
   Cohorts<Step> partitions_;
   std::vector<uint32_t> unwritten_;

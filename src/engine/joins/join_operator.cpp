@@ -37,7 +37,7 @@ Verdict JoinOperator::add(const Batch& batch, size_t row) {
   stores_[1].for_each_between(key, event.time + join_.least, event.time + join_.most,
                               [&](const JoinEvent& right) { match(key, event, right); });
   const bool is_alone = join_.is_outer && event.state == State::unmatched;
-  if (is_alone && context_.watermark.has_sealed(event.time + join_.most + 1)) {
+  if (is_alone && context_.watermark.has_sealed(deadline_of(event.time))) {
     publish(event.is_late ? RowKind::correction : RowKind::seal, key, event, nullptr);
     event.state = State::published_alone;
   }
@@ -73,12 +73,12 @@ void JoinOperator::await_match(const Key& key, const JoinEvent& left) {
   SerialWriter(text).integer(static_cast<int64_t>(left.place));
   context_.open.get({TableId::Kind::awaiting_match, left.time}, 1)
       .find_or_add(Key(text += key.text()), std::array{Decimal()});
-  next_seal_ = std::min(next_seal_, left.time + join_.most + 1);
+  next_seal_ = std::min(next_seal_, deadline_of(left.time));
 }
 
 void JoinOperator::seal() {
   auto due = context_.open.first(TableId::Kind::awaiting_match);
-  for (; due && context_.watermark.has_sealed(due.id.time + join_.most + 1);
+  for (; due && context_.watermark.has_sealed(deadline_of(due.id.time));
        due = context_.open.first(due.id.kind)) {
     const StateTable awaiting = context_.open.take(due.id);
     for (StateTable::Index row = 0; row < awaiting.size(); ++row) {
@@ -107,7 +107,7 @@ void JoinOperator::seal() {
 
 void JoinOperator::plan_next_seal() {
   const auto due = context_.open.first(TableId::Kind::awaiting_match);
-  next_seal_ = std::min(next_freeing_, due ? due.id.time + join_.most + 1 : kNever);
+  next_seal_ = std::min(next_freeing_, due ? deadline_of(due.id.time) : kNever);
 }
 
 void JoinOperator::set_group(const Key& key, const JoinEvent* left, const JoinEvent* right) {
@@ -161,7 +161,7 @@ void JoinOperator::publish_corrections() {
 Time JoinOperator::last_seal() {
   Time last = kNoTime;
   auto due = context_.open.first(TableId::Kind::awaiting_match);
-  for (; due; due = context_.open.after(due.id)) last = due.id.time + join_.most + 1;
+  for (; due; due = context_.open.after(due.id)) last = deadline_of(due.id.time);
   return last;
 }
 

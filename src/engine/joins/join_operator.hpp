@@ -28,6 +28,9 @@ class JoinOperator : public Operator {
     return {floor_to(time, kMinute), floor_to(time, kMinute) + kMinute};
   }
 
+  // The watermark at which no match for a left event can be on time any more.
+  [[nodiscard]] Time deadline_of(Time left) const { return left + join_.most + 1; }
+
   Verdict refuse(const Key& key, const JoinEvent& event);
   void match(const Key& key, JoinEvent& left, const JoinEvent& right);
   void await_match(const Key& key, const JoinEvent& left);

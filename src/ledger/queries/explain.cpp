@@ -224,7 +224,7 @@ void for_each_event_behind(const Ledger& ledger, const WindowChange& change,
   ledger.for_each_late_event({change.window.start, change.window.end}, [&](const LateEvent& event) {
     const auto group = groups.find(event.group);
     if (group == groups.end() || event.is_dropped ||
-        (has_fixed_windows && event.watermark < change.window.end))
+        (has_fixed_windows && !Watermark{event.watermark}.has_sealed(change.window.end)))
       return;
     const GroupChange& span = *group->second;
     if (event.next_sequence > span.sequence_before && event.next_sequence <= span.sequence_after)
