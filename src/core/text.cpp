@@ -23,12 +23,33 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+void append_json_string(std::string& out, std::string_view text) {
+  const auto may_need_escape = [](uint8_t c) {
+    return c < 0x20 || c == '"' || c == '\\' || c == 0x7F || c == 0xC2;
+  };
+  out += '"';
+  if (std::ranges::none_of(text, may_need_escape)) {
+    out += text;
+  } else {
+    std::string escaped;
+    for (const char c : text) {
+      if (c == '"' || c == '\\') escaped += '\\';
+      escaped += c;
+    }
+    out += printable(escaped);
+  }
+  out += '"';
+}
+
+std::string_view first_bytes(std::string_view text, size_t most) {
+  if (text.size() <= most) return text;
+  while (most > 0 && (static_cast<uint8_t>(text[most]) & 0xC0) == 0x80) --most;
+  return text.substr(0, most);
+}
+
 std::string in_quotes(std::string_view text) {
-  size_t length = std::min<size_t>(text.size(), 60);
-  const auto inside_character = [&] { return (static_cast<uint8_t>(text[length]) & 0xC0) == 0x80; };
-  while (length > 0 && length < text.size() && inside_character()) --length;
-  return fmt::format("\"{}{}\"", printable(text.substr(0, length)),
-                     length < text.size() ? "..." : "");
+  const std::string_view shown = first_bytes(text, 60);
+  return fmt::format("\"{}{}\"", printable(shown), shown.size() < text.size() ? "..." : "");
 }
 
 std::string with_thousands(std::string number) {

@@ -25,6 +25,12 @@ namespace wmark {
 // Spells out control characters, so that a terminal shows them and does not obey them.
 [[nodiscard]] std::string printable(std::string_view text);
 
+// Appends a JSON string. No control character is left raw, so a terminal can show it.
+void append_json_string(std::string& out, std::string_view text);
+
+// The longest start of UTF-8 text that fits, and ends between characters.
+[[nodiscard]] std::string_view first_bytes(std::string_view text, size_t most);
+
 // A user's value for a message: printable, quoted, and cut short if long.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 

@@ -23,9 +23,7 @@ std::string label_of(const std::string& name) {
   constexpr size_t kLongestLabel = 120;
   const std::string text = printable(name);
   if (text == name && text.size() <= kLongestLabel) return name;
-  size_t size = std::min(text.size(), kLongestLabel);
-  while (size > 0 && (static_cast<uint8_t>(text[size]) & 0xC0U) == 0x80) --size;
-  return fmt::format("{}~{:x}", text.substr(0, size), checksum(name));
+  return fmt::format("{}~{:x}", first_bytes(text, kLongestLabel), checksum(name));
 }
 
 class MetricFamilies {

@@ -1,5 +1,5 @@
+#include "core/text.hpp"
 #include "output/line_writer.hpp"
-#include "output/quoting.hpp"
 
 namespace wmark {
 namespace {

@@ -1,7 +1,7 @@
 #include "output/json_writer.hpp"
 
 #include "core/key.hpp"
-#include "output/quoting.hpp"
+#include "core/text.hpp"
 
 namespace wmark {
 

@@ -22,21 +22,6 @@ void append_escaped(std::string& out, std::string_view text, std::string_view sp
 
 }  // namespace
 
-void append_json_string(std::string& out, std::string_view text) {
-  const auto may_need_escape = [](uint8_t c) {
-    return c < 0x20 || c == '"' || c == '\\' || c == 0x7F || c == 0xC2;
-  };
-  out += '"';
-  if (std::ranges::none_of(text, may_need_escape)) {
-    out += text;
-  } else {
-    std::string escaped;
-    append_escaped(escaped, text, "\"\\", '\\');
-    out += printable(escaped);
-  }
-  out += '"';
-}
-
 void append_csv_text(std::string& out, std::string_view text) {
   const std::string_view start = trim(text).substr(0, 1);
   const bool is_formula =

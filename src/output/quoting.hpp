@@ -5,9 +5,6 @@
 
 namespace wmark {
 
-// Appends a JSON string. No control character is left raw, so a terminal can show it.
-void append_json_string(std::string& out, std::string_view text);
-
 // Appends a CSV cell. An apostrophe comes before text that a spreadsheet would run as a formula.
 void append_csv_text(std::string& out, std::string_view text);
 

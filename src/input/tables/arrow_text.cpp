@@ -6,23 +6,11 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/text.hpp"
 #include "core/zone.hpp"
 
 namespace wmark {
 namespace {
-
-void append_quoted_text(std::string& out, std::string_view text) {
-  out += '"';
-  for (const char c : text) {
-    if (c == '"' || c == '\\') out += '\\';
-    if (static_cast<unsigned char>(c) >= ' ') {
-      out += c;
-    } else {
-      out += fmt::format("\\u{:04x}", int{c});
-    }
-  }
-  out += '"';
-}
 
 void append_scaled(std::string& out, Int128 unscaled, int scale) {
   std::string digits = fmt::to_string(unscaled);
@@ -60,12 +48,12 @@ void append_timestamp(std::string& out, const ArrowColumn& column, int64_t row) 
   static const Zone kUtc;
   const Time time = column.timestamp(row);
   if (time == kNoTime) {
-    append_quoted_text(out, fmt::format("timestamp {}", column.integer(row)));
+    append_json_string(out, fmt::format("timestamp {}", column.integer(row)));
     return;
   }
   std::string text = kUtc.rfc3339(time);
   if (!column.names_zone) text.resize(column.tick == kDay ? text.find('T') : text.size() - 1);
-  append_quoted_text(out, text);
+  append_json_string(out, text);
 }
 
 }  // namespace
@@ -79,7 +67,7 @@ void append_as_json(std::string& out, ArrowColumn::Value value) {
     case integer: append_scaled(out, column->integer(row), 0); break;
     case floating: append_floating(out, column->floating(row), column->width == 4); break;
     case timestamp: append_timestamp(out, *column, row); break;
-    case text: append_quoted_text(out, column->text(row)); break;
+    case text: append_json_string(out, column->text(row)); break;
     case decimal:
       if (const auto unscaled = column->unscaled(row)) {
         append_scaled(out, *unscaled, column->scale);
@@ -114,7 +102,7 @@ void append_as_json(std::string& out, ArrowColumn::Value value) {
 }
 
 void append_json_member(std::string& out, const ArrowColumn& record, size_t field, int64_t row) {
-  append_quoted_text(out, record.children[field].name);
+  append_json_string(out, record.children[field].name);
   out += ':';
   append_as_json(out, record.children[field].at(record.offset() + row));
 }
