@@ -8,13 +8,6 @@
 namespace wmark {
 namespace {
 
-void save_totals(SerialWriter& out, const Totals& totals) {
-  out.integer(totals.events);
-  out.decimal(totals.amount);
-}
-
-Totals saved_totals(SerialReader& in) { return {in.integer(), in.decimal()}; }
-
 template <typename Tally, typename Save>
 void save_cohorts(SerialWriter& out, Cohorts<Tally>& cohorts, Save save) {
   out.integer(std::ssize(cohorts.entries()));
@@ -51,16 +44,16 @@ void WindowAudit::save(SerialWriter& out) {
   out.integer(std::ssize(accounts_));
   for (const auto& [start, account] : accounts_) {
     out.integer(start);
-    save_totals(out, account.sealed);
-    save_totals(out, account.late);
+    out.totals(account.sealed);
+    out.totals(account.late);
   }
 }
 
 void WindowAudit::merge(SerialReader& in) {
   for (int64_t left = in.integer(); left > 0; --left) {
     WindowAccount& account = accounts_[in.integer()];
-    account.sealed += saved_totals(in);
-    account.late += saved_totals(in);
+    account.sealed += in.totals();
+    account.late += in.totals();
   }
 }
 
@@ -96,7 +89,7 @@ void CurveBuilder::save(SerialWriter& out) const {
   out.integer(std::ssize(by_millisecond_));
   for (const auto& [milliseconds, totals] : by_millisecond_) {
     out.integer(milliseconds);
-    save_totals(out, totals);
+    out.totals(totals);
   }
   out.integer(std::ssize(furthest_by_slice_));
   for (const auto& [slice, watermark] : furthest_by_slice_) {
@@ -108,7 +101,7 @@ void CurveBuilder::save(SerialWriter& out) const {
 void CurveBuilder::merge(SerialReader& in) {
   for (int64_t left = in.integer(); left > 0; --left) {
     Totals& totals = by_millisecond_[in.integer()];
-    totals += saved_totals(in);
+    totals += in.totals();
   }
   for (int64_t left = in.integer(); left > 0; --left) {
     Time& furthest = furthest_by_slice_.try_emplace(in.integer(), kNoTime).first->second;
@@ -120,37 +113,37 @@ void LatenessAudit::save(SerialWriter& out, Duration chosen_lateness) {
   share_out_late_events(chosen_lateness);
   const auto save_tally = [&](Tally& tally) {
     out.integer(tally.events);
-    save_totals(out, tally.late);
+    out.totals(tally.late);
     tally.lags.save(out);
     tally.curve.save(out);
   };
   save_tally(whole_);
   save_cohorts(out, cohorts_, save_tally);
-  save_totals(out, late_at_current_);
+  out.totals(late_at_current_);
   out.integer(has_fractions_ ? 1 : 0);
   out.integer(std::ssize(slices_));
   for (const Period& slice : slices_) {
     out.integer(slice.span.start);
-    save_totals(out, slice.sealed);
-    save_totals(out, slice.late);
+    out.totals(slice.sealed);
+    out.totals(slice.late);
   }
 }
 
 void LatenessAudit::merge(SerialReader& in) {
   const auto merge_tally = [&](Tally& tally) {
     tally.events += in.integer();
-    tally.late += saved_totals(in);
+    tally.late += in.totals();
     tally.lags.merge(in);
     tally.curve.merge(in);
   };
   merge_tally(whole_);
   merge_cohorts(in, cohorts_, merge_tally);
-  late_at_current_ += saved_totals(in);
+  late_at_current_ += in.totals();
   has_fractions_ |= in.integer() != 0;
   for (int64_t left = in.integer(); left > 0; --left) {
     const uint32_t number = number_of(windowing_.slice_of(in.integer()));
-    slices_[number].sealed += saved_totals(in);
-    slices_[number].late += saved_totals(in);
+    slices_[number].sealed += in.totals();
+    slices_[number].late += in.totals();
   }
 }
 

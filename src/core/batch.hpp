@@ -43,6 +43,10 @@ struct Batch {
 
   [[nodiscard]] size_t size() const { return event_time.size(); }
   [[nodiscard]] int64_t line_of(const Record& record) const { return first_line + record.line; }
+  // "orders.jsonl:4812"
+  [[nodiscard]] std::string place_of(const Record& record) const {
+    return std::string(source) + ":" + std::to_string(line_of(record));
+  }
   [[nodiscard]] std::string_view text_of(const Record& record) const {
     return text.substr(record.begin, record.end - record.begin);
   }

@@ -7,6 +7,7 @@
 
 #include "core/decimal.hpp"
 #include "core/error.hpp"
+#include "core/totals.hpp"
 
 // The compact form in which state is saved: zigzag variable-length integers, low bits first.
 namespace wmark {
@@ -26,6 +27,11 @@ class SerialWriter {
       integer(1);
       put(zigzag<UInt128>(value.units()));
     }
+  }
+
+  void totals(const Totals& value) {
+    integer(value.events);
+    decimal(value.amount);
   }
 
   void text(std::string_view value) {
@@ -69,6 +75,8 @@ class SerialReader {
     if (head != 1) return Decimal::whole(head / 2);
     return Decimal::from_units(static_cast<Int128>(take<UInt128>()));
   }
+
+  Totals totals() { return {integer(), decimal()}; }
 
   std::string_view text() {
     const auto size = static_cast<size_t>(integer());

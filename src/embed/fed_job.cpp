@@ -45,7 +45,7 @@ void FedJob::add(std::unique_ptr<TableSource> table) {
   Input input(job_.input, tell_once);
   input.survey().assume_seen(fields_seen_);
   do {
-    if (console_.environment.wants_stop()) throw Error(ErrorKind::failure, "interrupted");
+    console_.environment.throw_if_stopped();
     engine_->set_wall_clock(wall_clock());
   } while (input.pump(*this, 100 * kMillisecond));
   fields_seen_ = input.survey().fields_seen();

@@ -32,10 +32,8 @@ struct Counters {
 
   void save(SerialWriter& out) const {
     out.integer(on_time);
-    for (const Totals& totals : {late, dropped}) {
-      out.integer(totals.events);
-      out.decimal(totals.amount);
-    }
+    out.totals(late);
+    out.totals(dropped);
     for (const int64_t count : {future, duplicates, bad}) out.integer(count);
     out.decimal(Decimal::from_units(static_cast<Int128>(amount_units)));
     out.integer(future_in_a_row);
@@ -43,8 +41,8 @@ struct Counters {
 
   static Counters restored(SerialReader& in) {
     return {in.integer(),
-            {in.integer(), in.decimal()},
-            {in.integer(), in.decimal()},
+            in.totals(),
+            in.totals(),
             in.integer(),
             in.integer(),
             in.integer(),

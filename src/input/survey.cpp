@@ -27,10 +27,9 @@ void Survey::note_order(const Batch& batch, Time& newest) {
     } else if (ingest != kNoTime) {
       const std::string field = printable(projection_.ingest_time.name);
       disorder_ = fmt::format(
-          "{}:{}: {} goes back by {}, so the input is not in arrival order and the late counts "
+          "{}: {} goes back by {}, so the input is not in arrival order and the late counts "
           "will mislead; sort it with --order-by {}, or accept it with --keep-order",
-          batch.source, batch.line_of(batch.records[row]), field, format_duration(newest - ingest),
-          field);
+          batch.place_of(batch.records[row]), field, format_duration(newest - ingest), field);
       return;
     }
   }

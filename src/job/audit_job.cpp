@@ -83,7 +83,7 @@ class AuditListener : public InputListener {
     if (ahead <= kDefaultMaxFuture || !first_from_future_.empty()) return;
     first_from_future_ = fmt::format(
         "{}: an event {} ahead of {} moved the watermark; --max-future 5m would keep it from that",
-        place_of(batch, batch.records[row]), format_duration(floor_to(ahead, kSecond)),
+        batch.place_of(batch.records[row]), format_duration(floor_to(ahead, kSecond)),
         batch.ingest_time[row] != kNoTime ? "its ingest time" : "the clock");
   }
 
@@ -112,7 +112,7 @@ StreamFacts run_audit(const AuditJob& job, const AuditConsumer& consumer,
 
   const std::string& disorder = input.survey().disorder();
   for (Progress progress(environment); input.pump(listener, 100 * kMillisecond);) {
-    if (environment.wants_stop()) throw Error(ErrorKind::failure, "interrupted");
+    environment.throw_if_stopped();
     if (job.refuses_disorder && !disorder.empty()) break;
     progress.update(listener.facts().events, input);
     listener.read_wall_clock();

@@ -9,7 +9,7 @@ BadRecords::BadRecords(bool skips, Output* kept_in) : skips_(skips) {
 }
 
 void BadRecords::take(const Batch& batch, const BadRecord& bad) {
-  const auto describe = [&] { return place_of(batch, bad.record) + ": " + bad.problem; };
+  const auto describe = [&] { return batch.place_of(bad.record) + ": " + bad.problem; };
   if (!skips_) throw StoppedAtBadRecord(describe());
   if (!bad.can_skip) {
     throw StoppedAtBadRecord(describe() + "; it is not skipped, since it may hold other records");
@@ -20,10 +20,6 @@ void BadRecords::take(const Batch& batch, const BadRecord& bad) {
 
 void BadRecords::report(const Notify& notify) const {
   if (count_ > 0) notify("skipped " + count_of(count_, "bad record") + ", first " + first_);
-}
-
-std::string place_of(const Batch& batch, const Record& record) {
-  return std::string(batch.source) + ":" + std::to_string(batch.line_of(record));
 }
 
 }  // namespace wmark

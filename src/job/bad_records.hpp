@@ -37,7 +37,4 @@ class BadRecords {
   std::string first_;
 };
 
-// "orders.jsonl:4812"
-[[nodiscard]] std::string place_of(const Batch& batch, const Record& record);
-
 }  // namespace wmark

@@ -26,6 +26,11 @@ struct Environment {
   std::function<bool()> wants_stop = [] { return false; };
   // If set, it is called in place of an audit's reading.
   std::function<StreamFacts(const AuditJob&, const AuditConsumer&, const AuditTally&)> divert_audit;
+
+  // For work that cannot stop in good order before its input ends.
+  void throw_if_stopped() const {
+    if (wants_stop()) throw Error(ErrorKind::failure, "interrupted");
+  }
 };
 
 }  // namespace wmark

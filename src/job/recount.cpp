@@ -37,7 +37,7 @@ void record_position(const std::string& path, const FileOptions& options,
     for (size_t row = 0; row < batch.size(); ++row) {
       if (!is_new(batch, row)) continue;
       reader.save_position(&batch.records[row]);
-      notify(place_of(batch, batch.records[row]) +
+      notify(batch.place_of(batch.records[row]) +
              ": from here on the events are newer than any that the job has read, so they are left "
              "for `wm run`");
       return;

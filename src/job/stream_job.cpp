@@ -153,7 +153,7 @@ class StreamRun : public InputListener, public EngineListener {
     bad_records_->take(batch, bad);
     // A live job may never end, which is when the others report.
     if (input_->is_live() && bad_records_->count() == 1) {
-      environment_.notify(place_of(batch, bad.record) + ": " + bad.problem +
+      environment_.notify(batch.place_of(bad.record) + ": " + bad.problem +
                           "; skipping it and any like it");
     }
     store_->add_bad_record(batch, bad);

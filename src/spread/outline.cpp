@@ -99,7 +99,7 @@ std::string outline_piece(const Words& words, Console& console) {
   Input input(job.input, console.environment.notify);
   Outliner outliner(job);
   while (input.pump(outliner, 100 * kMillisecond)) {
-    if (console.environment.wants_stop()) throw Error(ErrorKind::failure, "interrupted");
+    console.environment.throw_if_stopped();
   }
   std::string outline;
   SerialWriter out(outline);
