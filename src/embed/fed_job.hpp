@@ -34,10 +34,6 @@ class FedJob : private InputListener, private EngineListener {
   void on_events(const Events& events, size_t /*side*/) override { engine_->add(events); }
   void on_bad_record(const Batch& batch, const BadRecord& bad) override;
   void on_file_end() override;
-  void on_partition_known(const std::string& /*name*/) override {}
-  void on_partition_finished(const std::string& /*name*/) override {}
-  void on_partition_busy(const std::string& /*name*/) override {}
-  void on_silence(Duration /*length*/) override {}
   void on_row(const Row& row) override { rows_->write(row); }
 
   Console& console_;

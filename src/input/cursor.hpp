@@ -20,15 +20,15 @@ class InputListener {
   virtual void on_events(const Events& events, size_t side) = 0;
   // If this throws, the record stays unread.
   virtual void on_bad_record(const Batch& batch, const BadRecord& bad) = 0;
-  virtual void on_file_end() = 0;
+  virtual void on_file_end() {}
 
   // These concern sources that are partitions.
-  virtual void on_partition_known(const std::string& partition) = 0;
-  virtual void on_partition_finished(const std::string& partition) = 0;
-  virtual void on_partition_busy(const std::string& partition) = 0;
+  virtual void on_partition_known(const std::string& /*partition*/) {}
+  virtual void on_partition_finished(const std::string& /*partition*/) {}
+  virtual void on_partition_busy(const std::string& /*partition*/) {}
 
   // Time passed in which a source was reachable and had nothing unread.
-  virtual void on_silence(Duration length) = 0;
+  virtual void on_silence(Duration /*length*/) {}
 };
 
 // One sequence of events: a list of files, or a partition of a topic.

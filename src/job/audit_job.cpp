@@ -61,8 +61,6 @@ class AuditListener : public InputListener {
   void on_file_end() override { tracker_.end_file(); }
   void on_partition_known(const std::string& name) override { tracker_.expect(name); }
   void on_partition_finished(const std::string& name) override { tracker_.finish(name); }
-  void on_partition_busy(const std::string& /*name*/) override {}
-  void on_silence(Duration /*length*/) override {}
 
   void read_wall_clock() { now_ = wall_clock(); }
 

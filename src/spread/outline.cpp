@@ -43,11 +43,6 @@ class Outliner : public InputListener {
   void on_bad_record(const Batch& batch, const BadRecord& bad) override {
     bad_records_.take(batch, bad);
   }
-  void on_file_end() override {}
-  void on_partition_known(const std::string& /*name*/) override {}
-  void on_partition_finished(const std::string& /*name*/) override {}
-  void on_partition_busy(const std::string& /*name*/) override {}
-  void on_silence(Duration /*length*/) override {}
 
   void save(SerialWriter& out) {
     write_steps();
