@@ -2,6 +2,10 @@
 
 namespace wmark {
 
+std::string partition_name(const Partition& partition) {
+  return split_key(partition.name, 1)[0].value_or("null");
+}
+
 Partitions::Id Partitions::add(Partition partition) {
   const auto id = static_cast<Id>(all_.size());
   ids_.emplace(Key(partition.name).kept_in(names_), id);

@@ -24,6 +24,9 @@ struct Partition {
   return std::array{"active", "idle", "finished"}[static_cast<size_t>(state)];
 }
 
+// As it is shown to a person.
+[[nodiscard]] std::string partition_name(const Partition& partition);
+
 // Each partition's progress. Hearing from one takes constant time, or logarithmic if it is the
 // slowest: the two heaps hold old values, and an entry is renewed only when it comes to the top.
 class Partitions {

@@ -5,11 +5,11 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "engine/watermark_reason.hpp"
 #include "input/paths.hpp"
 #include "job/observer.hpp"
 #include "job/progress.hpp"
 #include "job/store.hpp"
-#include "ledger/queries/status.hpp"
 
 namespace wmark {
 namespace {
@@ -62,8 +62,7 @@ class StreamRun : public InputListener, public EngineListener {
     bad_records_->report(environment_.notify);
     tell_findings();
     StreamSummary summary{engine_->counters() - at_start_, engine_->context().watermark.time,
-                          engine_->operation().open_windows(),
-                          explain_watermark(*engine_, job_.engine.shape)};
+                          engine_->operation().open_windows(), explain_watermark(*engine_)};
     for (const auto& [bounds, missed] : missed_)
       summary.missed.emplace_back(Window{bounds.second, bounds.first}, missed);
     return summary;
@@ -112,7 +111,7 @@ class StreamRun : public InputListener, public EngineListener {
     store_->finish();
     const int64_t windows = engine_->operation().open_windows();
     const std::string cause =
-        is_watermark_held() ? explain_watermark(*engine_, job_.engine.shape)
+        is_watermark_held() ? explain_watermark(*engine_)
         : job_.engine.dedupe
             ? "there are too many groups or values, or too many ids within --dedupe-within"
             : "there are too many groups or distinct values for them";

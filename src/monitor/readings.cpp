@@ -8,8 +8,8 @@
 
 #include "core/checksum.hpp"
 #include "core/text.hpp"
+#include "engine/partitions.hpp"
 #include "engine/row.hpp"
-#include "ledger/queries/status.hpp"
 
 namespace wmark {
 namespace {

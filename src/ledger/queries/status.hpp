@@ -38,10 +38,4 @@ struct Status {
 
 [[nodiscard]] Status read_status(const Ledger& ledger);
 
-[[nodiscard]] std::string partition_name(const Partition& partition);
-
-// Says what keeps the watermark from going further.
-[[nodiscard]] std::string explain_watermark(Engine& engine, const JobShape& shape);
-[[nodiscard]] std::string explain_future(int64_t events_in_a_row);
-
 }  // namespace wmark

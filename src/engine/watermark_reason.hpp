@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "engine/engine.hpp"
+
+namespace wmark {
+
+// Says what keeps the watermark from going further.
+[[nodiscard]] std::string explain_watermark(Engine& engine);
+[[nodiscard]] std::string explain_future(int64_t events_in_a_row);
+
+}  // namespace wmark
