@@ -9,7 +9,7 @@
 #include "engine/windows/window_operator.hpp"
 #include "job/recount.hpp"
 #include "ledger/ledger_writer.hpp"
-#include "ledger/queries/show.hpp"
+#include "ledger/queries/rows.hpp"
 
 namespace wmark {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "engine/windows/window_operator.hpp"
 #include "ledger/damaged.hpp"
-#include "ledger/queries/show.hpp"
+#include "ledger/queries/rows.hpp"
 #include "ledger/queries/tiling.hpp"
 #include "ledger/schema.hpp"
 

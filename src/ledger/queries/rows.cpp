@@ -1,0 +1,58 @@
+#include "ledger/queries/rows.hpp"
+
+#include "engine/engine.hpp"
+
+namespace wmark {
+namespace {
+
+class RowForwarder : public EngineListener {
+ public:
+  explicit RowForwarder(const RowVisitor& visit) : visit_(visit) {}
+  void on_row(const Row& row) override { visit_(row); }
+
+ private:
+  const RowVisitor& visit_;
+};
+
+}  // namespace
+
+void KeptRow::keep(const Row& row) {
+  row_ = row;
+  group_ = row.group;
+  values_.assign(row.values.begin(), row.values.end());
+  delta_.assign(row.delta.begin(), row.delta.end());
+}
+
+Row KeptRow::row() const {
+  Row row = row_;
+  row.group = group_;
+  row.values = values_;
+  row.delta = delta_;
+  return row;
+}
+
+std::map<std::string, KeptRow, std::less<>> latest_rows(Ledger& ledger, std::span<const Run> runs,
+                                                        const GroupFilter& groups, Time as_of) {
+  std::map<std::string, KeptRow, std::less<>> latest;
+  for (const Run& run : runs) {
+    if (run.kind == RowKind::missed || run.published_at > as_of) continue;
+    ledger.for_each_row(run, [&](const Row& row) {
+      // Seals come in order, for which the hint is right.
+      if (groups.passes(row.group))
+        latest.try_emplace(latest.end(), std::string(row.group))->second.keep(row);
+    });
+  }
+  return latest;
+}
+
+void for_each_unpublished_row(Ledger& ledger, const RowVisitor& visit) {
+  RowForwarder forwarder(visit);
+  Engine engine(ledger.engine_spec(), forwarder, ledger.state());
+  engine.context().sealed.use_archive(ledger.archive());
+  engine.publish_corrections();
+  // Under this policy, nothing that seals is kept.
+  engine.context().rules.change(Policy::drop, std::nullopt, engine.context().watermark);
+  engine.seal_everything();
+}
+
+}  // namespace wmark
