@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "input/formats/csv_splitter.hpp"
 #include "input/formats/json_format.hpp"
+#include "input/formats/utf8.hpp"
 
 namespace wmark {
 namespace {

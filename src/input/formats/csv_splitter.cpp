@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "input/formats/json_splitter.hpp"
+#include "input/formats/utf8.hpp"
 
 namespace wmark {
 namespace {

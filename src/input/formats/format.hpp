@@ -22,7 +22,6 @@ inline constexpr int kMaxNesting = 1024;
 inline constexpr size_t kTextPadding = 96;
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-inline constexpr const char* kNotUtf8 = "the text is not UTF-8; save it as UTF-8, or use iconv";
 
 // One field of one record, unquoted but not yet understood. Eight bytes from its start can be read.
 struct Cell {

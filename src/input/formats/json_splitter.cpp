@@ -9,6 +9,7 @@
 #include "input/formats/json_paths.hpp"
 #include "input/formats/json_shapes.hpp"
 #include "input/formats/scan.hpp"
+#include "input/formats/utf8.hpp"
 
 namespace wmark {
 namespace {
@@ -294,7 +295,5 @@ class JsonSplitter : public Splitter {
 std::unique_ptr<Splitter> make_json_splitter(const std::vector<Field>& fields) {
   return std::make_unique<JsonSplitter>(fields);
 }
-
-bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
 
 }  // namespace wmark

@@ -11,6 +11,4 @@ namespace wmark {
 // Splits text that holds one JSON object a line.
 [[nodiscard]] std::unique_ptr<Splitter> make_json_splitter(const std::vector<Field>& fields);
 
-[[nodiscard]] bool is_utf8(std::string_view text);
-
 }  // namespace wmark

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "input/formats/json_splitter.hpp"
+#include "input/formats/utf8.hpp"
 #include "input/kafka/options.hpp"
 
 namespace wmark {

@@ -1,13 +1,12 @@
 #include "input/tables/table_decoder.hpp"
 
-#include <simdjson.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <set>
 
 #include "input/formats/json_format.hpp"
+#include "input/formats/utf8.hpp"
 #include "input/tables/arrow_text.hpp"
 
 namespace wmark {
@@ -296,7 +295,7 @@ bool TableDecoder::append_key_text(ArrowColumn::Value value) {
   if (column != nullptr && column->type == ArrowType::text) {
     const std::string_view text = column->text(row);
     append_key_part(scratch_, text);
-    return is_key_as_it_stands(text) || simdjson::validate_utf8(text.data(), text.size());
+    return is_key_as_it_stands(text) || is_utf8(text);
   }
   const size_t start = scratch_.size();
   append_as_json(scratch_, value);
