@@ -24,9 +24,9 @@ int64_t microseconds_now() {
   return std::chrono::duration_cast<microseconds>(Clock::now().time_since_epoch()).count();
 }
 
-std::string_view take_while(std::string_view& text, bool in_number) {
-  const size_t end = in_number ? text.find_first_not_of("0123456789.")  //
-                               : text.find_first_of("0123456789.");
+constexpr std::string_view kNumberCharacters = "0123456789.";
+
+std::string_view take_up_to(std::string_view& text, size_t end) {
   const std::string_view taken = text.substr(0, end);
   text.remove_prefix(taken.size());
   return taken;
@@ -49,8 +49,8 @@ Parsed<Duration> parse_duration(std::string_view text) {
 
   Int128 units = 0;
   for (bool first = true; !text.empty(); first = false) {
-    const auto number = parse_decimal(take_while(text, true));
-    std::string_view name = trim(take_while(text, false));
+    const auto number = parse_decimal(take_up_to(text, text.find_first_not_of(kNumberCharacters)));
+    std::string_view name = trim(take_up_to(text, text.find_first_of(kNumberCharacters)));
     if (name.empty() && first && text.empty()) name = "s";
     const auto* unit = std::ranges::find(kDurationUnits, name, &DurationUnit::name);
     if (!number || unit == kDurationUnits.end()) return kMalformed;

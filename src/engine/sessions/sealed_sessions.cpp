@@ -48,16 +48,17 @@ void SealedSessions::add(const Key& group, Session session, int64_t revision) {
   });
   if (!is_large) return;
   if (large_.size() == kMostLarge) write_out_large();
-  large_.try_emplace({table, std::string(group.text())}, revision, std::move(session));
+  large_.try_emplace({table, std::string(group.text())}, Large{revision, std::move(session)});
 }
 
 void SealedSessions::write_out_large() {
-  for (const auto& entry : std::exchange(large_, {})) {
-    context_.sealed.change_text(entry.first.first, Key(entry.first.second), [&](std::string& text) {
+  for (const auto& [place, large] : std::exchange(large_, {})) {
+    const auto& [table, group] = place;
+    context_.sealed.change_text(table, Key(group), [&large = large](std::string& text) {
       text.clear();
       SerialWriter out(text);
-      out.integer(entry.second.first);
-      entry.second.second.save(out);
+      out.integer(large.revision);
+      large.session.save(out);
     });
   }
 }
@@ -92,7 +93,7 @@ Session SealedSessions::take(const Key& group, const Found& found) {
   PublishedSession published{found.window, in.integer(),
                              std::vector<Decimal>(layout_.value_count())};
   auto large = large_.extract({found.table, std::string(group.text())});
-  Session session = large ? std::move(large.mapped().second) : Session::restored(in, layout_);
+  Session session = large ? std::move(large.mapped().session) : Session::restored(in, layout_);
   layout_.values_of(session.cells(), published.values);
   session.replaces = {std::move(published)};
   return session;
@@ -101,7 +102,8 @@ Session SealedSessions::take(const Key& group, const Found& found) {
 void SealedSessions::free_before(Time time) {
   if (levels_ == 0 || time <= next_freeing_) return;
   context_.sealed.free_through(TableId::Kind::sealed_sessions, time - 1);
-  std::erase_if(large_, [&](const auto& entry) { return entry.first.first.time < time; });
+  std::erase_if(large_,
+                [&](const auto& entry) { return std::get<TableId>(entry.first).time < time; });
   next_freeing_ = time + gap_;
 }
 

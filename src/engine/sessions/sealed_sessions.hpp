@@ -39,6 +39,12 @@ class SealedSessions {
   void restore(SerialReader& in) { levels_ = in.integer(); }
 
  private:
+  struct Large {
+    int64_t revision;
+    Session session;
+  };
+  using TableAndGroup = std::pair<TableId, std::string>;
+
   [[nodiscard]] TableId table_for(Time start, int64_t level) const;
 
   void write_out_large();
@@ -49,7 +55,7 @@ class SealedSessions {
   int64_t levels_ = 0;
   // Recently corrected sessions with distinct values, of which the tables have only the beginning.
   // Packing and unpacking one for every late event would be quadratic.
-  std::map<std::pair<TableId, std::string>, std::pair<int64_t, Session>> large_;
+  std::map<TableAndGroup, Large> large_;
   Time next_freeing_ = kNoTime;
 };
 
