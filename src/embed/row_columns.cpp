@@ -1,7 +1,9 @@
 #include "embed/row_columns.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <optional>
+#include "output/row_writer.hpp"
 
 namespace wmark {
 namespace {

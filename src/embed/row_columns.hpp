@@ -1,11 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <vector>
-
-#include "output/row_writer.hpp"
+#include "output/output.hpp"
 
 namespace wmark {
 

@@ -1,7 +1,5 @@
 #include "engine/engine.hpp"
 
-#include <algorithm>
-
 #include "engine/joins/join_operator.hpp"
 #include "engine/sessions/session_operator.hpp"
 #include "engine/windows/window_operator.hpp"

@@ -1,4 +1,5 @@
 #include "engine/job_shape.hpp"
+#include "core/sides.hpp"
 
 namespace wmark {
 

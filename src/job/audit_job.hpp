@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <span>
-
 #include "audit/audit_tally.hpp"
 #include "audit/stream_facts.hpp"
 #include "engine/deduplicator.hpp"

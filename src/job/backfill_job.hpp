@@ -1,10 +1,12 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
-#include "job/audit_job.hpp"
+#include "engine/deduplicator.hpp"
+#include "input/input.hpp"
+#include "job/bad_records.hpp"
+#include "job/environment.hpp"
 #include "ledger/ledger.hpp"
 
 namespace wmark {

@@ -8,6 +8,7 @@
 #include "core/doorbell.hpp"
 #include "job/row_follower.hpp"
 #include "kafka/publisher.hpp"
+#include "ledger/ledger.hpp"
 #include "output/json_writer.hpp"
 
 namespace wmark {

@@ -4,6 +4,7 @@
 
 #include "core/checksum.hpp"
 #include "input/paths.hpp"
+#include "job/audit_job.hpp"
 
 namespace wmark {
 namespace {

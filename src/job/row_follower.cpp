@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "job/tracked_file.hpp"
+#include "ledger/ledger.hpp"
 
 namespace wmark {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "job/stream_job.hpp"
-#include "ledger/ledger.hpp"
+#include "ledger/records.hpp"
 
 namespace wmark {
 

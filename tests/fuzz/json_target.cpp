@@ -1,7 +1,6 @@
 #include <absl/strings/str_split.h>
 #include <simdjson.h>
 
-#include <algorithm>
 #include <map>
 #include <vector>
 

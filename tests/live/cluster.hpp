@@ -4,7 +4,6 @@
 #include <librdkafka/rdkafka_mock.h>
 
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 

@@ -1,7 +1,5 @@
 #include <gmock/gmock.h>
 
-#include <algorithm>
-
 #include "support/files.hpp"
 #include "support/rows.hpp"
 #include "support/wm.hpp"

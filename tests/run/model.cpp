@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <set>
-#include <tuple>
 
 #include "core/time.hpp"
-#include "support/rows.hpp"
 
 namespace wmark::test {
 namespace {

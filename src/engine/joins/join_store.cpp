@@ -1,5 +1,6 @@
 #include "engine/joins/join_store.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace wmark {

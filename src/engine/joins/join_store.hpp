@@ -1,10 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <string>
 
 #include "core/serial.hpp"
-#include "engine/operator.hpp"
+#include "engine/state/sealed_tables.hpp"
 
 namespace wmark {
 

@@ -1,6 +1,5 @@
 #include "input/formats/json_format.hpp"
 
-#include <algorithm>
 #include <cstring>
 
 #include "core/text.hpp"

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "core/time.hpp"
 #include "input/source_history.hpp"
 
 // What a SourceHistory holds of topics. No name has a broker in it, since brokers come and go.

@@ -1,6 +1,5 @@
 #include "input/tables/arrow_column.hpp"
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 

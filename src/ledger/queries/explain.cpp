@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/sides.hpp"
 #include "ledger/queries/tiling.hpp"
 
 namespace wmark {
