@@ -21,6 +21,7 @@ foreach(folder IN LISTS folders)
   add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1)
 endforeach()
 target_compile_options(test_support PRIVATE -O0)
+target_link_libraries(library_test PRIVATE wmark)
 
 if(WMARK_SANITIZE MATCHES fuzzer)
   file(GLOB targets CONFIGURE_DEPENDS fuzz/*_target*.cpp)
