@@ -134,6 +134,17 @@ TEST_F(RunCommand, SealsAtOnceOnASlowPipeAndBySilence) {
               testing::ElementsAre("seal [0,1) 5", "seal [1,2) 2", "correction [1,2) 6"));
 }
 
+TEST_F(RunCommand, KeepsTheRightSidesLateEventsOfASortedJoin) {
+  const std::string on_time = R"({"k":1,"n":1,"event_time":1000})"
+                              "\n";
+  const std::string late = R"({"k":1,"n":2,"event_time":5})"
+                           "\n";
+  wm_ok("join --on k --between 0,1 --lateness 0 --horizon 1 --order-by n --right-late-out",
+        {folder_.path("late"), folder_.write("left", on_time),
+         folder_.write("right", late + on_time)});
+  EXPECT_EQ(folder_.read("late"), late);
+}
+
 TEST_F(RunCommand, ReadsAnInnerJoinsRows) {
   folder_.write("left", events_from("a:10,1 b:20,2"));
   folder_.write("right", events_from("a:11,30 a:12,40 b:99,50"));
