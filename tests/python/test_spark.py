@@ -52,6 +52,11 @@ def test_files(command, tmp_path):
     )
 
 
+def test_tune_without_events(tmp_path):
+    (tmp_path / "empty.jsonl").touch()
+    assert wmark.spark.tune(tmp_path, size=60) == wmark.tune(tmp_path, size=60)
+
+
 def test_run_over_files(tmp_path):
     assert_same_run(files(tmp_path, 100, 100, 101), size=60, slide=20, **VALUES, **WATERMARK)
 

@@ -95,8 +95,10 @@ def _audit(command: str, source: SparkSource, flags: Mapping[str, Flag]) -> Json
 
     try:
         answer = merged(None)
+        if command != "tune" or answer["lateness"] is None:
+            return answer
         # What each window and cohort loses can be counted only once the lateness is chosen.
-        return merged(int(answer["lateness"] * 10**6)) if command == "tune" else answer
+        return merged(int(answer["lateness"] * 10**6))
     finally:
         shared.destroy()
 
