@@ -3,6 +3,10 @@
 # order. Each installs what it needs. A failure does not stop the rest, so one run shows them all.
 set -euo pipefail
 
+for name in "$@"; do
+  compgen -G "scripts/checks/[0-9][0-9]-$name.*" >/dev/null || { echo "No check is named $name" >&2; exit 2; }
+done
+
 summary="" status=0
 for script in scripts/checks/*; do
   name=$(basename "${script%.*}")
@@ -13,6 +17,5 @@ for script in scripts/checks/*; do
   "$script" || { verdict=FAILED status=1; }
   summary+=$(printf '%-10s %s %5d s' "$name" "$verdict" $((SECONDS - start)))$'\n'
 done
-[[ -n $summary ]] || { echo "No check is named: $*" >&2; exit 2; }
 printf '\n%s' "$summary"
 exit "$status"
