@@ -39,8 +39,8 @@ void fail_check(const std::vector<std::string>& problems, const Console& console
 
 std::vector<std::pair<std::string, std::string>> reading_flags_of(const Arguments& arguments) {
   std::vector<std::pair<std::string, std::string>> flags;
-  for (const char* flag : {"event-time", "amount", "id", "time-unit", "time-pattern", "input-tz",
-                           "tz", "decimal-mark", "dedupe", "dedupe-within"}) {
+  for (const char* flag : {"event-time", "ingest-time", "amount", "id", "time-unit", "time-pattern",
+                           "input-tz", "tz", "decimal-mark", "dedupe", "dedupe-within"}) {
     if (arguments.has(flag)) flags.emplace_back(flag, arguments.text(flag));
   }
   return flags;

@@ -28,7 +28,8 @@ inline constexpr Flag kWhereFlag{"where", "FIELD=VALUE", "Only these groups. It 
 // Tells each problem, and fails with exit code 5 if there is any.
 void fail_check(const std::vector<std::string>& problems, const Console& console);
 
-// The flags that say how a job's files are read, which its ledger remembers for a backfill.
+// The flags that say how a job's files are read, which its ledger remembers for the next run and
+// for a backfill.
 [[nodiscard]] std::vector<std::pair<std::string, std::string>> reading_flags_of(
     const Arguments& arguments);
 

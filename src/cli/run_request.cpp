@@ -170,7 +170,8 @@ std::vector<FlagGroup> stream_flags() {
          "end of input leaves windows open."},
         {"final", "", "At the end of input, seal every open window."},
         {"seal-through", "T", "At the end of input, move the watermark to T."},
-        {"reason", "TEXT", "Why the lateness or the policy differs from the last run's."},
+        {"reason", "TEXT",
+         "Why the settings differ from the last run's. A change of field or time flags needs it."},
         {"until", "DATE", "Return to the previous lateness on this date."},
         {"commit-interval", "D",
          "How often to commit while reading files (default: 500ms). A live job commits each row at "

@@ -52,6 +52,8 @@ class LedgerStore : public Store {
     input_ = &input;
     engine.context().sealed.use_archive(writer_.ledger().archive());
     input.survey().assume_seen(writer_.ledger().checkpoint().fields_seen);
+    // Until an event has counted, the last run may simply have had a flag wrong.
+    if (Activity::of(engine.counters()).events > 0) record_reading_change();
     for (SettingsRecord& change : changes_) {
       change.changed_at = job_.engine.replays ? engine.context().clock : wall_clock();
       change.watermark = engine.context().watermark.time;
@@ -93,6 +95,7 @@ class LedgerStore : public Store {
   }
 
   void tell_findings(const Notify& notify) override {
+    if (!untold_.empty()) notify(std::exchange(untold_, {}));
     const std::string fault = follower_ ? follower_->current_fault() : "";
     if (std::exchange(is_output_down_, !fault.empty()) == !fault.empty()) return;
     if (job_.observer != nullptr) job_.observer->on_output_state(fault.empty());
@@ -123,6 +126,21 @@ class LedgerStore : public Store {
   }
 
  private:
+  // A producer may rename a field, but a forgotten flag would seal windows by the wrong times.
+  void record_reading_change() {
+    const std::string change =
+        describe_reading_change(writer_.ledger().checkpoint().input_flags, options_.input_flags);
+    if (change.empty()) return;
+    if (options_.reason.empty()) {
+      throw Error(ErrorKind::usage,
+                  "this run would change how " + options_.path + " reads events, " + change +
+                      "; give the same flags as before, or --reason TEXT if the input has changed");
+    }
+    if (changes_.empty()) changes_.push_back({settings_, options_.reason});
+    changes_.back().reason += " (" + change + ")";
+    untold_ = "the ledger records a change in how events are read, " + change;
+  }
+
   // The end of input would show it, and by then the ledger would be tied to the mistake.
   [[nodiscard]] bool may_have_mistyped_field() const {
     return !input_->is_live() && input_->survey().lacks_named_field();
@@ -180,6 +198,7 @@ class LedgerStore : public Store {
   Input* input_ = nullptr;
   Settings settings_;
   std::vector<SettingsRecord> changes_;
+  std::string untold_;
 
   bool is_output_down_ = false;
   bool has_committed_ = false;

@@ -55,6 +55,29 @@ std::string spelled(const JobFlags& flags, const std::string& name) {
   return is_given ? "--" + name + (values == " " ? "" : values) : "no --" + name;
 }
 
+// Each flag that differs, as the two spell it.
+JobFlags differences_of(const JobFlags& theirs, const JobFlags& ours) {
+  JobFlags differences;
+  for (const JobFlags* flags : {&theirs, &ours}) {
+    for (const auto& [name, value] : *flags) {
+      std::pair both(spelled(theirs, name), spelled(ours, name));
+      if (both.first != both.second && std::ranges::count(differences, both) == 0)
+        differences.push_back(std::move(both));
+    }
+  }
+  return differences;
+}
+
+// A join's sources may change freely, and a default is the same whether or not it is spelled out.
+bool leaves_reading_alone(const JobFlags::value_type& flag) {
+  static const JobFlags kDefaults{{"event-time", "event_time"},
+                                  {"ingest-time", "ingest_time"},
+                                  {"amount", "amount"},
+                                  {"id", "id"},
+                                  {"input-tz", "UTC"}};
+  return flag.first == "left" || flag.first == "right" || std::ranges::count(kDefaults, flag) > 0;
+}
+
 }  // namespace
 
 JobFlags flags_of(const JobShape& shape) {
@@ -103,16 +126,17 @@ JobShape shape_from(const JobFlags& flags) {
 }
 
 std::string describe_difference(const JobShape& recorded, const JobShape& given) {
-  const JobFlags theirs = flags_of(recorded);
-  const JobFlags ours = flags_of(given);
-  for (const JobFlags* flags : {&theirs, &ours}) {
-    for (const auto& [name, value] : *flags) {
-      if (spelled(theirs, name) == spelled(ours, name)) continue;
-      return fmt::format("it has {}, and this run has {}", spelled(theirs, name),
-                         spelled(ours, name));
-    }
-  }
-  return "";
+  const auto differences = differences_of(flags_of(recorded), flags_of(given));
+  if (differences.empty()) return "";
+  return fmt::format("it has {}, and this run has {}", differences[0].first, differences[0].second);
+}
+
+std::string describe_reading_change(JobFlags recorded, JobFlags given) {
+  for (JobFlags* flags : {&recorded, &given}) std::erase_if(*flags, leaves_reading_alone);
+  std::string text;
+  for (const auto& [was, is] : differences_of(recorded, given))
+    text += fmt::format("{}from {} to {}", text.empty() ? "" : ", ", was, is);
+  return text;
 }
 
 }  // namespace wmark

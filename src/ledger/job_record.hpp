@@ -17,4 +17,7 @@ using JobFlags = std::vector<std::pair<std::string, std::string>>;
 // Names the first flag that differs; empty if none does.
 [[nodiscard]] std::string describe_difference(const JobShape& recorded, const JobShape& given);
 
+// Lists the flags for reading events that differ between two runs; empty if none does.
+[[nodiscard]] std::string describe_reading_change(JobFlags recorded, JobFlags given);
+
 }  // namespace wmark

@@ -164,5 +164,45 @@ TEST_F(Resuming, ReturnsFromATemporaryLateness) {
             3);
 }
 
+TEST_F(Resuming, RefusesToReadEventsAnotherWayWithoutAReason) {
+  feed(events_from("3,1 12,1"));
+  for (const std::string flag :
+       {"--event-time ts", "--ingest-time at", "--id key", "--time-unit ms", "--time-pattern %s",
+        "--input-tz Asia/Seoul", "--decimal-mark comma"}) {
+    EXPECT_THAT(run_on("events", flag), FailsWith(2, " to " + flag + "; give the same flags"));
+  }
+  EXPECT_THAT(run_on("events", "--amount total --reason renamed"), FailsWith(2, "another job"));
+  feed("", "--event-time event_time --input-tz UTC");
+}
+
+TEST_F(Resuming, RecordsARenamedField) {
+  const std::string change = "from no --event-time to --event-time ts";
+  feed(events_from("3,1"));
+  EXPECT_THAT(feed("{\"ts\":12,\"amount\":2}\n", "--event-time ts --reason renamed").err,
+              HasSubstr(change));
+  EXPECT_THAT(ask("status"), HasSubstr("renamed (" + change + ")"));
+  EXPECT_THAT(shown(), ElementsAre("seal [0,10) 1"));
+  feed("", "--event-time ts");
+  EXPECT_THAT(run_on("events"), FailsWith(2, "from --event-time ts to no --event-time"));
+}
+
+TEST_F(Resuming, LetsAFlagBeMendedBeforeAnyEventHasCounted) {
+  folder_.write("events", "ts,amount\n3,1\n");
+  EXPECT_EQ(run_on("events", "--event-time tz").code, 4);
+  EXPECT_THAT(feed("", "--event-time ts").err, HasSubstr("read 1:"));
+}
+
+TEST_F(Resuming, RefusesToReadOneSideOfAJoinAnotherWay) {
+  const auto join = [&](const std::string& more) {
+    return wm("join --on p --between=0,5 --lateness 0 " + more,
+              {folder_.path("left"), folder_.path("right"), "--ledger", ledger_});
+  };
+  folder_.write("left", events_from("a:3,1"));
+  folder_.write("right", events_from("a:4,2"));
+  EXPECT_EQ(join("").code, 0);
+  for (const std::string flag : {"--right-on q", "--right-amount n", "--left-event-time ts"})
+    EXPECT_THAT(join(flag), FailsWith(2, " to " + flag + ";"));
+}
+
 }  // namespace
 }  // namespace wmark::test

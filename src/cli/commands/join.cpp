@@ -12,10 +12,14 @@ namespace {
 constexpr std::array<std::string_view, 5> kFlagsOfEachSide{"on", "event-time", "ingest-time",
                                                            "amount", "id"};
 
+std::string flag_of_side(std::string_view flag, size_t side) {
+  return std::string(kSideNames[side]).append("-").append(flag);
+}
+
 // What the flags say for one side: --right-amount stands in for --amount.
 Arguments arguments_of_side(Arguments arguments, size_t side) {
   for (const std::string_view flag : kFlagsOfEachSide) {
-    const std::string own = std::string(kSideNames[side]).append("-").append(flag);
+    const std::string own = flag_of_side(flag, side);
     if (arguments.has(own)) arguments.flags[std::string(flag)] = arguments.all(own);
   }
   arguments.positionals = {arguments.positionals[side]};
@@ -84,6 +88,11 @@ void run_join(const Arguments& arguments, Console& console) {
     const std::string& source = arguments.positionals[side];
     job.ledger->input_flags.emplace_back(kSideNames[side],
                                          is_kafka(source) ? source : recorded_name(source));
+    for (const std::string_view flag : kFlagsOfEachSide) {
+      const std::string own = flag_of_side(flag, side);
+      for (const std::string& value : arguments.all(own))
+        job.ledger->input_flags.emplace_back(own, value);
+    }
   }
   run_and_summarize(std::move(job), arguments, console);
 }
