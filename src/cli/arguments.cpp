@@ -15,7 +15,11 @@ void throw_usage(const std::string& message) { throw Error(ErrorKind::usage, mes
 
 std::string Arguments::text(std::string_view flag) const {
   const auto given = flags.find(flag);
-  if (given == flags.end()) throw_usage(fmt::format("--{} is required", flag));
+  if (given == flags.end()) {
+    const std::string name = fmt::format("--{}", flag);
+    const bool shows_it = example.find(name) != std::string::npos;
+    throw_usage(name + " is required" + (shows_it ? ", as in: " + example : ""));
+  }
   return given->second.back();
 }
 

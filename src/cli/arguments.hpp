@@ -23,6 +23,7 @@ class Arguments {
 
   std::vector<std::string> positionals;
   std::map<std::string, std::vector<std::string>, std::less<>> flags;
+  std::string example;  // Shown when a required flag is missing.
 
   [[nodiscard]] bool has(std::string_view flag) const { return flags.contains(flag); }
   [[nodiscard]] std::string text(std::string_view flag) const;

@@ -13,10 +13,15 @@ namespace wmark {
 
 struct Flag {
   std::string_view name;
-  std::string_view value;  // Names the value in help. Empty for a switch.
-  std::string_view help;   // Empty for a flag that only tests need.
+  std::string_view
+      value;              // Names the value in help, or lists its words: "a|b". Empty for a switch.
+  std::string_view help;  // Empty for a flag that only tests need.
   char letter = '\0';
 };
+
+inline constexpr Flag kConfigFlag{
+    "config", "FILE",
+    "Take flags from a TOML file, and inputs from its `source`. Flags given here win."};
 
 struct FlagGroup {
   std::string_view title;
@@ -41,6 +46,11 @@ struct Command {
   std::string_view example;
   std::vector<FlagGroup> groups;
   void (*run)(const Arguments&, Console&) = nullptr;
+
+  // The flag that "--size" or "-o" names, if the command has it.
+  [[nodiscard]] const Flag* flag_spelled(std::string_view word) const;
+  // Those that help shows, with --config.
+  [[nodiscard]] std::vector<Flag> public_flags() const;
 };
 
 // In the order of `wm --help`.

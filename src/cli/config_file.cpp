@@ -7,18 +7,11 @@
 #include <filesystem>
 #include <sstream>
 
+#include "cli/mistakes.hpp"
 #include "core/text.hpp"
 
 namespace wmark {
 namespace {
-
-const Flag* find_flag(const Command& command, std::string_view name) {
-  for (const FlagGroup& group : command.groups) {
-    const auto flag = std::ranges::find(group.flags, name, &Flag::name);
-    if (flag != group.flags.end()) return &*flag;
-  }
-  return nullptr;
-}
 
 std::vector<std::string> words_of(const toml::node& value) {
   if (const toml::array* items = value.as_array()) {
@@ -61,12 +54,17 @@ void add_config_file(const std::string& path, const Command& command, Arguments&
     std::ranges::replace(name, '_', '-');
     const std::string place =
         fmt::format("{}:{}: {}", path, key.source().begin.line, in_quotes(key.str()));
-    const auto takes_it = [&](const Command& any) { return find_flag(any, name) != nullptr; };
+    const auto takes_it = [&](const Command& any) {
+      return any.flag_spelled("--" + name) != nullptr;
+    };
     if (value.is_table()) throw_usage(place + " is a table, but flags stand at the top level");
+    if (name == "config") throw_usage(place + " cannot stand in a file");
     if (name != "source" && std::ranges::none_of(all_commands(), takes_it)) {
-      throw_usage(place + " is not a flag of any command");
+      std::vector<std::string> known{"source"};
+      for (const Flag& flag : command.public_flags()) known.emplace_back(flag.name);
+      throw_usage(place + " is not a flag of any command" + suggestion(name, known, ""));
     }
-    const Flag* flag = find_flag(command, name);
+    const Flag* flag = command.flag_spelled("--" + name);
     if (flag == nullptr || arguments.has(name)) continue;
     if (flag->value.empty() && !value.is_boolean()) throw_usage(place + " must be true or false");
     const std::vector<std::string> words = words_of(value);

@@ -6,10 +6,6 @@
 
 namespace wmark {
 
-inline constexpr Flag kConfigFlag{
-    "config", "FILE",
-    "Take flags from a TOML file, and inputs from its `source`. Flags given here win."};
-
 // Adds what `arguments` lacks. Keys that only other commands take are passed over, so that one
 // file can describe a job to all of them.
 void add_config_file(const std::string& path, const Command& command, Arguments& arguments);

@@ -3,8 +3,6 @@
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
-#include "cli/config_file.hpp"
-
 namespace wmark {
 namespace {
 

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
-#include "cli/config_file.hpp"
 #include "core/text.hpp"
 
 namespace wmark {

@@ -127,7 +127,7 @@ Command report_command() {
           "reports on that job, with the job's own settings.",
       .example = "wm report events.jsonl --size 1m --by region --out report",
       .groups = {{"Report",
-                  {{"out", "DIR", "Write the files here (default: the current folder)."},
+                  {{"out", "DIR", "Write the files here (default: the current folder).", 'o'},
                    {"lang", "LANGUAGE", "en (the default) or ko."},
                    {"format", "FORMAT", "Print the JSON (json), or the finding (table)."},
                    kTargetFlag,
