@@ -28,6 +28,8 @@ void tell_summary(const StreamSummary& summary, const StreamJob& job, const Noti
   std::string line = describe_counters(summary.counters);
   if (summary.watermark != kNoTime)
     line += "; watermark " + job.style.zone.rfc3339(summary.watermark);
+  if (job.ledger && summary.counters.read() == 0)
+    line += "; the input had nothing new for the ledger";
   notify(line);
   if (summary.open_windows == 0) return;
   notify(fmt::format(

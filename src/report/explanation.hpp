@@ -19,6 +19,9 @@ void tell_explanation(Ledger& ledger, const ExplainQuery& query, bool lists_even
 // The value that a job is most likely run for.
 [[nodiscard]] size_t main_value_of(const Ledger& ledger);
 
+// " for this --where", or the like; empty if every window and group is picked.
+[[nodiscard]] std::string describe_selection(const TimeRange& range, const GroupFilter& groups);
+
 // "09:00-10:00 on 1 January"
 [[nodiscard]] std::string describe_window(Window window, const Zone& zone);
 

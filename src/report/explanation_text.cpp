@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "ledger/queries/show.hpp"
 #include "output/table.hpp"
 #include "report/explanation.hpp"
 
@@ -34,9 +35,7 @@ class Teller {
     const auto total =
         explain(ledger_, query_, [&](const WindowChange& change) { keep_if_large(change); });
     if (largest_.empty()) {
-      out_.write(query_.since ? "No window that had been published by " +
-                                    style_.time(*query_.since) + " has changed since.\n"
-                              : "No window has changed since its seal.\n");
+      out_.write(why_no_change() + ".\n");
     } else {
       out_.write(style_.bold(sentence(largest_[0])) + "\n");
       if (!by_.empty()) tell_groups(largest_[0]);
@@ -48,6 +47,20 @@ class Teller {
   }
 
  private:
+  // A mistyped group or date must not pass for a number that held.
+  [[nodiscard]] std::string why_no_change() const {
+    const std::string selection = describe_selection(query_.range, query_.groups);
+    bool has_rows = selection.empty();
+    if (!has_rows) {
+      show(ledger_, {.range = query_.range, .groups = query_.groups},
+           [&](const Row&) { has_rows = true; });
+    }
+    if (!has_rows) return "Nothing has been published" + selection;
+    if (!query_.since) return "No window" + selection + " has changed since its seal";
+    return "No window" + selection + " that had been published by " + style_.time(*query_.since) +
+           " has changed since";
+  }
+
   void keep_if_large(const WindowChange& change) {
     ++changed_;
     const auto size_of = [&](const WindowChange& any) {
@@ -196,6 +209,12 @@ class Teller {
 void tell_explanation(Ledger& ledger, const ExplainQuery& query, bool lists_events,
                       const Style& style, Output& out) {
   Teller(ledger, query, style, out).tell(lists_events);
+}
+
+std::string describe_selection(const TimeRange& range, const GroupFilter& groups) {
+  const bool has_range = range.from != kNoTime || range.to != kNever;
+  return std::string(groups.passes_all() ? "" : " for this --where") +
+         (has_range ? " in this range" : "");
 }
 
 std::string describe_window(Window window, const Zone& zone) {

@@ -50,8 +50,9 @@ class TuningDrawing {
     } else {
       line(fmt::format("Still late: {}.", losses(chosen)));
       const Duration all = tuning_.whole.covering_all();
-      line(fmt::format("Covering the worst event would take {}, which is {} more.",
-                       format_duration(all), format_duration(all - chosen.lateness)));
+      const std::string more = ", which is " + format_duration(all - chosen.lateness) + " more";
+      line(fmt::format("Covering the worst event would take {}{}.", format_duration(all),
+                       chosen.lateness > 0 ? more : ""));
     }
     if (const auto& current = tuning_.current) {
       line(fmt::format("Today's {} {} the target. Late: {}.", format_duration(current->lateness),

@@ -66,5 +66,19 @@ TEST_F(MistakesWithFiles, AStrayInputIsExplained) {
   EXPECT_THAT(wm("skew", {ledger_}), FailsWith(4, "a database, not events"));
 }
 
+TEST_F(MistakesWithFiles, AnEmptyAnswerSaysWhy) {
+  EXPECT_THAT(wm(run_, {"--ledger", ledger_}).err, testing::HasSubstr("nothing new"));
+  for (const auto& [line, message] : std::vector<std::pair<std::string, std::string>>{
+           {"explain --where shop=b", "Nothing has been published for this --where."},
+           {"explain --from 500", "Nothing has been published in this range."},
+           {"explain --where shop=a", "No window for this --where has changed"},
+           {"show --where shop=b", "no rows for this --where;"},
+           {"show --view corrections", "no corrections\n"},
+           {"show --as-of 100", "without --replay"}}) {
+    const Outcome outcome = wm(line + " --format table", {ledger_});
+    EXPECT_THAT(outcome.out + outcome.err, testing::HasSubstr(message)) << line;
+  }
+}
+
 }  // namespace
 }  // namespace wmark::test

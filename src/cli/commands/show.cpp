@@ -4,9 +4,25 @@
 #include "cli/ledger_flags.hpp"
 #include "cli/shared_flags.hpp"
 #include "output/row_writer.hpp"
+#include "report/explanation.hpp"
 
 namespace wmark {
 namespace {
+
+std::string why_no_rows(const ShowQuery& query, const Ledger& ledger) {
+  using enum ShowQuery::View;
+  std::string text = query.view == open ? "no open window" : "no rows";
+  if (query.view == corrections) text = "no corrections";
+  if (query.view == missed) text = "no missed events";
+  text += describe_selection(query.range, query.groups);
+  if (query.as_of == kNever) {
+    const bool may_be_open = query.view == latest || query.view == sealed;
+    return text + (may_be_open ? "; --view open shows the windows that have not sealed" : "");
+  }
+  return text + " had been published by --as-of" +
+         (ledger.checkpoint().replays ? ""
+                                      : "; without --replay, rows carry the time of their run");
+}
 
 void run_show(const Arguments& arguments, Console& console) {
   using enum ShowQuery::View;
@@ -33,11 +49,8 @@ void run_show(const Arguments& arguments, Console& console) {
     has_rows = true;
   });
   rows->flush();
-  if (!has_rows && style.format == OutputFormat::table) {
-    console.environment.notify(query.view == open
-                                   ? "no window is open"
-                                   : "no rows; --view open shows the windows that have not sealed");
-  }
+  if (!has_rows && style.format == OutputFormat::table)
+    console.environment.notify(why_no_rows(query, ledger));
 }
 
 }  // namespace
