@@ -5,17 +5,17 @@
 namespace wmark {
 
 std::vector<FlagGroup> audit_flags() {
-  return {
-      {"Windows",
-       {kSizeFlag,
-        kLatenessFlag,
-        {"policy", "POLICY", "For agg: late events update their window (the default), or drop."},
-        kOffsetFlag,
-        kZoneFlag}},
-      format_flags(),
-      input_flags(),
-      watermark_flags(),
-      dedupe_flags()};
+  return {{"Windows",
+           {kSizeFlag,
+            kLatenessFlag,
+            {"policy", "drop|update",
+             "For agg: late events update their window (the default), or drop."},
+            kOffsetFlag,
+            kZoneFlag}},
+          format_flags(),
+          input_flags(),
+          watermark_flags(),
+          dedupe_flags()};
 }
 
 std::vector<FlagGroup> cohort_audit_flags() {

@@ -48,7 +48,9 @@ std::string program_help() {
   return help +
          "\nExample:\n"
          "  wm gen -o events.jsonl\n"
-         "  wm close events.jsonl --size 10m --lateness 30s --format table\n\n"
+         "  wm tune events.jsonl --size 10m\n"
+         "  wm run events.jsonl --size 10m --lateness 30s --replay --ledger job.db\n"
+         "  wm explain job.db\n\n"
          "`wm COMMAND --help` lists a command's flags; `wm --version` prints the version.\n";
 }
 
@@ -60,7 +62,7 @@ std::string command_help(const Command& command) {
   help += "\nExample:\n";
   for (const std::string& line : split_at(command.example, '\n')) help += "  " + line + '\n';
   for (const FlagGroup& group : command.groups) {
-    help += fmt::format("\n{}:\n", group.title);
+    help += '\n' + wrapped("", fmt::format("{}:", group.title));
     for (const Flag& flag : group.flags) help += flag.help.empty() ? "" : flag_help(flag);
   }
   return help + '\n' + flag_help(kConfigFlag);

@@ -158,9 +158,9 @@ std::vector<FlagGroup> stream_flags() {
   return {
       watermark,
       {"Late events",
-       {{"policy", "POLICY",
-         "update corrects the windows that they missed (the default); drop only counts them; side "
-         "also writes them to --late-out."},
+       {{"policy", "update|drop|side",
+         "What late events do. update corrects the windows that they missed (the default); drop "
+         "only counts them; side also writes them to --late-out."},
         {"horizon", "D", "Correct a window only until the watermark is D past its end."},
         {"restate-steps", "", "Correct every step of a cumulative period, and not only its total."},
         {"late-out", "FILE", "Where events go that are set aside, as they were read."}}},

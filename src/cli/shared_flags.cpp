@@ -70,18 +70,19 @@ FlagGroup input_flags() {
        {"ingest-time", "FIELD", "When it arrived (default: ingest_time)."},
        {"amount", "FIELD", "The quantity to add up (default: amount)."},
        {"id", "FIELD", "Its identity, which a ledger keeps as evidence (default: id)."},
-       {"time-unit", "UNIT", "Epoch numbers are in s, ms, us or ns (default: by magnitude)."},
+       {"time-unit", "s|ms|us|ns", "The unit of epoch numbers (default: by magnitude)."},
        {"time-pattern", "PATTERN", "Read times by this strptime pattern: \"%d/%m/%Y %H:%M:%S\"."},
        {"input-tz", "ZONE", "The zone of times that name none (default: UTC; none with --tz)."},
-       {"decimal-mark", "MARK", "point or comma: settles numbers such as 1,234."},
-       {"input-format", "FORMAT",
-        "jsonl, json (an array), csv, tsv, parquet or arrow (default: by name and content)."},
+       {"decimal-mark", "point|comma", "Settles numbers such as 1,234."},
+       {"input-format", "jsonl|json|csv|tsv|parquet|arrow",
+        "How to read the input (default: by name and content). json is one array."},
        {"order-by", "FIELD",
         "Sort by this time or number first, for an export that lost its arrival order. Holds about "
         "80 bytes an event in memory, 16 more for each further field, and with --late-out the "
         "records."},
        {"keep-order", "", "Take file order as arrival order even if ingest times disagree."},
-       {"on-bad", "ACTION", "At a bad record, stop (the default) or skip."},
+       {"on-bad", "stop|skip",
+        "What to do at a bad record (default: stop; skip in a live job with a ledger)."},
        {"bad-out", "FILE", "Skip bad records, and keep them here."},
        {"threads", "N", "Decode on N threads (default: the cores, up to 8). Results are the same."},
        {"block-bytes", "N", ""}}};
@@ -143,7 +144,8 @@ FlagGroup watermark_flags() {
        {"max-future", "D|off",
         "An event more than D ahead of its arrival does not move the watermark (default: 5m; "
         "off in the six audit commands)."},
-       {"advance", "WHEN", "Move the watermark after each event (the default) or each file."}}};
+       {"advance", "event|file",
+        "Move the watermark after each event (the default) or each file."}}};
 }
 
 WatermarkSpec read_watermark_flags(const Arguments& arguments, InputOptions& input,
@@ -199,9 +201,12 @@ size_t read_memory_flag(const Arguments& arguments) {
 }
 
 FlagGroup format_flags() {
-  return {"Output",
-          {{"format", "FORMAT", "json, table or csv."},
-           {"time-format", "FORMAT", "epoch (the default in JSON) or iso (in tables and CSV)."}}};
+  return {
+      "Output",
+      {{"format", "json|table|csv",
+        "How to print (default: JSON, or outside the six audit commands a table on a terminal)."},
+       {"time-format", "epoch|iso",
+        "How to print times (default: epoch in JSON, iso in tables and CSV)."}}};
 }
 
 Style read_format_flags(const Arguments& arguments, const Output& out, OutputFormat on_terminal) {

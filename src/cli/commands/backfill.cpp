@@ -112,8 +112,8 @@ Command backfill_command() {
               "backfill. The range's groups, distinct values and ids are held in memory. --from, "
               "--to and --reason are required.",
           .example =
-              "wm backfill job.db events.jsonl --from 2026-01-01T00:00Z --to 2026-01-01T01:00Z \\\n"
-              "    --reason \"refunds were missing\" --dry-run",
+              "wm backfill job.db events.jsonl --from 2026-01-01T00:00Z \\\n"
+              "    --to 2026-01-01T01:00Z --reason \"refunds were missing\" --dry-run",
           .groups = {{kTimeFlagsTitle,
                       {kFromFlag,
                        kToFlag,

@@ -1,3 +1,5 @@
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
@@ -6,14 +8,11 @@
 namespace wmark {
 namespace {
 
-std::vector<Flag> completed_flags(const Command& command) {
-  std::vector<Flag> flags{{"help", "", "Show the flags and an example."}, kConfigFlag};
-  for (const FlagGroup& group : command.groups) {
-    for (const Flag& flag : group.flags) {
-      if (!flag.help.empty()) flags.push_back(flag);
-    }
-  }
-  return flags;
+// "a b" for a value such as a|b|D, whose capitals stand for what cannot be completed.
+std::string choices_of(const Flag& flag) {
+  std::vector<std::string> words = absl::StrSplit(std::string(flag.value), '|');
+  std::erase_if(words, [](const std::string& word) { return word.empty() || word[0] < 'a'; });
+  return absl::StrJoin(words, " ");
 }
 
 // The first clause, without what a shell's quotes or zsh's brackets would mind.
@@ -28,34 +27,61 @@ std::string bash_completions() {
   std::string cases;
   for (const Command& command : all_commands()) {
     names += fmt::format(" {}", command.name);
-    cases += fmt::format("      {}) words='", command.name);
-    for (const Flag& flag : completed_flags(command)) cases += fmt::format(" --{}", flag.name);
-    cases += "' ;;\n";
+    std::string flags;
+    for (const Flag& flag : command.public_flags()) {
+      flags += fmt::format(" --{}", flag.name);
+      if (const std::string choices = choices_of(flag); !choices.empty())
+        cases += fmt::format("    '{} --{} '*) words='{}' ;;\n", command.name, flag.name, choices);
+    }
+    cases += fmt::format("    '{} '*' -'*) words='{}' ;;\n", command.name, flags);
   }
-  return "_wm() {\n  local word=${COMP_WORDS[COMP_CWORD]} words=\n"
-         "  if ((COMP_CWORD == 1)); then\n    words='" +
-         names + "'\n  elif [[ $word == -* ]]; then\n    case ${COMP_WORDS[1]} in\n" + cases +
-         "    esac\n  fi\n  mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$word\")\n}\n"
-         "complete -o default -F _wm wm\n";
+  // Bash splits --format=json into three words.
+  return fmt::format(R"(_wm() {{
+  local word=${{COMP_WORDS[COMP_CWORD]}} before=${{COMP_WORDS[COMP_CWORD - 1]}} words=
+  [[ $word == = ]] && word=
+  [[ $before == = ]] && before=${{COMP_WORDS[COMP_CWORD - 2]}}
+  ((COMP_CWORD == 1)) && words='{}'
+  case "${{COMP_WORDS[1]}} $before $word" in
+{}  esac
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
+}}
+complete -o default -F _wm wm
+)",
+                     names, cases);
 }
 
 std::string zsh_completions() {
   std::string names;
   std::string cases;
   for (const Command& command : all_commands()) {
-    names += fmt::format("    '{}:{}'\n", command.name, completion_hint(command.summary));
-    cases += fmt::format("  {}) _arguments \\\n", command.name);
-    for (const Flag& flag : completed_flags(command)) {
-      const std::string value = flag.value.empty() ? "" : fmt::format(":{}:_files", flag.value);
-      cases += fmt::format("    '*--{}{}[{}]{}' \\\n", flag.name, value.empty() ? "" : "=",
-                           completion_hint(flag.help), value);
+    names += fmt::format("      '{}:{}'\n", command.name, completion_hint(command.summary));
+    cases += fmt::format("    {}) _arguments \\\n", command.name);
+    for (const Flag& flag : command.public_flags()) {
+      const std::string choices = choices_of(flag);
+      const std::string action = choices.empty() ? "_files" : '(' + choices + ')';
+      const bool is_switch = flag.value.empty();
+      cases += fmt::format("      '*--{}{}[{}]{}' \\\n", flag.name, is_switch ? "" : "=",
+                           completion_hint(flag.help), is_switch ? "" : ":value:" + action);
     }
-    cases += "    '*:file:_files' ;;\n";
+    cases += "      '*:file:_files' ;;\n";
   }
-  return "#compdef wm\nif ((CURRENT == 2)); then\n  local -a known=(\n" + names +
-         "  )\n  _describe command known\n  return\nfi\nshift words\n((CURRENT--))\n"
-         "case $words[1] in\n" +
-         cases + "esac\n";
+  // The last line lets it be either loaded from $fpath or sourced.
+  return fmt::format(R"(#compdef wm
+_wm() {{
+  if ((CURRENT == 2)); then
+    local -a known=(
+{}    )
+    _describe command known
+    return
+  fi
+  shift words
+  ((CURRENT--))
+  case $words[1] in
+{}  esac
+}}
+if [[ $funcstack[1] == _wm ]]; then _wm "$@"; else compdef _wm wm; fi
+)",
+                     names, cases);
 }
 
 std::string fish_completions() {
@@ -63,9 +89,11 @@ std::string fish_completions() {
   for (const Command& command : all_commands()) {
     script += fmt::format("complete -c wm -f -n __fish_use_subcommand -a {} -d '{}'\n",
                           command.name, completion_hint(command.summary));
-    for (const Flag& flag : completed_flags(command)) {
+    for (const Flag& flag : command.public_flags()) {
+      const std::string choices = choices_of(flag);
+      const std::string value = choices.empty() ? " -r" : " -x -a '" + choices + "'";
       script += fmt::format("complete -c wm -n '__fish_seen_subcommand_from {}' -l {}{} -d '{}'\n",
-                            command.name, flag.name, flag.value.empty() ? "" : " -r",
+                            command.name, flag.name, flag.value.empty() ? "" : value,
                             completion_hint(flag.help));
     }
   }

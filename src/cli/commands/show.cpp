@@ -56,20 +56,20 @@ void run_show(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command show_command() {
-  return {
-      .name = "show",
-      .summary = "Print a ledger's numbers, as they are or as they were",
-      .positionals = {"LEDGER"},
-      .description = "Rows have the shape of those of `wm run`, with when each was published.",
-      .example = "wm show job.db --from 2026-01-01 --to 2026-01-02 --as-of 2026-01-02T06:00Z",
-      .groups = {{kTimeFlagsTitle,
-                  {{"view", "VIEW", "latest (the default), sealed, corrections, missed or open."},
-                   {"as-of", "T", "Only what had been published by T, on the job's clock."},
-                   kFromFlag,
-                   kToFlag,
-                   kWhereFlag}},
-                 format_flags()},
-      .run = run_show};
+  return {.name = "show",
+          .summary = "Print a ledger's numbers, as they are or as they were",
+          .positionals = {"LEDGER"},
+          .description = "Rows have the shape of those of `wm run`, with when each was published.",
+          .example = "wm show job.db --from 2026-01-01 --to 2026-01-02 --as-of 2026-01-02T06:00Z",
+          .groups = {{kTimeFlagsTitle,
+                      {{"view", "latest|sealed|corrections|missed|open",
+                        "Which rows to print (default: latest)."},
+                       {"as-of", "T", "Only what had been published by T, on the job's clock."},
+                       kFromFlag,
+                       kToFlag,
+                       kWhereFlag}},
+                     format_flags()},
+          .run = run_show};
 }
 
 }  // namespace wmark
