@@ -201,12 +201,12 @@ size_t read_memory_flag(const Arguments& arguments) {
 }
 
 FlagGroup format_flags() {
-  return {
-      "Output",
-      {{"format", "json|table|csv",
-        "How to print (default: JSON, or outside the six audit commands a table on a terminal)."},
-       {"time-format", "epoch|iso",
-        "How to print times (default: epoch in JSON, iso in tables and CSV)."}}};
+  return {"Output",
+          {{"format", "json|table|csv",
+            "The default is a table on a terminal and JSON elsewhere; for skew, watermark, "
+            "windows, late, agg and close, always JSON."},
+           {"time-format", "epoch|iso",
+            "How to print times (default: epoch in JSON, iso in tables and CSV)."}}};
 }
 
 Style read_format_flags(const Arguments& arguments, const Output& out, OutputFormat on_terminal) {
