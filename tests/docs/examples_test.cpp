@@ -71,5 +71,13 @@ TEST(Lab, LaunchersRunWm) {
   EXPECT_EQ(shell("python3 examples/lab/wm.py skew absent", folder.path()).code, 3);
 }
 
+TEST(Docs, TheDemoExplainsWhatTheReadmeQuotes) {
+  const TempFolder folder;
+  const Outcome outcome = shell(source_path("scripts/demo.sh"), folder.path());
+  ASSERT_EQ(outcome.code, 0) << outcome;
+  EXPECT_THAT(read_file(source_path("README.md")),
+              testing::HasSubstr("\n    " + outcome.out.substr(0, outcome.out.find('\n') + 1)));
+}
+
 }  // namespace
 }  // namespace wmark::test

@@ -3,9 +3,11 @@
 import itertools
 import os
 import random
+import re
 import sys
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pyspark
 import pytest
@@ -98,3 +100,15 @@ def test_refusals(tmp_path):
     pq.write_table(EVENTS[:200], tmp_path / "b")
     with pytest.raises(wmark.BadDataError, match="not in arrival order"):
         wmark.spark.tune(tmp_path, size=60)
+
+
+def test_documentation(tmp_path, events):
+    page = Path(__file__).parents[2] / "docs/spark.md"
+    [example] = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    (tmp_path / "events").mkdir()
+    numbered = events.append_column("offset", pa.array(range(len(events))))
+    pq.write_table(numbered, tmp_path / "events/0.parquet")
+    for folder in ("events/", "hours"):
+        example = example.replace(f'"{folder}"', repr(str(tmp_path / folder)))
+    exec(example, {})
+    assert pq.read_table(tmp_path / "hours").num_rows >= 2
