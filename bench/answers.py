@@ -14,7 +14,7 @@ from workload import Job
 WindowValues = dict[tuple[int, int, str], tuple[int, ...]]
 
 
-def parse_audit(stdout: bytes) -> dict:
+def parse_json(stdout: bytes) -> dict:
     return json.loads(stdout, parse_float=Decimal)
 
 
@@ -23,17 +23,27 @@ def latest_values(rows: bytes, job: Job) -> WindowValues:
     names = ["events", "amount", *([f"distinct_{job.distinct}"] if job.distinct else [])]
     latest = {}
     for row in map(json.loads, rows.splitlines()):
-        group = row["group"][job.by] if job.by else ""
-        values = tuple(row["values"][name] for name in names)
-        latest[row["window_start"], row["window_end"], group] = values
+        window = row["window_start"], row["window_end"], row["group"][job.by] if job.by else ""
+        latest[window] = tuple(row["values"][name] for name in names)
+        if row["kind"] == "withdraw":
+            del latest[window]
     return latest
+
+
+def joined_pairs(rows: bytes) -> WindowValues:
+    """From the output of an inner `wm join`: by each pair's two times and ids, its two amounts."""
+    pairs = ((row["left"], row["right"]) for row in map(json.loads, rows.splitlines()))
+    return {
+        (a["event_time"], b["event_time"], a["id"] + b["id"]): (a["amount"], b["amount"])
+        for a, b in pairs
+    }
 
 
 def read_peer_values(files: Iterable[Path]) -> WindowValues:
     """From CSV files with no header, whose columns are in the order of `WindowValues`."""
     found = {}
     for path in files:
-        with path.open(newline="") as file:
+        with path.open(newline="", encoding="utf-8") as file:
             for start, end, group, *values in csv.reader(file):
                 found[int(start), int(end), group] = tuple(map(int, values))
     return found

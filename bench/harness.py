@@ -3,7 +3,7 @@
 import pickle
 import shutil
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from inputs import Inputs
@@ -23,6 +23,10 @@ class Harness:
     package_python: Path  # Flink needs an older PyArrow than wm's package does.
     _peer_results: dict = field(default_factory=dict)
 
+    @property
+    def reads_parquet(self) -> bool:
+        return self.wm.with_name("wmark_arrow.so").exists()
+
     def run_wm(self, *arguments, **options) -> Measurement:
         """One run, timed as a whole process. The options are those of `process.measure`."""
         return measure([self.wm, *arguments], **options)
@@ -30,12 +34,17 @@ class Harness:
     def time_wm(self, *arguments, repeat: int | None = None, **options) -> Measurement:
         return best_of(self.run_wm(*arguments, **options) for _ in range(repeat or self.repeat))
 
-    def time_peer(self, peer: str, task: str, *arguments, repeat: int | None = None) -> Measurement:
-        """Time the function `task` of `peers/<peer>_peer.py`. Suites share the result."""
-        request = (peer, task, arguments)
+    def time_peer(
+        self, peer: str, task: str, *arguments, repeat: int | None = None, rounds: int = 1
+    ) -> Measurement | None:
+        """Time the function `task` of `peers/<peer>_peer.py`, unless the peer cannot do the job.
+
+        Each of `repeat` processes calls it `rounds` times. Suites share the result.
+        """
+        request = (peer, task, arguments, rounds)
         if request not in self._peer_results:
-            runs = (self._run_peer(request) for _ in range(repeat or self.repeat))
-            self._peer_results[request] = best_of(runs)
+            runs = [self._run_peer(request) for _ in range(repeat or self.repeat)]
+            self._peer_results[request] = best_of(runs) if all(runs) else None
         return self._peer_results[request]
 
     def empty_folder(self, name: str) -> Path:
@@ -44,10 +53,10 @@ class Harness:
         folder.mkdir()
         return folder
 
-    def _run_peer(self, request: tuple) -> Measurement:
+    def _run_peer(self, request: tuple) -> Measurement | None:
         exchange = self.empty_folder("peer") / "exchange.pickle"
         exchange.write_bytes(pickle.dumps(request))
         python = self.package_python if request[0] == "python" else sys.executable
         process = measure([python, PEER_LAUNCHER, exchange])
         inside = pickle.loads(exchange.read_bytes())
-        return Measurement(inside.seconds, inside.peak_bytes or process.peak_bytes, inside.output)
+        return inside and replace(inside, peak_bytes=inside.peak_bytes or process.peak_bytes)

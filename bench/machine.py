@@ -10,7 +10,12 @@ from pathlib import Path
 from harness import Harness
 from process import GIB
 
-PEER_PACKAGES = {"DuckDB": "duckdb", "Polars": "polars", "Flink": "apache-flink"}
+PEER_PACKAGES = {
+    "DuckDB": "duckdb",
+    "Polars": "polars",
+    "ClickHouse": "chdb-core",
+    "Flink": "apache-flink",
+}
 
 
 def describe(harness: Harness) -> str:

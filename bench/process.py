@@ -41,6 +41,7 @@ def measure(
     command: Sequence,
     *,
     piped_from: Sequence | None = None,
+    keeps_output: bool = True,
     exit_code: int = 0,
     address_space_bytes: int | None = None,
     timeout_seconds: float = 1800,
@@ -63,7 +64,7 @@ def measure(
         child = subprocess.Popen(
             [GNU_TIME, "--quiet", "--format=%M", f"--output={usage.name}", *words],
             stdin=producer.stdout if producer else subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
+            stdout=subprocess.PIPE if keeps_output else subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             process_group=0,
             preexec_fn=limit_address_space if address_space_bytes else None,

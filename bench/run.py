@@ -1,4 +1,4 @@
-"""Time wm against DuckDB, Polars and Flink, and check that they give the same answers.
+"""Time wm against DuckDB, Polars, ClickHouse and Flink, and check that they give the same answers.
 
 Tables go to stdout as Markdown, progress to stderr. The exit code is 1 if a command fails or
 answers differ. A missed target only shows in the table, since it depends on the machine.
@@ -6,6 +6,7 @@ answers differ. A missed target only shows in the table, since it depends on the
 
 import argparse
 import inspect
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -21,6 +22,7 @@ from suites import (
     ledger,
     limits,
     live,
+    matrix,
     operators,
     python,
     scale,
@@ -41,6 +43,7 @@ SUITES = {
     "tune": tune,
     "live": live,
     "python": python,
+    "matrix": matrix,
 }
 
 
@@ -58,7 +61,7 @@ def parse_options() -> argparse.Namespace:
     add("--work", type=Path, default="build/bench", help="keeps inputs (default: %(default)s)")
     add("--python", type=Path, default="build/python-venv/bin/python", help="one that has wmark")
     add("--events", type=positive_integer, default=10_000_000, help="(default: %(default)s)")
-    add("--only", default="", metavar="SUBSTRING", help="only cases with this in their name")
+    add("--only", default="", metavar="REGEX", help="only cases whose name matches")
     add("--repeat", type=positive_integer, default=3, help="best of so many (default: %(default)s)")
     add("--soak", type=positive_integer, default=25, metavar="SECONDS", help="(default: 25)")
     add("--wm-only", action="store_true", help="skip the peers, and so the checks against them")
@@ -75,7 +78,7 @@ def run_suite(name: str, harness: Harness, only: str) -> dict[str, table.Row | N
     """Print one suite's table. A case that fails has no row, and the others still run."""
     rows = {}
     for case, measure in SUITES[name].cases(harness):
-        if only.lower() not in case.lower():
+        if not re.search(only, case, re.IGNORECASE):
             continue
         print(f"{name}: {case}", file=sys.stderr)
         try:
@@ -84,7 +87,8 @@ def run_suite(name: str, harness: Harness, only: str) -> dict[str, table.Row | N
             print(f"FAILED: {error}", file=sys.stderr)
             rows[case] = None
     if rows:
-        print(f"\n## {name}\n\n{inspect.getdoc(SUITES[name])}\n\n{table.render(rows)}", flush=True)
+        render = getattr(SUITES[name], "render", table.render)
+        print(f"\n## {name}\n\n{inspect.getdoc(SUITES[name])}\n\n{render(rows)}", flush=True)
     return rows
 
 
@@ -105,7 +109,7 @@ def main() -> None:
             for case, row in run_suite(suite, harness, options.only).items()
         }
     if not rows:
-        raise BenchmarkError(f"no case has {options.only!r} in its name")
+        raise BenchmarkError(f"no case's name matches {options.only!r}")
     verdicts = [row.met for row in rows.values() if row]
     print(f"\nTargets: {verdicts.count(True)} met, {verdicts.count(False)} missed.")
     if failed := [case for case, row in rows.items() if row is None]:

@@ -74,7 +74,10 @@ def memory(size_bytes: int) -> str:
 
 def render(rows: dict[str, Row | None]) -> str:
     header = ["Case", "wm time", "wm memory", "Compared with", "Result", "Target", "Verdict"]
-    body = [[case, *_cells(row)] for case, row in rows.items()]
+    return markdown(header, [[case, *_cells(row)] for case, row in rows.items()])
+
+
+def markdown(header: list[str], body: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(header, *body, strict=True)]
     lines = [header, ["-" * width for width in widths], *body]
     return "\n".join(f"| {' | '.join(map(str.ljust, cells, widths))} |" for cells in lines)

@@ -1,4 +1,4 @@
-"""The six audit commands, from the few aggregates that a peer computes.
+"""The six audit commands and `tune`, from the few aggregates that a peer computes.
 
 Lateness and disorder use the running maximum of event time *including* the event itself. That
 is cheaper than the maximum before it and gives the same answer: an event cannot seal its own
@@ -11,14 +11,18 @@ from collections import Counter, defaultdict
 from decimal import Decimal
 from typing import Protocol
 
-from peers import timed
-from process import Measurement
-from workload import LATENESS, SIZE
+from workload import LATENESS, SIZE, Source
 
 
 class Aggregates(Protocol):
     def lags(self) -> list[tuple[int, bool, int]]:
         """Rows of lag, out of order, events."""
+
+    def lag_summary(self) -> tuple[int, int, int, int, list[int]]:
+        """Events, those out of order, the least and greatest lag, and its two percentiles."""
+
+    def overdue_at_target(self) -> int:
+        """The target's percentile of the newest time minus the event's window's end."""
 
     def progress(self) -> tuple[int, int]:
         """The newest event time, and how many events raised it."""
@@ -30,24 +34,16 @@ class Aggregates(Protocol):
         """Rows of window start, late, events and, if asked, amount."""
 
 
-def skew(peer: Aggregates) -> dict:
-    rows = sorted(peer.lags())
-    ranks = list(itertools.accumulate(events for _, _, events in rows))
-
-    def percentile(percent: int) -> int:
-        return rows[bisect.bisect_left(ranks, -(-ranks[-1] * percent // 100))][0]
-
-    return {
-        "events": ranks[-1],
-        "out_of_order": sum(events for _, out_of_order, events in rows if out_of_order),
-        "min_lag": rows[0][0],
-        "max_lag": rows[-1][0],
-        "p50_lag": percentile(50),
-        "p95_lag": percentile(95),
-    }
+def skew(peer: Aggregates, source: Source) -> dict:
+    # Counting each lag is quicker than a percentile, unless nearly all are different.
+    summary = peer.lag_summary() if source.microseconds else _summarise(sorted(peer.lags()))
+    events, out_of_order, least, most, (p50, p95) = summary
+    lags = {"min_lag": least, "max_lag": most, "p50_lag": p50, "p95_lag": p95}
+    seconds = {name: Decimal(lag) / source.ticks_a_second for name, lag in lags.items()}
+    return {"events": events, "out_of_order": out_of_order, **seconds}
 
 
-def watermark(peer: Aggregates) -> dict:
+def watermark(peer: Aggregates, _source: Source) -> dict:
     newest, advances = peer.progress()
     return {
         "lateness": LATENESS,
@@ -57,12 +53,12 @@ def watermark(peer: Aggregates) -> dict:
     }
 
 
-def windows(peer: Aggregates) -> dict:
+def windows(peer: Aggregates, _source: Source) -> dict:
     totals = {str(start): _total(*values) for start, *values in peer.totals()}
     return {"size": SIZE, "count": len(totals), "windows": totals}
 
 
-def late(peer: Aggregates) -> dict:
+def late(peer: Aggregates, _source: Source) -> dict:
     on_time, missed = _on_time_and_late(peer, with_amount=False)
     return {
         "size": SIZE,
@@ -73,7 +69,7 @@ def late(peer: Aggregates) -> dict:
     }
 
 
-def agg(peer: Aggregates) -> dict:
+def agg(peer: Aggregates, _source: Source) -> dict:
     on_time, missed = _on_time_and_late(peer)
     return {
         "policy": "drop",
@@ -85,7 +81,7 @@ def agg(peer: Aggregates) -> dict:
     }
 
 
-def close(peer: Aggregates) -> dict:
+def close(peer: Aggregates, _source: Source) -> dict:
     on_time, missed = _on_time_and_late(peer)
     final = defaultdict(Counter)
     for start, total in itertools.chain(on_time.items(), missed.items()):
@@ -102,11 +98,21 @@ def close(peer: Aggregates) -> dict:
     }
 
 
-COMMANDS = {command.__name__: command for command in (skew, watermark, windows, late, agg, close)}
+def tune(peer: Aggregates, source: Source) -> dict:
+    """Only the lateness, without the curve."""
+    unit = 1000 if source.microseconds else 1
+    ticks = max(peer.overdue_at_target() // unit + 1, 0) * unit
+    return {"lateness": Decimal(ticks) / source.ticks_a_second}
 
 
-def time_command(command: str, peer: Aggregates) -> Measurement:
-    return timed(lambda: COMMANDS[command](peer))
+COMMANDS = {each.__name__: each for each in (skew, watermark, windows, late, agg, close, tune)}
+
+
+def _summarise(rows: list[tuple]) -> tuple:
+    ranks = list(itertools.accumulate(events for _, _, events in rows))
+    middle = [rows[bisect.bisect_left(ranks, -(-ranks[-1] * p // 100))][0] for p in (50, 95)]
+    out_of_order = sum(events for _, is_behind, events in rows if is_behind)
+    return ranks[-1], out_of_order, rows[0][0], rows[-1][0], middle
 
 
 def _on_time_and_late(peer: Aggregates, with_amount: bool = True) -> tuple[dict, dict]:

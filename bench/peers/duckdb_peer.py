@@ -1,104 +1,67 @@
-"""DuckDB's queries. Generated times are positive, so its truncating division is a floor."""
+"""How DuckDB reads each source, and its part of the dialect."""
 
 from pathlib import Path
 
 import duckdb
 
-from peers import timed
-from peers.audit import time_command
-from process import Measurement
-from workload import LATENESS, NESTED_PARENTS, SIZE, Job, Source
-
-NEWEST = "max(event_time) OVER (ROWS UNBOUNDED PRECEDING)"
-WINDOW_START = f"event_time // {SIZE} * {SIZE}"
+from peers.sql import SqlQueries, quoted
+from workload import NESTED_PARENTS, Source
 
 
-def audit(command: str, source: Source) -> Measurement:
-    return time_command(command, Queries(source))
-
-
-def group_by(job: Job, source: Source, result_csv: Path) -> Measurement:
-    """A tumbling job with no watermark. Writing the result out, to check it, is not timed."""
-    database = _connect()
-    query = f"""
-        CREATE TEMP TABLE result AS
-        SELECT event_time // {job.size} * {job.size} AS start, "{job.by}" AS name,
-               count(*) AS events, sum(amount) AS amount
-        FROM {_scan(source, "event_time", "amount", job.by)} GROUP BY ALL"""
-    measurement = timed(lambda: database.execute(query))
-    result = database.sql(f"SELECT start, start + {job.size}, name, events, amount FROM result")
-    result.write_csv(str(result_csv), header=False)
-    return Measurement(measurement.seconds, 0)
-
-
-class Queries:
+class Queries(SqlQueries):
     def __init__(self, source: Source):
-        self._source = source
-        self._database = _connect()
+        super().__init__(source)
+        self._database = duckdb.connect()
+        self._database.execute("SET enable_progress_bar = false")
+        if source.in_memory:
+            self._database.register("in_memory", source.as_arrow())
 
-    def lags(self) -> list[tuple]:
-        return self._fetch(f"""
-            SELECT lag, out_of_order, count(*) FROM (
-                SELECT ingest_time - event_time AS lag, event_time < {NEWEST} AS out_of_order
-                FROM {self._in_order("event_time", "ingest_time")})
-            GROUP BY ALL""")
-
-    def progress(self) -> tuple:
-        return self._fetch(f"""
-            SELECT max(newest), count(DISTINCT newest)
-            FROM (SELECT {NEWEST} AS newest FROM {self._in_order("event_time")})""")[0]
-
-    def totals(self) -> list[tuple]:
-        return self._fetch(f"""
-            SELECT {WINDOW_START}, count(*), sum(amount)
-            FROM {_scan(self._source, "event_time", "amount")} GROUP BY ALL""")
-
-    def totals_by_lateness(self, with_amount: bool) -> list[tuple]:
-        summed = ["amount"] if with_amount else []
-        values = ", ".join(["count(*)", *(f"sum({name})" for name in summed)])
-        return self._fetch(f"""
-            SELECT start, newest - {LATENESS} >= start + {SIZE}, {values} FROM (
-                SELECT *, {WINDOW_START} AS start, {NEWEST} AS newest
-                FROM {self._in_order("event_time", *summed)})
-            GROUP BY ALL""")
+    def _scan(self, source: Source, *names: str) -> str:
+        types, selected = {}, []
+        for name in names:
+            column, value = name, f'"{name}"'
+            if name == "amount":
+                sql_type = "DECIMAL(18, 2)" if source.textual else "BIGINT"
+            elif name.endswith("_time"):
+                sql_type = "TIMESTAMP" if source.textual else "BIGINT"
+            else:
+                sql_type = "VARCHAR"
+            if sql_type == "TIMESTAMP":
+                value = f"epoch_us({value}) // 1000000"
+            elif source.nested:
+                column = NESTED_PARENTS[name]
+                value, sql_type = f'"{column}".{name}', f"STRUCT({name} {sql_type})"
+            types[column] = sql_type
+            selected.append(f'{value} AS "{name}"')
+        path = quoted(source.files)
+        reader = {
+            "table": "in_memory",
+            "parquet": f"read_parquet({path})",
+            "csv": f"read_csv({path}, header = true, types = {types})",
+            "json": f"read_json({path}, format = 'array', columns = {types})",
+            "jsonl": f"read_json({path}, format = 'newline_delimited', columns = {types})",
+        }[source.format]
+        return f"(SELECT {', '.join(selected)} FROM {reader})"
 
     def _in_order(self, *names: str) -> str:
+        events = self._scan(self._source, *names)
+        if self._source.in_memory:
+            return events
         # Loading the columns first uses every core and keeps the file's order. A running maximum
         # straight over the file takes less memory, but half as long again or more.
-        self._database.execute(f"CREATE TEMP TABLE events AS FROM {_scan(self._source, *names)}")
+        self._database.execute(f"CREATE TEMP TABLE events AS FROM {events}")
         return "events"
 
     def _fetch(self, query: str) -> list[tuple]:
         return self._database.execute(query).fetchall()
 
+    def _write_csv(self, query: str, path: Path) -> None:
+        self._database.execute("SET preserve_insertion_order = false")
+        options = "FORMAT csv, HEADER false, USE_TMP_FILE false"
+        self._database.execute(f"COPY ({query}) TO {quoted(path)} ({options})")
 
-def _connect() -> duckdb.DuckDBPyConnection:
-    database = duckdb.connect()
-    database.execute("SET enable_progress_bar = false")
-    return database
+    def _numbers(self, stop: int, step: int) -> str:
+        return f"range(0, {stop}, {step}) AS numbers(number)"
 
-
-def _scan(source: Source, *names: str) -> str:
-    """A subquery of just these fields, with times in epoch seconds."""
-    path = "'" + str(source.path).replace("'", "''") + "'"
-    types, selected = {}, []
-    for name in names:
-        column, value = name, f'"{name}"'
-        if name == "amount":
-            sql_type = "DECIMAL(18, 2)" if source.textual else "BIGINT"
-        elif name.endswith("_time"):
-            sql_type = "TIMESTAMP" if source.textual else "BIGINT"
-        else:
-            sql_type = "VARCHAR"
-        if sql_type == "TIMESTAMP":
-            value = f"epoch_us({value}) // 1000000"
-        elif source.nested:
-            column = NESTED_PARENTS[name]
-            value, sql_type = f'"{column}".{name}', f"STRUCT({name} {sql_type})"
-        types[column] = sql_type
-        selected.append(f'{value} AS "{name}"')
-    if source.is_csv:
-        reader = f"read_csv({path}, header = true, types = {types})"
-    else:
-        reader = f"read_json({path}, format = 'newline_delimited', columns = {types})"
-    return f"(SELECT {', '.join(selected)} FROM {reader})"
+    def _nearest_ranks(self, value: str, *percents: int) -> str:
+        return f"quantile_disc({value}, {[percent / 100 for percent in percents]})"

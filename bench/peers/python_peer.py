@@ -1,42 +1,44 @@
-"""Tables and Parquet: wm's Python package and Spark, and the peers' `close` on the same data."""
+"""wm's own Python package, in one process and on Spark."""
 
 import os
 import sys
 from pathlib import Path
 
-import polars as pl
-import pyarrow.parquet as pq
+import pyarrow as pa
 
 import wmark
-from peers import duckdb_peer, polars_peer, timed
-from peers.audit import time_command
-from process import Measurement
-from workload import LATENESS, SIZE, Source
+from peers import timed
+from process import BenchmarkError, Measurement
+from workload import LATENESS, SIZE, Job, Source
 
 
-def package(path: Path, in_memory: bool) -> Measurement:
-    source = pq.read_table(path) if in_memory else path
-    return timed(lambda: wmark.close(source, size=SIZE, lateness=LATENESS))
+def close(source: Source) -> Measurement:
+    events = _events(source)
+    return timed(lambda: wmark.close(events, size=SIZE, lateness=LATENESS))
 
 
-def with_polars(path: Path, in_memory: bool) -> Measurement:
-    frame = pl.read_parquet(path).lazy() if in_memory else pl.scan_parquet(path)
+def run(job: Job, source: Source, with_answer: bool = False) -> Measurement:
+    events = _events(source)
+    rows = timed(lambda: wmark.run(events, **job.options("update")))
+    if not with_answer:
+        return Measurement(rows.seconds, 0)
+    times = (rows.output[name].cast(pa.int64()) for name in ("window_start", "window_end"))
+    starts, ends = ([time // 10**6 for time in column.to_pylist()] for column in times)
+    names, events, amounts = (rows.output[n].to_pylist() for n in (job.by, "events", "amount"))
+    windows = zip(starts, ends, names, strict=True)
+    return Measurement(0, 0, dict(zip(windows, zip(events, amounts, strict=True), strict=True)))
 
-    class Queries(polars_peer.Queries):
-        def _scan(self, *names: str) -> pl.LazyFrame:
-            return frame
 
-    return time_command("close", Queries(Source(path)))
+def command(words: tuple[str, ...]) -> Measurement:
+    """Any command, without the start of a process."""
+    run = timed(lambda: wmark._native.main([os.fsencode(word) for word in words]))
+    if run.output != 0:
+        raise BenchmarkError(f"wm {' '.join(words)} exited with {run.output}")
+    return run
 
 
-def with_duckdb(path: Path) -> Measurement:
-    class Queries(duckdb_peer.Queries):
-        def _in_order(self, *names: str) -> str:
-            return "events"
-
-    queries = Queries(Source(path))
-    queries._database.register("events", pq.read_table(path))
-    return time_command("close", queries)
+def _events(source: Source) -> object:
+    return source.as_arrow() if source.in_memory else source.path
 
 
 def spark(executors: int, small: Path, large: Path, repeat: int) -> Measurement:

@@ -8,9 +8,9 @@ from functools import partial
 import answers
 import table
 from harness import Harness
-from process import MIB
+from process import MIB, Measurement
 from table import Cases, Row
-from workload import AUDIT_FLAGS, Source
+from workload import AUDIT_FLAGS, BATCH_ENGINES, Source
 
 MEMORY_LIMIT = 64 * MIB
 
@@ -27,10 +27,14 @@ def cases(harness: Harness) -> Cases:
 
 def against_peers(harness: Harness, command: str, source: Source, factor: float) -> Row:
     wm = harness.time_wm(command, *source.wm_arguments(), *AUDIT_FLAGS[command])
+    return judged(harness, replace(wm, output=answers.parse_json(wm.output)), command, source, factor)
+
+
+def judged(harness: Harness, wm: Measurement, command: str, source: Source, factor: float) -> Row:
     peers = {}
-    for peer in ("DuckDB", "Polars") if harness.with_peers else ():
-        peers[peer] = harness.time_peer(peer, "audit", command, source)
-        answers.require_same(answers.parse_audit(wm.output), peers[peer].output, peer)
+    for engine in BATCH_ENGINES if harness.with_peers else ():
+        peers[engine] = harness.time_peer("batch", "audit", engine, command, source)
+        answers.require_same(wm.output, peers[engine].output, engine)
     return Row(wm, [table.faster_than(wm, peers, factor)], peers)
 
 

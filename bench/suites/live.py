@@ -7,54 +7,22 @@ printed. So it includes the producer's batching and the broker.
 import json
 import math
 import os
-import socket
 import subprocess
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
 from pathlib import Path
 
 import table
+from broker import Broker
 from harness import Harness
 from process import BenchmarkError, Measurement, best_of, measure
 from table import Cases, Finding, Row
 
-BENCH = Path(__file__).resolve().parent.parent
 EVENTS_A_SECOND = 100_000
 MOST_BACKLOG_EVENTS = 3_000_000
 SECONDS_TO_SETTLE = 3
-
-
-class Broker:
-    """Started when its address is first needed, and stopped with `stack`."""
-
-    def __init__(self, harness: Harness, stack: ExitStack):
-        self._folder = harness.empty_folder("kafka")
-        self._stack = stack
-
-    @cached_property
-    def address(self) -> str:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        script = BENCH.parent / "scripts/kafka.sh"
-        self._stack.callback(measure, [script, "stop", self._folder])
-        measure([script, "start", self._folder, port])
-        return f"127.0.0.1:{port}"
-
-    @cached_property
-    def _peer(self) -> Path:
-        program = self._folder / "kafka_peer"
-        measure(["c++", "-O2", BENCH / "kafka_peer.cpp", "-o", program, "-lrdkafka"])
-        return program
-
-    def peer(self, topic: str, task: str, number: int) -> list:
-        return [self._peer, self.address, topic, task, number]
-
-    def filled(self, topic: str, events: int) -> str:
-        measure(self.peer(topic, "fill", events), timeout_seconds=300)
-        return f"kafka://{self.address}/{topic}"
 
 
 def cases(harness: Harness) -> Cases:

@@ -5,7 +5,6 @@ each, over 100,000 keys, within ten minutes. The rows with one hot key are under
 compare a stream with one a tenth as long: a quadratic job would take a hundred times the time.
 """
 
-import json
 import os
 from functools import partial
 
@@ -14,9 +13,8 @@ import table
 from harness import Harness
 from suites.streaming import time_job
 from table import Cases, Row
-from workload import JOIN_RANGE, LATENESS, LATENESS_COVERING_ALL, SESSIONS, TUMBLING
+from workload import JOIN_FLAGS, LATENESS, LATENESS_COVERING_ALL, SESSIONS, TUMBLING
 
-USERS = 100_000
 SAMPLE_EVENTS, SAMPLE_USERS = 100_000, 2000
 
 
@@ -35,7 +33,7 @@ def cases(harness: Harness) -> Cases:
 
 
 def _sessions(harness: Harness) -> Row:
-    source = harness.inputs.keyed(harness.inputs.events, USERS)
+    source = harness.inputs.users()
     wm = time_job(harness, SESSIONS, source)
     peers = {}
     if harness.with_peers:
@@ -48,25 +46,17 @@ def _sessions(harness: Harness) -> Row:
 
 
 def _join(harness: Harness) -> Row:
-    def sides(events: int, keys: int) -> tuple:
-        return tuple(harness.inputs.keyed(events // 2, keys, seed) for seed in (1, 2))
-
     def arguments(sources: tuple, lateness: int) -> list:
-        flags = ["--on=key", f"--between=0,{JOIN_RANGE}", f"--lateness={lateness}", "--policy=drop"]
+        flags = [*JOIN_FLAGS, f"--lateness={lateness}", "--policy=drop"]
         return ["join", *(source.path for source in sources), *flags]
 
-    sources = sides(harness.inputs.events, USERS)
+    sources = harness.inputs.join_sides()
     wm = harness.time_wm(*arguments(sources, LATENESS), "-o", os.devnull)
     peers = {}
     if harness.with_peers:
-        samples = sides(SAMPLE_EVENTS, SAMPLE_USERS)
+        samples = tuple(harness.inputs.keyed(SAMPLE_EVENTS // 2, SAMPLE_USERS, n) for n in (1, 2))
         peers["Flink"] = harness.time_peer("Flink", "join", sources, samples, repeat=1)
-        rows = harness.run_wm(*arguments(samples, LATENESS_COVERING_ALL)).output.splitlines()
-        pairs = ((row["left"], row["right"]) for row in map(json.loads, rows))
-        ours = {
-            (a["event_time"], b["event_time"], a["id"] + b["id"]): (a["amount"], b["amount"])
-            for a, b in pairs
-        }
+        ours = answers.joined_pairs(harness.run_wm(*arguments(samples, LATENESS_COVERING_ALL)).output)
         answers.require_same(ours, peers["Flink"].output, "Flink")
     return Row(wm, [table.faster_than(wm, peers, 10)], peers)
 

@@ -2,8 +2,7 @@
 start and imports. Spark's leave out the cluster's start, and its memory is the driver's alone.
 """
 
-import os
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -11,35 +10,22 @@ import duckdb
 import answers
 import table
 from harness import Harness
-from process import Measurement
+from suites.audit import against_peers, judged
 from table import Cases, Finding, Row
-from workload import AUDIT_FLAGS, DAY
+from workload import AUDIT_FLAGS, DAY, Source
 
 FILES = 4
 COPIES = 8  # Spark's input is the events so many times over, each copy a day later.
 
 
 def cases(harness: Harness) -> Cases:
-    parquet = cache(partial(_parquet, harness))
-    if harness.wm.with_name("wmark_arrow.so").exists():
-        yield (
-            "close, Parquet",
-            lambda: _against_polars(harness, parquet(), _cli(harness, parquet())),
-        )
-    yield (
-        "close, Parquet through PyArrow",
-        lambda: _against_polars(harness, parquet(), _package(harness, parquet(), False)),
-    )
-    yield "close, Arrow table in memory", lambda: _in_memory(harness, parquet())
+    parquet = harness.inputs.parquet
+    if harness.reads_parquet:
+        yield "close, Parquet", lambda: against_peers(harness, "close", parquet(), 1.2)
+    yield "close, Parquet through PyArrow", lambda: _package(harness, parquet(), 1.2)
+    yield "close, Arrow table in memory", lambda: _package(harness, harness.inputs.table(), 3)
     yield "close, a JSON Lines path through Python", partial(_path, harness)
-    yield "close on Spark, two executors", lambda: _spark(harness, parquet())
-
-
-def _parquet(harness: Harness) -> Path:
-    path = harness.scratch / "base.parquet"
-    _copy(f"FROM read_json('{harness.inputs.base().path}')", path)
-    os.sync()
-    return path
+    yield "close on Spark, two executors", lambda: _spark(harness, parquet().path)
 
 
 def _copy(query: str, path: Path) -> None:
@@ -48,36 +34,15 @@ def _copy(query: str, path: Path) -> None:
         database.execute(f"COPY ({query}) TO ? (FORMAT parquet)", [str(path)])
 
 
-def _cli(harness: Harness, path: Path) -> Measurement:
-    run = harness.time_wm("close", path, *AUDIT_FLAGS["close"])
-    return Measurement(run.seconds, run.peak_bytes, answers.parse_audit(run.output))
-
-
-def _package(harness: Harness, path: Path, in_memory: bool) -> Measurement:
-    return harness.time_peer("python", "package", path, in_memory)
-
-
-def _judged(harness: Harness, wm: Measurement, factor: float, **tasks: tuple) -> Row:
-    peers = {}
-    for name, task in tasks.items() if harness.with_peers else ():
-        peers[name] = harness.time_peer("python", *task)
-        answers.require_same(wm.output, peers[name].output, name)
-    return Row(wm, [table.faster_than(wm, peers, factor)], peers)
-
-
-def _against_polars(harness: Harness, path: Path, wm: Measurement) -> Row:
-    return _judged(harness, wm, 1.2, Polars=("with_polars", path, False))
-
-
-def _in_memory(harness: Harness, path: Path) -> Row:
-    wm = _package(harness, path, True)
-    return _judged(harness, wm, 3, Polars=("with_polars", path, True), DuckDB=("with_duckdb", path))
+def _package(harness: Harness, source: Source, factor: float) -> Row:
+    return judged(harness, harness.time_peer("python", "close", source), "close", source, factor)
 
 
 def _path(harness: Harness) -> Row:
-    path = harness.inputs.base().path
-    cli, package = _cli(harness, path), _package(harness, path, False)
-    answers.require_same(package.output, cli.output, "the command")
+    source = harness.inputs.base()
+    cli = harness.time_wm("close", source.path, *AUDIT_FLAGS["close"])
+    package = harness.time_peer("python", "close", source)
+    answers.require_same(package.output, answers.parse_json(cli.output), "the command")
     return Row(package, [table.time_within(package, cli, 1.1)], {"wm": cli})
 
 
@@ -93,7 +58,7 @@ def _spark(harness: Harness, base: Path) -> Row:
         )
         _copy(query, large / f"{number}.parquet")
         _copy(f"{query} LIMIT 1", small / f"{number}.parquet")
-    local = harness.time_peer("python", "package", large, False, repeat=1)
+    local = harness.time_peer("python", "close", Source(large), repeat=1)
     one, two = (
         harness.time_peer("python", "spark", count, small, large, min(harness.repeat, 2), repeat=1)
         for count in (1, 2)

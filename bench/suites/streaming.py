@@ -10,6 +10,7 @@ wm's last values under `update`.
 
 import os
 from functools import partial
+from pathlib import Path
 
 import answers
 import table
@@ -58,8 +59,10 @@ def _against_group_by(harness: Harness, job: Job) -> Row:
     wm = time_job(harness, job, source)
     peers = {}
     if harness.with_peers:
+        task = ("batch", "windows", "DuckDB", job, source)
+        peers["DuckDB"] = harness.time_peer(*task, Path(os.devnull))
         result = harness.scratch / "group-by.csv"
-        peers["DuckDB"] = harness.time_peer("DuckDB", "group_by", job, source, result)
+        harness.time_peer(*task, result, repeat=1)
         rows = harness.run_wm("run", source.path, *job.wm_flags("update")).output
         expected = answers.read_peer_values([result])
         answers.require_same(answers.latest_values(rows, job), expected, "DuckDB")
