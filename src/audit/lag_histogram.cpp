@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "core/radix_sort.hpp"
+
 namespace wmark {
 
-LagDistribution::LagDistribution(std::vector<LagCount> counts) : counts_(std::move(counts)) {
+LagDistribution::LagDistribution(LargeVector<LagCount> counts) : counts_(std::move(counts)) {
   for (const LagCount& count : counts_) events_ += count.events;
 }
 
@@ -29,26 +31,41 @@ void LagHistogram::add_uncommon(Duration lag) {
 }
 
 void LagHistogram::sort_uncommon() {
-  std::ranges::sort(unsorted_);
-  std::vector<LagCount> merged;
-  merged.reserve(sorted_.size() + unsorted_.size());
-  auto earlier = sorted_.begin();
-  for (const Duration lag : unsorted_) {
-    while (earlier != sorted_.end() && earlier->lag <= lag) merged.push_back(*earlier++);
-    if (merged.empty() || merged.back().lag != lag) merged.push_back({lag, 0});
-    ++merged.back().events;
+  radix_sort(std::span(unsorted_),
+             [](Duration lag) { return static_cast<uint64_t>(lag) ^ uint64_t { 1 } << 63; });
+  merge_in(unsorted_, [](Duration lag) { return LagCount{lag, 1}; });
+  unsorted_.truncate(0);
+}
+
+// Works from the back, so that it needs no second list.
+template <typename Items, typename CountOf>
+void LagHistogram::merge_in(const Items& ascending, CountOf count_of) {
+  const size_t known = sorted_.size();
+  sorted_.extend(ascending.size());
+  LagCount* earlier = sorted_.begin() + known;
+  LagCount* merged = sorted_.end();
+  for (size_t left = ascending.size(); left > 0; --left) {
+    const LagCount count = count_of(ascending[left - 1]);
+    while (earlier != sorted_.begin() && earlier[-1].lag >= count.lag) *--merged = *--earlier;
+    if (merged != sorted_.end() && merged->lag == count.lag) {
+      merged->events += count.events;
+    } else {
+      *--merged = count;
+    }
   }
-  merged.insert(merged.end(), earlier, sorted_.end());
-  sorted_ = std::move(merged);
-  unsorted_.clear();
+  if (earlier != merged) {
+    sorted_.truncate(
+        static_cast<size_t>(std::copy(merged, sorted_.end(), earlier) - sorted_.begin()));
+  }
 }
 
 LagDistribution LagHistogram::finish() && {
   sort_uncommon();
-  const auto uncommon = std::ssize(sorted_);
-  for (const auto& [lag, events] : common_) sorted_.push_back({lag, events});
-  std::ranges::sort(sorted_.begin() + uncommon, sorted_.end(), {}, &LagCount::lag);
-  std::ranges::inplace_merge(sorted_, sorted_.begin() + uncommon, {}, &LagCount::lag);
+  std::vector<LagCount> common;
+  common.reserve(common_.size());
+  for (const auto& [lag, events] : common_) common.push_back({lag, events});
+  std::ranges::sort(common, {}, &LagCount::lag);
+  merge_in(common, std::identity());
   return LagDistribution(std::move(sorted_));
 }
 

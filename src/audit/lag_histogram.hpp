@@ -3,8 +3,9 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
-#include <vector>
+#include <span>
 
+#include "core/large_memory.hpp"
 #include "core/serial.hpp"
 #include "core/time.hpp"
 
@@ -19,18 +20,18 @@ struct LagCount {
 class LagDistribution {
  public:
   LagDistribution() = default;
-  explicit LagDistribution(std::vector<LagCount> counts);
+  explicit LagDistribution(LargeVector<LagCount> counts);
 
-  [[nodiscard]] const std::vector<LagCount>& counts() const { return counts_; }
+  [[nodiscard]] std::span<const LagCount> counts() const { return counts_; }
   [[nodiscard]] int64_t events() const { return events_; }
 
   // These give kNoTime if there are no events. Percentiles are by nearest rank.
   [[nodiscard]] Duration percentile(int64_t percent) const;
   [[nodiscard]] Duration min() const { return percentile(0); }
-  [[nodiscard]] Duration max() const { return counts_.empty() ? kNoTime : counts_.back().lag; }
+  [[nodiscard]] Duration max() const { return counts_.empty() ? kNoTime : counts().back().lag; }
 
  private:
-  std::vector<LagCount> counts_;
+  LargeVector<LagCount> counts_;
   int64_t events_ = 0;
 };
 
@@ -54,11 +55,13 @@ class LagHistogram {
  private:
   void add_uncommon(Duration lag);
   void sort_uncommon();
+  template <typename Items, typename CountOf>
+  void merge_in(const Items& ascending, CountOf count_of);
 
   // A hash table is quickest while it fits in the cache. Past that, sorting is.
   absl::flat_hash_map<Duration, int64_t> common_;
-  std::vector<Duration> unsorted_;
-  std::vector<LagCount> sorted_;
+  LargeVector<Duration> unsorted_;
+  LargeVector<LagCount> sorted_;
 };
 
 }  // namespace wmark

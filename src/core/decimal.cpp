@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
+#include "core/digits.hpp"
 #include "core/error.hpp"
 
 namespace wmark {
@@ -26,17 +26,18 @@ char* Decimal::write(char* out) const {
   if (units_ < 0) *out++ = '-';
   const auto magnitude = static_cast<UInt128>(abs().units_);
   uint64_t fraction = 0;
-  if (const auto small = static_cast<uint64_t>(magnitude); small == magnitude) {
-    // Most values fit 64 bits, where division is far cheaper.
-    out = std::to_chars(out, out + 20, small / kUnitsPerOne).ptr;
-    fraction = small % kUnitsPerOne;
+  // 10^12 is 2^12 * 5^12. So values up to 7e10, epoch seconds among them, divide in 64 bits.
+  if (const auto small = static_cast<uint64_t>(magnitude >> 12); small == magnitude >> 12) {
+    const uint64_t whole = small / (kUnitsPerOne >> 12);
+    out = write_digits(out, whole);
+    fraction = static_cast<uint64_t>(magnitude) - whole * kUnitsPerOne;
   } else {
     out = fmt::format_to(out, FMT_COMPILE("{}"), magnitude / kUnitsPerOne);
     fraction = static_cast<uint64_t>(magnitude % kUnitsPerOne);
   }
   if (fraction == 0) return out;
   // The added one keeps the leading zeros, and the point then takes its place.
-  char* end = std::to_chars(out, out + kFractionDigits + 1, fraction + kUnitsPerOne).ptr;
+  char* end = write_digits(out, fraction + kUnitsPerOne);
   *out = '.';
   while (end[-1] == '0') --end;
   return end;

@@ -15,7 +15,7 @@ static_assert(std::endian::native == std::endian::little);
   return word;
 }
 
-// Every time and amount passes through these, so unlike std::from_chars they have no loop.
+// Every time and amount passes through these, so unlike <charconv> they have no loop.
 
 // Reads the first `count` bytes of a word, 1 to 8, as digits. Returns false if any is not one.
 [[nodiscard, gnu::always_inline]] inline bool read_word(uint64_t word, size_t count,
@@ -41,6 +41,26 @@ static_assert(std::endian::native == std::endian::little);
   }
   value += high * 100'000'000;
   return true;
+}
+
+// The eight digits of a number below 10^8, as bytes from 0 to 9 in the order of writing.
+[[nodiscard, gnu::always_inline]] inline uint64_t spread_digits(uint64_t value) {
+  const uint64_t fours = value / 10'000 | value % 10'000 << 32;
+  const uint64_t hundreds = fours * 10'486 >> 20 & 0x0000007F0000007F;
+  const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+  const uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000F;
+  return tens | (twos - tens * 10) << 8;
+}
+
+// Returns the number's end. It may spoil the bytes after that, up to eight from `out`.
+inline char* write_digits(char* out, uint64_t value) {
+  constexpr uint64_t kTails = 100'000'000;
+  if (value >= kTails) out = write_digits(out, value / kTails);
+  const uint64_t digits = spread_digits(value % kTails);
+  const int zeros = value >= kTails ? 0 : std::countr_zero(digits | uint64_t{1} << 56) / 8;
+  const uint64_t text = (digits | 0x3030303030303030) >> zeros * 8;
+  std::memcpy(out, &text, sizeof text);
+  return out + 8 - zeros;
 }
 
 }  // namespace wmark

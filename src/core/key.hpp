@@ -46,6 +46,15 @@ class Key {
     words_[1] |= uint64_t{size} << 56;
   }
 
+  // For text of which eight bytes can be read, however short it is.
+  [[gnu::always_inline]] static Key of_padded(std::string_view text) {
+    if (text.size() - 1 >= 8) return Key(text);
+    Key key;
+    key.words_ = {load_word(text.data()) & ~uint64_t{0} >> (8 - text.size()) * 8,
+                  uint64_t{text.size()} << 56};
+    return key;
+  }
+
   // Valid for as long as this object is.
   [[nodiscard]] std::string_view text() const {
     if (is_long()) return {std::bit_cast<const char*>(words_[0]), static_cast<uint32_t>(words_[1])};
@@ -58,7 +67,15 @@ class Key {
     return kept;
   }
 
-  [[nodiscard]] bool ends_in_null() const { return text().ends_with(kNull); }
+  [[nodiscard]] bool ends_in_null() const { return text().ends_with(kNull[0]); }
+
+  // Eight bytes, or zeros past the end, as a number that sorts as they do.
+  [[nodiscard]] uint64_t bytes_from(size_t at) const {
+    if (!is_long()) return static_cast<uint64_t>(big_endian() >> 8 << 8 << at * 8 >> 64);
+    uint64_t word = 0;
+    text().copy(reinterpret_cast<char*>(&word), sizeof word, at);
+    return __builtin_bswap64(word);
+  }
 
   [[gnu::always_inline]] friend bool operator==(const Key& left, const Key& right) {
     return left.words_[1] == right.words_[1] &&
@@ -71,7 +88,7 @@ class Key {
   }
 
   struct Hash {
-    size_t operator()(const Key& key) const {
+    [[gnu::always_inline]] size_t operator()(const Key& key) const {
       const uint64_t head = key.is_long() ? 0 : key.words_[0];
       return fold(fold(head ^ 0x243F6A8885A308D3) ^ key.words_[1]);
     }
@@ -112,12 +129,14 @@ void append_key_part(std::string& key_text, std::optional<std::string_view> valu
 // Calls `visit(field, value)` for each field of a key; the value is nothing for null.
 template <typename Visit>
 void for_each_key_part(std::string_view key_text, size_t field_count, Visit visit) {
+  const bool has_zeros = key_text.find('\xC0') != std::string_view::npos;
   for (size_t field = 0; field < field_count; ++field) {
-    const std::string_view part = key_text.substr(0, key_text.find(Key::kSeparator));
+    const std::string_view part =
+        field + 1 == field_count ? key_text : key_text.substr(0, key_text.find(Key::kSeparator));
     key_text.remove_prefix(std::min(part.size() + 1, key_text.size()));
-    if (part == Key::kNull) {
+    if (part.size() == 1 && part[0] == Key::kNull[0]) {
       visit(field, std::nullopt);
-    } else if (part.find('\xC0') == std::string_view::npos) {
+    } else if (!has_zeros) {
       visit(field, part);
     } else {
       visit(field, with_zeros_restored(part));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -47,15 +46,8 @@ class SerialWriter {
 
   template <typename Unsigned>
   void put(Unsigned value) {
-    if (value < 0x80) {
-      bytes_ += static_cast<char>(value);
-      return;
-    }
-    std::array<char, sizeof value * 8 / 7 + 1> digits{};
-    size_t count = 0;
-    for (; value >= 0x80; value >>= 7) digits[count++] = static_cast<char>(value | 0x80);
-    digits[count] = static_cast<char>(value);
-    bytes_.append(digits.data(), count + 1);
+    for (; value >= 0x80; value >>= 7) bytes_ += static_cast<char>(value | 0x80);
+    bytes_ += static_cast<char>(value);
   }
 
   std::string& bytes_;

@@ -1,44 +1,58 @@
 #include "core/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
+#include <array>
 
 namespace wmark {
 
-std::string printable(std::string_view text) {
-  std::string shown;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const auto byte = static_cast<uint8_t>(text[at]);
-    const auto next = static_cast<uint8_t>(at + 1 < text.size() ? text[at + 1] : 0);
-    if (byte < 0x20 || byte == 0x7F) {
-      shown += fmt::format("\\u{:04x}", byte);
-    } else if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {  // The C1 controls, in UTF-8.
-      shown += fmt::format("\\u{:04x}", next);
-      ++at;
-    } else {
-      shown += text[at];
-    }
+namespace {
+
+constexpr auto kMayNeedEscape = [] {
+  std::array<bool, 256> may{};
+  for (size_t byte = 0; byte < may.size(); ++byte) {
+    may[byte] = byte < 0x20 || byte == 0x7F || byte == 0xC2 || byte == '"' || byte == '\\';
   }
-  return shown;
+  return may;
+}();
+
+char* write_printable(char* out, std::string_view text, bool escapes_quotes) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    auto byte = static_cast<uint8_t>(text[at]);
+    if (kMayNeedEscape[byte]) [[unlikely]] {
+      const auto next = static_cast<uint8_t>(at + 1 < text.size() ? text[at + 1] : 0);
+      // The C1 controls take two bytes in UTF-8.
+      if (byte < 0x20 || byte == 0x7F || (byte == 0xC2 && next >= 0x80 && next < 0xA0)) {
+        if (byte == 0xC2) byte = static_cast<uint8_t>(text[++at]);
+        out = fmt::format_to(out, FMT_COMPILE("\\u00{:x}{:x}"), byte >> 4, byte & 15);
+        continue;
+      }
+      if (byte != 0xC2 && escapes_quotes) *out++ = '\\';
+    }
+    *out++ = static_cast<char>(byte);
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string shown(text.size() * kMostBytesPerEscape, '\0');
+  return {shown.data(), write_printable(shown.data(), text, false)};
+}
+
+char* write_json_string(char* out, std::string_view text) {
+  *out = '"';
+  out = write_printable(out + 1, text, true);
+  *out = '"';
+  return out + 1;
 }
 
 void append_json_string(std::string& out, std::string_view text) {
-  const auto may_need_escape = [](uint8_t c) {
-    return c < 0x20 || c == '"' || c == '\\' || c == 0x7F || c == 0xC2;
-  };
-  out += '"';
-  if (std::ranges::none_of(text, may_need_escape)) {
-    out += text;
-  } else {
-    std::string escaped;
-    for (const char c : text) {
-      if (c == '"' || c == '\\') escaped += '\\';
-      escaped += c;
-    }
-    out += printable(escaped);
-  }
-  out += '"';
+  const size_t size = out.size();
+  out.resize(size + text.size() * kMostBytesPerEscape + 2);
+  out.resize(static_cast<size_t>(write_json_string(&out[size], text) - out.data()));
 }
 
 std::string_view first_bytes(std::string_view text, size_t most) {

@@ -25,7 +25,11 @@ namespace wmark {
 // Spells out control characters, so that a terminal shows them and does not obey them.
 [[nodiscard]] std::string printable(std::string_view text);
 
-// Appends a JSON string. No control character is left raw, so a terminal can show it.
+inline constexpr size_t kMostBytesPerEscape = 6;
+
+// These write a JSON string. No control character is left raw, so a terminal can show it. The first
+// needs room for the quotes and an escape of every byte, and returns the end.
+char* write_json_string(char* out, std::string_view text);
 void append_json_string(std::string& out, std::string_view text);
 
 // The longest start of UTF-8 text that fits, and ends between characters.

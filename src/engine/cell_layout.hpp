@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "core/batch.hpp"
@@ -27,6 +28,12 @@ class CellLayout {
   [[nodiscard]] ConstCells empty() const { return empty_; }
   [[nodiscard]] const std::vector<Slot>& distincts() const { return distincts_; }
   [[nodiscard]] const std::vector<Slot>& extremes() const { return extremes_; }
+
+  [[nodiscard]] static bool has_events(ConstCells cells) { return cells[kEvents] != Decimal(); }
+  // A slice's row can have no events, and yet move a distinct value from one window to another.
+  [[nodiscard]] bool is_empty(ConstCells cells) const {
+    return !has_events(cells) && std::ranges::equal(cells, empty_);
+  }
 
   // Leaves the distinct counts alone, since only the caller knows whether a value is new.
   [[gnu::always_inline]] void add(Cells cells, const Batch& batch, size_t row) const {

@@ -16,79 +16,59 @@ bool Deduplicator::is_repeat(const Batch& batch, size_t row, Watermark watermark
   constexpr size_t kLookAhead = 16;
   const std::vector<Key>& values = batch.keys[spec_.column];
   if (row + kLookAhead < values.size())
-    __builtin_prefetch(&index_[home_of(hash_of(values[row + kLookAhead]))]);
-  if (values[row].ends_in_null()) return false;
-  if (count_ >= next_look_at_) forget_expired(watermark);
-  return !remember(values[row], std::max(batch.event_time[row], watermark.time) + spec_.within,
-                   watermark);
+    index_.prefetch(HashIndex::hash_of(values[row + kLookAhead]));
+  const Key& value = values[row];
+  if (value.ends_in_null()) return false;
+  if (seen_.size() >= next_look_at_) forget_expired(watermark);
+  const auto is_remembered = [&](HashIndex::Row known) {
+    return seen_[known].value == value && !watermark.has_sealed(seen_[known].expiry);
+  };
+  if (index_.find(HashIndex::hash_of(value), is_remembered) != HashIndex::kAbsent) return true;
+  remember(value, std::max(batch.event_time[row], watermark.time) + spec_.within);
+  return false;
 }
 
-bool Deduplicator::remember(const Key& value, Time expiry, Watermark watermark) {
-  if (count_ >= index_.size() / 3 * 2) grow_index();
-  const uint32_t hash = hash_of(value);
-  size_t place = home_of(hash);
-  for (; index_[place].number != 0; place = after(place)) {
-    if (index_[place].hash != hash || at(index_[place].number - 1).value != value) continue;
-    if (!watermark.has_sealed(at(index_[place].number - 1).expiry)) return false;
-    break;
-  }
-  index_[place] = {hash, static_cast<uint32_t>(count_ + 1)};
-  if (count_++ % kChunkSize == 0) seen_.emplace_back().reserve(count_ == 1 ? 0 : kChunkSize);
-  seen_.back().push_back({value.kept_in(long_values_), expiry});
+void Deduplicator::remember(const Key& value, Time expiry) {
+  index_.add(HashIndex::hash_of(value));
+  seen_.push_back({value.kept_in(long_values_), expiry});
   first_expiry_ = std::min(first_expiry_, expiry);
-  return true;
-}
-
-void Deduplicator::grow_index() {
-  if (index_.size() > std::numeric_limits<uint32_t>::max()) {
-    throw Error(ErrorKind::failure,
-                "--dedupe remembers at most 2.8 billion values; shorten --dedupe-within");
-  }
-  for (const Place& old : std::exchange(index_, Index(index_.size() * 2))) {
-    if (old.number == 0) continue;
-    size_t place = home_of(old.hash);
-    while (index_[place].number != 0) place = after(place);
-    index_[place] = old;
-  }
 }
 
 void Deduplicator::forget_expired(Watermark watermark) {
-  next_look_at_ = count_ + count_ / 2 + 64;
-  if (!watermark.has_sealed(first_expiry_)) return;
-  size_t expired = 0;
-  for (size_t index = 0; index < count_; ++index)
-    expired += watermark.has_sealed(at(index).expiry) ? 1 : 0;
-  if (expired < count_ / 4) return;
-
-  const Arena old_values = std::exchange(long_values_, {});
-  std::vector<Chunk> old = std::exchange(seen_, {});
-  std::ranges::fill(index_, Place{});
-  count_ = saved_count_ = 0;
-  first_expiry_ = kNever;
-  log_is_outdated_ = true;
-  for (Chunk& chunk : old) {
-    for (const Seen& seen : std::exchange(chunk, {})) {
-      if (!watermark.has_sealed(seen.expiry)) remember(seen.value, seen.expiry, watermark);
+  const auto has_expired = [&](const Seen& seen) { return watermark.has_sealed(seen.expiry); };
+  const auto expired =
+      watermark.has_sealed(first_expiry_) ? std::ranges::count_if(seen_, has_expired) : 0;
+  if (expired > std::ssize(seen_) / 4) {
+    const Arena old_values = std::exchange(long_values_, {});
+    const std::span<const Seen> old(seen_);
+    seen_.truncate(0);  // Those that stay move towards the front.
+    index_ = {};
+    index_.reserve(old.size());
+    saved_count_ = 0;
+    first_expiry_ = kNever;
+    log_is_outdated_ = true;
+    for (const Seen seen : old) {
+      if (!has_expired(seen)) remember(seen.value, seen.expiry);
     }
   }
-  next_look_at_ = count_ + count_ / 2 + 64;
+  next_look_at_ = seen_.size() + seen_.size() / 2 + 64;
 }
 
 size_t Deduplicator::bytes() const {
-  return count_ * sizeof(Seen) + index_.size() * sizeof(Place) + long_values_.bytes();
+  return seen_.size() * sizeof(Seen) + index_.bytes() + long_values_.bytes();
 }
 
 void Deduplicator::save(OpenChanges& changes) {
+  constexpr size_t kMostInPiece = 1 << 18;
   if (std::exchange(log_is_outdated_, false)) changes.dropped.push_back(kSeenValues);
-  while (saved_count_ < count_) {
+  while (saved_count_ < seen_.size()) {
     SerialWriter out(changes.appended.emplace_back(SavedRows{kSeenValues}).rows);
-    Time previous = 0;
-    for (const size_t end = std::min(count_, saved_count_ + kChunkSize); saved_count_ < end;
-         ++saved_count_) {
-      out.text(at(saved_count_).value.text());
-      out.integer(at(saved_count_).expiry - previous);
-      previous = at(saved_count_).expiry;
+    const size_t count = std::min(seen_.size() - saved_count_, kMostInPiece);
+    for (Time previous = 0; const Seen& seen : std::span(seen_).subspan(saved_count_, count)) {
+      out.text(seen.value.text());
+      out.integer(seen.expiry - std::exchange(previous, seen.expiry));
     }
+    saved_count_ += count;
   }
 }
 
@@ -99,10 +79,10 @@ void Deduplicator::restore(const std::vector<SavedRows>& log) {
     for (SerialReader in(piece.rows); !in.done();) {
       const Key value(in.text());
       expiry += in.integer();
-      remember(value, expiry, {kNever});  // A value that is here twice had expired in between.
+      remember(value, expiry);
     }
   }
-  saved_count_ = count_;
+  saved_count_ = seen_.size();
 }
 
 }  // namespace wmark

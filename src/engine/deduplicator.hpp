@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/batch.hpp"
-#include "core/large_allocator.hpp"
+#include "engine/state/hash_index.hpp"
 #include "engine/state/saved_state.hpp"
 #include "engine/watermark.hpp"
 
@@ -34,34 +34,14 @@ class Deduplicator {
     Key value;
     Time expiry = 0;  // It is forgotten once the watermark gets here.
   };
-  using Chunk = std::vector<Seen, LargeAllocator<Seen>>;
-  static constexpr size_t kChunkSize = 1 << 18;
 
-  // Nearly every look-up is for a new value, and misses every cache. Linear probing then waits for
-  // memory once, where Abseil's table waits twice. Part of the hash stands beside the number, so
-  // that neither a miss nor growing the index reads a value.
-  struct Place {
-    uint32_t hash = 0;
-    uint32_t number = 0;  // In the list, from 1. Zero marks a free place.
-  };
-  using Index = std::vector<Place, LargeAllocator<Place>>;
-
-  static uint32_t hash_of(const Key& value) { return static_cast<uint32_t>(Key::Hash{}(value)); }
-  [[nodiscard]] size_t home_of(uint32_t hash) const { return hash * index_.size() >> 32; }
-  [[nodiscard]] size_t after(size_t place) const { return (place + 1) & (index_.size() - 1); }
-  [[nodiscard]] const Seen& at(size_t index) const {
-    return seen_[index / kChunkSize][index % kChunkSize];
-  }
-  // Returns false, and does nothing, if the value is remembered at this watermark.
-  bool remember(const Key& value, Time expiry, Watermark watermark);
-  void grow_index();
+  void remember(const Key& value, Time expiry);
   void forget_expired(Watermark watermark);
 
   DedupeSpec spec_;
-  std::vector<Chunk> seen_;
-  size_t count_ = 0;
+  LargeVector<Seen> seen_;
   Arena long_values_;
-  Index index_ = Index(64);
+  HashIndex index_;
   Time first_expiry_ = kNever;
   size_t next_look_at_ = 0;  // The count at which to look for expired values.
   size_t saved_count_ = 0;

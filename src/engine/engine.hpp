@@ -61,6 +61,8 @@ class Engine {
   void publish_corrections() { operator_->publish_corrections(); }
   void seal_through(Time time);
   void seal_everything();
+  // No event will come any more, so windows that seal from now on need not be kept.
+  void end_events() { context_.rules.change(Policy::drop, spec_.horizon, context_.watermark); }
 
   [[nodiscard]] const EngineSpec& spec() const { return spec_; }
   [[nodiscard]] const Counters& counters() const { return counters_; }

@@ -28,14 +28,14 @@ class MissedRows {
     while (const auto first = context_.open.first(TableId::Kind::missed)) {
       StateTable gathered = context_.open.take(first.id);
       std::vector<Decimal> delta(layout_.value_count());
-      for (const StateTable::Index index : gathered.in_key_order()) {
+      gathered.for_each_in_key_order([&](StateTable::Index index) {
         layout_.missed_delta_of(gathered.read(index), delta);
         context_.publish({.kind = RowKind::missed,
                           .window = {first.id.detail, first.id.time},
                           .group = gathered.key(index).text(),
                           .cause = Cause::late,
                           .delta = delta});
-      }
+      });
     }
   }
 

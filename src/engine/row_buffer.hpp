@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
+#include "core/large_memory.hpp"
 #include "engine/row.hpp"
 
 namespace wmark {
@@ -11,10 +9,11 @@ namespace wmark {
 class RowBuffer {
  public:
   void add(const Row& row) {
-    groups_ += row.group;
-    numbers_.insert(numbers_.end(), row.values.begin(), row.values.end());
-    numbers_.insert(numbers_.end(), row.delta.begin(), row.delta.end());
-    rows_.push_back(row);
+    row.group.copy(groups_.extend(row.group.size()), row.group.size());
+    Decimal* number = numbers_.extend(row.values.size() + row.delta.size());
+    for (const Decimal value : row.values) *number++ = value;
+    for (const Decimal value : row.delta) *number++ = value;
+    *rows_.extend(1) = row;
   }
 
   [[nodiscard]] size_t bytes() const {
@@ -29,8 +28,8 @@ class RowBuffer {
 
   template <typename Visit>
   void for_each(Visit visit) const {
-    const char* group = groups_.data();
-    const Decimal* numbers = numbers_.data();
+    const char* group = groups_.begin();
+    const Decimal* numbers = numbers_.begin();
     for (Row row : rows_) {
       row.group = {group, row.group.size()};
       row.values = {numbers, row.values.size()};
@@ -42,9 +41,9 @@ class RowBuffer {
   }
 
  private:
-  std::vector<Row> rows_;  // Of their groups and numbers, only the sizes hold.
-  std::string groups_;
-  std::vector<Decimal> numbers_;
+  LargeVector<Row> rows_;  // Of their groups and numbers, only the sizes hold.
+  LargeVector<char> groups_;
+  LargeVector<Decimal> numbers_;
 };
 
 }  // namespace wmark

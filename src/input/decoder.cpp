@@ -151,7 +151,7 @@ void Decoder::read_keys(const std::vector<Field>& parts, Arena& arena, std::vect
     const Cell& first = cells_.at(row, fields[0]);
     if (fields.size() == 1 && first.has_value() && first.kind != Cell::Kind::unescaped) {
       check_text(row, fields[0]);
-      column[row] = Key(first.text());
+      column[row] = Key::of_padded(first.text());
       continue;
     }
     joined.clear();

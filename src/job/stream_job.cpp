@@ -98,6 +98,7 @@ class StreamRun : public InputListener, public EngineListener {
   void end_input() {
     input_->survey().check_fields();
     engine_->publish_corrections();
+    if (!job_.ledger) engine_->end_events();
     if (job_.seal_through) engine_->seal_through(*job_.seal_through);
     if (job_.is_final) engine_->seal_everything();
   }

@@ -1,4 +1,3 @@
-#include "core/text.hpp"
 #include "output/line_writer.hpp"
 
 namespace wmark {
@@ -9,94 +8,99 @@ class JsonRowWriter : public LineWriter {
   JsonRowWriter(Output& out, const JobShape& shape, const RowWriterOptions& options)
       : LineWriter(out, shape, options),
         fields_(labels_of(shape.by)),
-        values_(labels_of(shape.value_names())) {}
+        values_(labels_of(shape.value_names())) {
+    for (size_t kind = 0; kind < kinds_.size(); ++kind) {
+      kinds_[kind] =
+          Snippet(R"({"kind":")" + std::string(name_of(static_cast<RowKind>(kind))) + '"');
+    }
+    for (const Cause cause : {Cause::late, Cause::backfill}) {
+      causes_[static_cast<size_t>(cause)] =
+          Snippet(R"(,"cause":")" + std::string(name_of(cause)) + '"');
+    }
+  }
 
  protected:
-  std::vector<std::string> labels_of(const std::vector<std::string>& names) {
-    std::vector<std::string> labels;
+  std::vector<Snippet> labels_of(const std::vector<std::string>& names) {
+    std::vector<Snippet> labels;
     for (const std::string& name : names) {
-      std::string& label = labels.emplace_back(labels.empty() ? "" : ",");
+      std::string label = labels.empty() ? "" : ",";
       append_json_string(label, name);
-      label += ':';
-      room_for_rest_ += 2 * (label.size() + Decimal::kMaxChars);
+      room_for_rest_ += 2 * (labels.emplace_back(label + ':').size() + Decimal::kMaxChars);
     }
     return labels;
   }
 
-  [[nodiscard]] std::string time_of(Time time) const {
-    if (time == kNoTime) return "null";
-    return options_.style.iso_times ? '"' + options_.style.time(time) + '"'
-                                    : options_.style.time(time);
+  [[gnu::always_inline]] void put_field(Line& line, size_t field,
+                                        std::optional<std::string_view> value) const {
+    line.put(fields_[field]);
+    value ? line.put_json_string(*value) : line.put("null");
   }
 
-  [[nodiscard]] std::string head_of(const Row& row) const override {
-    return R"({"kind":")" + std::string(name_of(row.kind)) + R"(","window_start":)" +
-           time_of(row.window.start) + R"(,"window_end":)" + time_of(row.window.end) +
-           R"(,"group":{)";
+  [[gnu::always_inline]] Line put_ending(Line line, const Row& row) {
+    line.put(R"(,"watermark":)");
+    put_time(line, watermark_, row.watermark);
+    if (options_.shows_publication) {
+      line.put(R"(,"seq":)");
+      line.put_count(row.sequence);
+      line.put(R"(,"published_at":)");
+      put_time(line, published_at_, row.published_at);
+    }
+    line.put("}\n");
+    return line;
   }
 
-  void put_middle(const Row& row) override {
-    put_group(row.group);
-    put("}");
+  [[nodiscard]] const Snippet& opening_of(const Row& row) const {
+    return kinds_[static_cast<size_t>(row.kind)];
+  }
+  [[nodiscard]] const Snippet& cause_of(const Row& row) const {
+    return causes_[static_cast<size_t>(row.cause)];
+  }
+
+  std::vector<Snippet> fields_;
+
+ private:
+  Line put_row(Line line, const Row& row) override {
+    line.put(opening_of(row));
+    line.put(R"(,"window_start":)");
+    put_time(line, start_, row.window.start);
+    line.put(R"(,"window_end":)");
+    put_time(line, end_, row.window.end);
+    line.put(R"(,"group":{)");
+    for_each_key_part(
+        row.group, fields_.size(),
+        [&](size_t field, std::optional<std::string_view> part) { put_field(line, field, part); });
+    line.put("}");
     if (row.has_revision()) {
-      put(R"(,"revision":)");
-      put(row.revision);
+      line.put(R"(,"revision":)");
+      line.put_count(row.revision);
     }
-    if (row.cause != Cause::none) {
-      put(R"(,"cause":")");
-      put(name_of(row.cause));
-      put("\"");
-    }
-    if (!row.delta.empty()) put_numbers(R"(,"delta":{)", row.delta, false);
-    if (!row.values.empty()) put_numbers(R"(,"values":{)", row.values, true);
+    line.put(cause_of(row));
+    if (!row.delta.empty()) put_numbers(line, R"(,"delta":{)", row.delta, false);
+    if (!row.values.empty()) put_numbers(line, R"(,"values":{)", row.values, true);
+    return put_ending(line, row);
   }
 
-  void put_group(std::string_view group) {
-    if (is_plain(group)) {
-      put(fields_[0]);
-      put("\"");
-      put(group);
-      put("\"");
-      return;
-    }
-    for_each_key_part(group, fields_.size(),
-                      [&](size_t field, std::optional<std::string_view> part) {
-                        scratch_ = part ? "" : "null";
-                        if (part) append_json_string(scratch_, *part);
-                        put(fields_[field]);
-                        put(scratch_);
-                      });
-  }
-
-  [[gnu::always_inline]] void put_numbers(std::string_view opening,
-                                          std::span<const Decimal> numbers, bool shows_null) {
-    put(opening);
+  [[gnu::always_inline]] void put_numbers(Line& line, std::string_view opening,
+                                          std::span<const Decimal> numbers, bool shows_null) const {
+    line.put(opening);
     for (size_t index = 0; index < numbers.size(); ++index) {
       if (numbers[index].is_null() && !shows_null) continue;
-      put(values_[index]);
-      put(numbers[index]);
+      line.put(values_[index]);
+      line.put(numbers[index]);
     }
-    put("}");
+    line.put("}");
   }
 
-  [[nodiscard]] std::string tail_of(const Row& row) const override {
-    std::string tail = R"(,"watermark":)" + time_of(row.watermark);
-    if (options_.shows_publication) {
-      tail += R"(,"seq":)" + std::to_string(row.sequence) + R"(,"published_at":)" +
-              time_of(row.published_at);
-    }
-    return tail + "}\n";
-  }
-
-  std::vector<std::string> fields_;
-  std::vector<std::string> values_;
+  std::vector<Snippet> values_;
+  std::array<Snippet, static_cast<size_t>(RowKind::open) + 1> kinds_;
+  std::array<Snippet, static_cast<size_t>(Cause::backfill) + 1> causes_;
 };
 
 // A join's rows are events in their own right, which `wm run` can read.
 class JoinRowWriter final : public JsonRowWriter {
  public:
   JoinRowWriter(Output& out, const JobShape& shape, const RowWriterOptions& options)
-      : JsonRowWriter(out, shape, options), join_(*shape.join), parts_(shape.by.size()) {
+      : JsonRowWriter(out, shape, options), join_(*shape.join) {
     std::vector<std::string> names = join_.on;
     for (const auto& carried : join_.carried) {
       names.emplace_back("id");
@@ -107,65 +111,52 @@ class JoinRowWriter final : public JsonRowWriter {
   }
 
  private:
-  [[nodiscard]] std::string head_of(const Row& row) const override {
-    std::string head = R"({"kind":")" + std::string(name_of(row.kind)) + "\",";
-    return row.cause == Cause::none
-               ? head
-               : head + R"("cause":")" + std::string(name_of(row.cause)) + "\",";
-  }
-
-  void put_middle(const Row& row) override {
-    for_each_key_part(row.group, parts_.size(),
-                      [&](size_t field, std::optional<std::string_view> part) {
-                        parts_[field] = part ? "" : "null";
-                        if (part) append_json_string(parts_[field], *part);
-                      });
+  Line put_row(Line line, const Row& row) override {
+    line.put(opening_of(row));
+    line.put(cause_of(row));
+    line.put(",");
     // The last field is "3:7", and lacks the number of a side that has no event.
-    const std::array has_side{!parts_.back().starts_with("\":"), !parts_.back().ends_with(":\"")};
-    const bool is_gone = row.kind == RowKind::withdraw;
+    const std::string_view pair = row.group.substr(row.group.rfind(Key::kSeparator) + 1);
+    const std::array has_side{!pair.starts_with(':'), !pair.ends_with(':')};
+    size_t side = 0;
+    for_each_key_part(
+        row.group, fields_.size(), [&](size_t field, std::optional<std::string_view> part) {
+          const bool is_last = field + 1 == fields_.size();
+          if (field == join_.first_field_of(0)) {
+            put_event(line, ",", row, 0);
+            has_side[0] ? put_event(line, R"(,"left":{)", row, 0) : line.put(R"(,"left":null)");
+          } else if (field == join_.first_field_of(1)) {
+            if (has_side[side++]) line.put("}");
+            has_side[1] ? put_event(line, R"(,"right":{)", row, 1) : line.put(R"(,"right":null)");
+          } else if (is_last && has_side[1]) {
+            line.put("}");
+          }
+          if (field < join_.on.size() || is_last || has_side[side]) put_field(line, field, part);
+        });
+    return put_ending(line, row);
+  }
+
+  [[gnu::always_inline]] void put_event(Line& line, std::string_view opening, const Row& row,
+                                        size_t side) const {
     const auto value = [&](size_t index) {
-      return row.values.empty()                   ? row.delta[index]
-             : is_gone && shape_.has_delta(index) ? -row.delta[index]
-                                                  : row.values[index];
+      const bool is_gone = row.kind == RowKind::withdraw && shape_.has_delta(index);
+      return row.values.empty() ? row.delta[index]
+             : is_gone          ? -row.delta[index]
+                                : row.values[index];
     };
-    put_fields(0, join_.on.size());
-    put(R"(,"event_time":)");
-    put_time(value(JoinShape::left_time));
-    put(R"(,"amount":)");
-    put(value(1));
-    for (size_t side = 0; side < has_side.size(); ++side) {
-      put(side == 0 ? R"(,"left":)" : R"(,"right":)");
-      if (!has_side[side]) {
-        put("null");
-        continue;
-      }
-      put(R"({"event_time":)");
-      put_time(value(JoinShape::left_time + side));
-      put(R"(,"amount":)");
-      put(value(1 + side));
-      put_fields(join_.first_field_of(side), 1 + join_.carried[side].size());
-      put("}");
-    }
-    put_fields(parts_.size() - 1, 1);
-  }
-
-  void put_fields(size_t first, size_t count) {
-    for (size_t field = first; field < first + count; ++field) {
-      put(fields_[field]);
-      put(parts_[field]);
-    }
-  }
-
-  void put_time(Decimal seconds) {
-    if (!options_.style.iso_times || seconds.is_null()) {
-      put(seconds);
+    line.put(opening);
+    line.put(R"("event_time":)");
+    if (const Decimal seconds = value(JoinShape::left_time + side);
+        !options_.style.iso_times || seconds.is_null()) {
+      line.put(seconds);
     } else {
-      put(time_of(in_microseconds(seconds)));
+      line.put_json_string(options_.style.time(in_microseconds(seconds)));
     }
+    line.put(R"(,"amount":)");
+    line.put(value(1 + side));
   }
 
   const JoinShape& join_;
-  std::vector<std::string> parts_;
 };
 
 }  // namespace

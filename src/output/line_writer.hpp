@@ -1,67 +1,58 @@
 #pragma once
 
-#include <algorithm>
-#include <charconv>
-#include <cstring>
+#include <array>
 #include <string>
 
+#include "output/line.hpp"
 #include "output/row_writer.hpp"
 
 namespace wmark {
 
-// Rows come in runs that share their window and watermark, whose text is made once for each run.
+// Writes each row as one line, straight into the output's buffer.
 class LineWriter : public RowWriter {
  public:
   LineWriter(Output& out, const JobShape& shape, const RowWriterOptions& options)
-      : out_(out), shape_(shape), options_(options) {}
+      : shape_(shape), options_(options), out_(out) {}
 
   void write(const Row& row) final {
-    if (head_.empty() || row.kind != last_.kind || row.window != last_.window) head_ = head_of(row);
-    if (tail_.empty() || row.watermark != last_.watermark || options_.shows_publication) {
-      tail_ = tail_of(row);
-    }
-    last_ = row;
-    // An escaped byte takes at most six.
-    char* const line =
-        out_.room(head_.size() + row.group.size() * 6 + room_for_rest_ + tail_.size());
-    end_ = line;
-    put(head_);
-    put_middle(row);
-    put(tail_);
-    out_.advance(static_cast<size_t>(end_ - line));
+    char* const begin = out_.room(row.group.size() * kMostBytesPerEscape + room_for_rest_);
+    out_.advance(static_cast<size_t>(put_row({begin}, row).end - begin));
   }
 
  protected:
-  [[nodiscard]] virtual std::string head_of(const Row& row) const = 0;
-  virtual void put_middle(const Row& row) = 0;
-  [[nodiscard]] virtual std::string tail_of(const Row& row) const = 0;
+  // Rows come in runs that share their times, so each column remembers its last.
+  struct TimeColumn {
+    Time time = kNever;
+    std::array<char, 48> text{};
+    size_t size = 0;
+  };
 
-  void put(std::string_view text) {
-    std::memcpy(end_, text.data(), text.size());
-    end_ += text.size();
+  [[nodiscard]] virtual Line put_row(Line line, const Row& row) = 0;
+
+  [[gnu::always_inline]] void put_time(Line& line, TimeColumn& column, Time time) const {
+    if (time != column.time) {
+      column.time = time;
+      column.size = static_cast<size_t>(write_time(column.text.data(), time) - column.text.data());
+    }
+    std::memcpy(line.end, column.text.data(), column.text.size());
+    line.end += column.size;
   }
-  void put(Decimal value) { end_ = value.write(end_); }
-  void put(int64_t value) { end_ = std::to_chars(end_, end_ + 20, value).ptr; }
 
-  // Most groups are one field of letters and digits, which no format has to quote.
-  [[nodiscard]] bool is_plain(std::string_view group) const {
-    const auto is_plain_byte = [](char c) {
-      return c >= '0' && c <= 'z' && c != '\\' && c != ';' && c != '=' && c != '@';
-    };
-    return shape_.by.size() == 1 && !group.empty() && std::ranges::all_of(group, is_plain_byte);
+  const JobShape& shape_;
+  RowWriterOptions options_;
+  size_t room_for_rest_ = 512 + Line::kSlack;
+  TimeColumn start_, end_, watermark_, published_at_;
+
+ private:
+  [[nodiscard]] char* write_time(char* out, Time time) const {
+    const bool is_json = options_.style.format == OutputFormat::json;
+    if (time == kNoTime && !is_json) return out;
+    if (time == kNoTime || !options_.style.iso_times) return in_seconds(time).write(out);
+    const std::string text = options_.style.time(time);
+    return is_json ? write_json_string(out, text) : out + text.copy(out, text.size());
   }
 
   Output& out_;
-  const JobShape& shape_;
-  RowWriterOptions options_;
-  size_t room_for_rest_ = 256;
-  std::string scratch_;
-
- private:
-  Row last_;
-  std::string head_;
-  std::string tail_;
-  char* end_ = nullptr;
 };
 
 [[nodiscard]] std::unique_ptr<RowWriter> make_json_row_writer(Output& out, const JobShape& shape,

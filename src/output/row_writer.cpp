@@ -32,43 +32,43 @@ class CsvRowWriter final : public LineWriter {
   }
 
  private:
-  [[nodiscard]] std::string time_of(Time time) const {
-    return time == kNoTime ? "," : "," + options_.style.time(time);
-  }
-
-  [[nodiscard]] std::string head_of(const Row& row) const override {
-    return std::string(name_of(row.kind)) + time_of(row.window.start) + time_of(row.window.end) +
-           ",";
-  }
-
-  void put_middle(const Row& row) override {
+  Line put_row(Line line, const Row& row) override {
+    const auto put_time_cell = [&](TimeColumn& column, Time time) {
+      line.put(",");
+      put_time(line, column, time);
+    };
+    const auto put_number_cell = [&](std::span<const Decimal> numbers, size_t index) {
+      line.put(",");
+      if (!numbers.empty() && !numbers[index].is_null()) line.put(numbers[index]);
+    };
+    line.put(name_of(row.kind));
+    put_time_cell(start_, row.window.start);
+    put_time_cell(end_, row.window.end);
     for_each_key_part(row.group, shape_.by.size(),
                       [&](size_t, std::optional<std::string_view> part) {
-                        scratch_.clear();
-                        if (part) append_csv_text(scratch_, *part);
-                        put(scratch_);
-                        put(",");
+                        cell_ = ',';
+                        if (part) append_csv_text(cell_, *part);
+                        line.put(cell_);
                       });
-    if (row.has_revision()) put(row.revision);
-    put(",");
-    put(name_of(row.cause));
-    for (size_t value = 0; value < value_count_; ++value) put_cell(row.values, value);
+    line.put(",");
+    if (row.has_revision()) line.put_count(row.revision);
+    line.put(",");
+    if (row.cause != Cause::none) line.put(name_of(row.cause));
+    for (size_t value = 0; value < value_count_; ++value) put_number_cell(row.values, value);
     for (size_t value = 0; value < value_count_; ++value) {
-      if (shape_.has_delta(value)) put_cell(row.delta, value);
+      if (shape_.has_delta(value)) put_number_cell(row.delta, value);
     }
+    put_time_cell(watermark_, row.watermark);
+    if (options_.shows_publication) {
+      line.put(",");
+      line.put_count(row.sequence);
+      put_time_cell(published_at_, row.published_at);
+    }
+    line.put("\n");
+    return line;
   }
 
-  void put_cell(std::span<const Decimal> numbers, size_t index) {
-    put(",");
-    if (!numbers.empty() && !numbers[index].is_null()) put(numbers[index]);
-  }
-
-  [[nodiscard]] std::string tail_of(const Row& row) const override {
-    if (!options_.shows_publication) return time_of(row.watermark) + "\n";
-    return time_of(row.watermark) + "," + std::to_string(row.sequence) + time_of(row.published_at) +
-           "\n";
-  }
-
+  std::string cell_;
   size_t value_count_;
 };
 

@@ -1,7 +1,6 @@
 #include "engine/joins/join_operator.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 namespace wmark {
 
@@ -25,16 +24,20 @@ Verdict JoinOperator::add(const Batch& batch, size_t row) {
   if (event.is_late && !context_.rules.corrects(event.time + 1, context_.watermark))
     return refuse(key, event);
 
+  const Time from = side == 0 ? event.time + join_.least : event.time - join_.most;
+  const Time to = from + (join_.most - join_.least);
+  stores_[1 - side].look_ahead(batch.keys[0], row, from, to);
+  stores_[side].look_ahead(batch.keys[0], row, event.time, event.time);
+
   // As in SQL, a null equals nothing.
   const bool can_match = key.text().find(Key::kNull) == std::string_view::npos;
   if (side == 1) {
     if (!can_match) return {.is_late = event.is_late};
-    stores_[0].for_each_between(key, event.time - join_.most, event.time - join_.least,
-                                [&](JoinEvent& left) { match(key, left, event); });
+    stores_[0].for_each_between(key, from, to, [&](JoinEvent& left) { match(key, left, event); });
     stores_[1].add(key, event);
     return {.is_late = event.is_late};
   }
-  stores_[1].for_each_between(key, event.time + join_.least, event.time + join_.most,
+  stores_[1].for_each_between(key, from, to,
                               [&](const JoinEvent& right) { match(key, event, right); });
   const bool is_alone = join_.is_outer && event.state == State::unmatched;
   if (is_alone && context_.watermark.has_sealed(deadline_of(event.time))) {
@@ -123,9 +126,9 @@ void JoinOperator::set_group(const Key& key, const JoinEvent* left, const JoinEv
   }
   std::array<char, 48> pair{Key::kSeparator};
   char* end = pair.data() + 1;
-  if (left != nullptr) end = std::to_chars(end, end + 20, left->number).ptr;
+  if (left != nullptr) end = write_digits(end, static_cast<uint64_t>(left->number));
   *end++ = ':';
-  if (right != nullptr) end = std::to_chars(end, end + 20, right->number).ptr;
+  if (right != nullptr) end = write_digits(end, static_cast<uint64_t>(right->number));
   group_.append(pair.data(), end);
 }
 

@@ -51,6 +51,9 @@ class JoinStore {
     }
   }
 
+  // Starts loading what the keys after `at` will need, if they look at about the same times.
+  void look_ahead(std::span<const Key> keys, size_t at, Time from, Time to);
+
   [[nodiscard]] JoinEvent at(const Key& key, Time time, size_t place);
   // Leaves the list where it is in memory.
   void set_state(const Key& key, const JoinEvent& event);
@@ -79,6 +82,7 @@ class JoinStore {
   Duration stretch_;
   Duration table_length_;
   std::string key_text_;
+  std::string record_;  // Room for the bounds, and then an event.
 };
 
 }  // namespace wmark

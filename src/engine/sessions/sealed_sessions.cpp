@@ -19,8 +19,21 @@ Time SealedSessions::last_end(const Key& group) {
   return cells.empty() ? kNoTime : static_cast<Time>(cells[0].units());
 }
 
-void SealedSessions::prefetch(const Key& group) const {
-  context_.sealed.prefetch(kLastEnds, group);
+void SealedSessions::prefetch(const Key& group, Window window) {
+  for (const TableId& id : {kLastEnds, table_for(window.start, level_of(window))}) {
+    if (const StateTable* table = context_.sealed.peek(id)) table->keys()->prefetch(group);
+  }
+}
+
+void SealedSessions::prefetch_last_end(const Key& group) {
+  const StateTable* const table = context_.sealed.peek(kLastEnds);
+  if (table != nullptr) table->prefetch_likely_row(group);
+}
+
+int64_t SealedSessions::level_of(Window window) const {
+  return static_cast<int64_t>(
+             std::bit_width(static_cast<uint64_t>((window.end - window.start) / gap_))) -
+         1;
 }
 
 // The table's time is later than the end of any session in it, so that it can be freed by time.
@@ -35,31 +48,28 @@ void SealedSessions::add(const Key& group, Session session, int64_t revision) {
   last = std::max(last, Decimal::from_units(window.end));
   if (window.end + 1 < context_.rules.first_correctable(context_.watermark)) return;
 
-  const auto level = static_cast<int64_t>(std::bit_width(
-                         static_cast<uint64_t>((window.end - window.start) / gap_))) -
-                     1;
+  const int64_t level = level_of(window);
   levels_ = std::max(levels_, level + 1);
   const TableId table = table_for(window.start, level);
   const bool is_large = revision > 0 && session.distinct_values() >= kFewestValuesOfLarge;
-  context_.sealed.change_text(table, group, [&](std::string& text) {
-    SerialWriter out(text);
-    out.integer(revision);
-    is_large ? session.save_window(out) : session.save(out);
-  });
+  write(table, group, revision, session, !is_large);
   if (!is_large) return;
   if (large_.size() == kMostLarge) write_out_large();
   large_.try_emplace({table, std::string(group.text())}, Large{revision, std::move(session)});
 }
 
+void SealedSessions::write(const TableId& table, const Key& group, int64_t revision,
+                           const Session& session, bool is_whole) {
+  text_.clear();
+  SerialWriter out(text_);
+  out.integer(revision);
+  is_whole ? session.save(out) : session.save_window(out);
+  context_.sealed.change_text(table, group, [&](TextCell cell) { cell.assign(text_); });
+}
+
 void SealedSessions::write_out_large() {
   for (const auto& [place, large] : std::exchange(large_, {})) {
-    const auto& [table, group] = place;
-    context_.sealed.change_text(table, Key(group), [&large = large](std::string& text) {
-      text.clear();
-      SerialWriter out(text);
-      out.integer(large.revision);
-      large.session.save(out);
-    });
+    write(place.first, Key(place.second), large.revision, large.session, true);
   }
 }
 
@@ -87,15 +97,17 @@ std::vector<SealedSessions::Found> SealedSessions::touching(const Key& group, Wi
 }
 
 Session SealedSessions::take(const Key& group, const Found& found) {
-  std::string saved;
-  context_.sealed.change_text(found.table, group, [&](std::string& text) { saved.swap(text); });
-  SerialReader in(saved);
+  context_.sealed.change_text(found.table, group, [&](TextCell cell) {
+    text_ = cell.read();
+    cell.assign("");
+  });
+  SerialReader in(text_);
   PublishedSession published{found.window, in.integer(),
                              std::vector<Decimal>(layout_.value_count())};
   auto large = large_.extract({found.table, std::string(group.text())});
   Session session = large ? std::move(large.mapped().session) : Session::restored(in, layout_);
   layout_.values_of(session.cells(), published.values);
-  session.replaces = {std::move(published)};
+  session.replace(std::move(published));
   return session;
 }
 

@@ -26,7 +26,9 @@ class SealedSessions {
 
   // The end of the group's last published session, or kNoTime. It is kept under every policy.
   [[nodiscard]] Time last_end(const Key& group);
-  void prefetch(const Key& group) const;
+  // These start loading what `add` needs. The second needs what the first has loaded.
+  void prefetch(const Key& group, Window window);
+  void prefetch_last_end(const Key& group);
   void add(const Key& group, Session session, int64_t revision);
 
   // Of those that late events may still change.
@@ -46,7 +48,10 @@ class SealedSessions {
   using TableAndGroup = std::pair<TableId, std::string>;
 
   [[nodiscard]] TableId table_for(Time start, int64_t level) const;
+  [[nodiscard]] int64_t level_of(Window window) const;
 
+  void write(const TableId& table, const Key& group, int64_t revision, const Session& session,
+             bool is_whole);
   void write_out_large();
 
   OperatorContext& context_;
@@ -57,6 +62,7 @@ class SealedSessions {
   // Packing and unpacking one for every late event would be quadratic.
   std::map<TableAndGroup, Large> large_;
   Time next_freeing_ = kNoTime;
+  std::string text_;
 };
 
 }  // namespace wmark

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/inlined_vector.h>
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,10 @@ class Session {
  public:
   Session(Window span, const CellLayout& layout);
 
-  void add(const Batch& batch, size_t row, const CellLayout& layout);
+  void add(const Batch& batch, size_t row, const CellLayout& layout) {
+    layout.add(cells_, batch, row);
+    if (!layout.distincts().empty()) add_distinct(batch, row, layout);
+  }
   // Costs time for the smaller of the two only.
   void absorb(Session other, const CellLayout& layout);
   [[nodiscard]] ConstCells cells() const { return cells_; }
@@ -36,15 +40,26 @@ class Session {
   static Window saved_window(SerialReader& in);  // Reads no more than that.
   static Session restored(SerialReader& in, const CellLayout& layout);
 
+  // The sessions that are withdrawn when this one is published, in order.
+  void replace(PublishedSession published) { rest().replaced = {std::move(published)}; }
+  [[nodiscard]] std::vector<PublishedSession> take_replaced();
+
   Window window;
-  bool is_late = false;                    // It is published as a correction.
-  std::vector<PublishedSession> replaces;  // These are withdrawn when it is.
+  bool is_late = false;  // It is published as a correction.
 
  private:
+  // What most sessions lack stands apart, so that many fit in the cache.
+  struct Rest {
+    std::vector<PublishedSession> replaced;
+    std::vector<absl::flat_hash_set<std::string>> values;  // For each distinct aggregate.
+  };
+
+  Rest& rest();
+  void add_distinct(const Batch& batch, size_t row, const CellLayout& layout);
   void count_distinct(const CellLayout& layout);
 
+  std::unique_ptr<Rest> rest_;
   absl::InlinedVector<Decimal, 2> cells_;
-  std::vector<absl::flat_hash_set<std::string>> distinct_values_;
 };
 
 }  // namespace wmark

@@ -4,8 +4,6 @@
 #include <tuple>
 #include <utility>
 
-#include "core/prefetch.hpp"
-
 namespace wmark {
 namespace {
 
@@ -19,54 +17,42 @@ SessionOperator::SessionOperator(OperatorContext& context, const JobShape& shape
       gap_(shape.gap),
       sealed_(context, layout_, gap_),
       missed_(context, layout_),
+      alarms_(gap_),
       values_(layout_.value_count()) {}
 
-SessionOperator::Group* SessionOperator::find(const Key& key) const {
-  const auto known = groups_.find(key);
-  return known != groups_.end() ? known->second.get() : nullptr;
+SessionOperator::GroupId SessionOperator::add_group(const Key& key) {
+  groups_.emplace_back();
+  return names_.add(key);
 }
 
-SessionOperator::Group& SessionOperator::add_group(const Key& key) {
-  auto group = std::make_unique<Group>(Group{.name = std::string(key.text())});
-  const Key kept(group->name);
-  return *groups_.emplace(kept, std::move(group)).first->second;
-}
-
-// With many groups, each of the three steps to an event's session would wait for memory.
-[[gnu::always_inline]] inline void SessionOperator::prefetch(const std::vector<Key>& keys,
-                                                             size_t row) const {
-  constexpr size_t kStep = 4;
-  if (row + 3 * kStep >= keys.size()) return;
-  prefetch_in(groups_, keys[row + 3 * kStep]);
-  if (const Group* group = find(keys[row + 2 * kStep])) {
-    __builtin_prefetch(group);
-    __builtin_prefetch(&group->name);
-  }
-  if (const Group* group = find(keys[row + kStep]);
-      group != nullptr && !group->unpublished.empty()) {
-    const auto* node = reinterpret_cast<const char*>(&*group->unpublished.begin());
-    for (const int offset : {-32, 32, 96}) __builtin_prefetch(node + offset);
-  }
+[[gnu::always_inline]] inline void SessionOperator::prefetch(GroupId id) const {
+  __builtin_prefetch(&groups_[id]);
+  __builtin_prefetch(&groups_[id].alarm);
 }
 
 Verdict SessionOperator::add(const Batch& batch, size_t row) {
   const Key& key = batch.keys[0][row];
   const Window own{batch.event_time[row], batch.event_time[row] + gap_};
-  prefetch(batch.keys[0], row);
-  Group* group = find(key);
+  if (const GroupId ahead = names_.look_ahead(batch.keys[0], row); ahead != KeyTable::kAbsent)
+    prefetch(ahead);
+  GroupId id = names_.find(key);
 
   Time merged_end = own.end;
   bool is_late = false;
-  if (group != nullptr) {
-    const Sessions& sessions = group->unpublished;
-    for (auto other = sessions.lower_bound(own.start);
-         other != sessions.end() && other->second.window.start <= own.end; ++other) {
-      merged_end = std::max(merged_end, other->first);
-      is_late |= other->second.is_late;
-    }
+  bool follows_sealed = false;
+  if (id != KeyTable::kAbsent) {
+    const GroupSessions& sessions = groups_[id].unpublished;
+    sessions.for_each(
+        [&](const Session& other) {
+          merged_end = std::max(merged_end, other.window.end);
+          is_late |= other.is_late;
+          follows_sealed |= !other.is_late && other.window.start <= own.start;
+        },
+        own);
   }
   // Only an event behind the watermark can reach back to a sealed session.
-  const bool reaches_back = is_complete(own.start) && own.start <= sealed_.last_end(key);
+  const bool reaches_back =
+      !follows_sealed && is_complete(own.start) && own.start <= sealed_.last_end(key);
   is_late |= reaches_back || is_complete(merged_end);
 
   std::vector<SealedSessions::Found> touched;
@@ -79,15 +65,15 @@ Verdict SessionOperator::add(const Batch& batch, size_t row) {
     }
   }
 
-  if (group == nullptr) group = &add_group(key);
+  if (id == KeyTable::kAbsent) id = add_group(key);
   Window span = own;
   for (const auto& found : touched) span = span.joined(found.window);
-  Session& merged = session_over(*group, span);
+  Session& merged = session_over(id, span);
   merged.is_late |= is_late;
   for (const auto& found : touched) merged.absorb(sealed_.take(key, found), layout_);
   merged.add(batch, row, layout_);
-  schedule(*group, merged.window.end);
-  note_change(*group);
+  schedule(id, merged.window.end);
+  note_change(id);
   return {.is_late = is_late};
 }
 
@@ -101,120 +87,129 @@ Verdict SessionOperator::refuse(const Batch& batch, size_t row, Window window, T
           .is_set_aside = context_.rules.policy_of(judged_end + 1) == Policy::side};
 }
 
-// Merges the sessions that touch the span into one that covers it.
-Session& SessionOperator::session_over(Group& group, Window span) {
-  Sessions& sessions = group.unpublished;
-  auto other = sessions.lower_bound(span.start);
-  const auto touches = [&](Window window) {
-    return other != sessions.end() && other->second.window.start <= window.end;
-  };
-  if (!touches(span)) {
-    ++session_count_;
-    return sessions.try_emplace(other, span.end, span, layout_)->second;
-  }
-  Sessions::node_type node = sessions.extract(other++);
-  Session& merged = node.mapped();
-  merged.window = merged.window.joined(span);
-  for (; touches(merged.window); other = sessions.erase(other), --session_count_) {
-    merged.absorb(std::move(other->second), layout_);
-  }
-  node.key() = merged.window.end;
-  return sessions.insert(other, std::move(node))->second;
+Session& SessionOperator::session_over(GroupId id, Window span) {
+  GroupSessions& sessions = groups_[id].unpublished;
+  session_count_ -= sessions.size();
+  Session& merged = sessions.covering(span, layout_);
+  session_count_ += sessions.size();
+  return merged;
 }
 
-void SessionOperator::schedule(Group& group, Time end) {
+void SessionOperator::schedule(GroupId id, Time end) {
+  Group& group = groups_[id];
   if (is_complete(end)) {
     has_corrections_ = true;
-    if (std::exchange(group.has_corrections, true)) return;
-    with_corrections_.push_back(&group);
-  } else {
-    if (end >= group.alarm) return;
+    if (!std::exchange(group.has_corrections, true)) with_corrections_.push_back(id);
+  } else if (end < group.alarm) {
     group.alarm = end;
-    alarms_.emplace(end, &group);
-    next_seal_ = std::min(next_seal_, end + 1);
+    alarms_.add({end + 1, id});
+    next_seal_ = alarms_.next();
   }
-  ++group.references;
 }
 
-void SessionOperator::note_change(Group& group) {
-  if (!context_.is_saved || std::exchange(group.is_unsaved, true)) return;
-  unsaved_.push_back(&group);
-  ++group.references;
-}
-
-void SessionOperator::release(Group& group) {
-  if (--group.references == 0 && group.unpublished.empty())
-    groups_.erase(groups_.find(Key(group.name)));
+void SessionOperator::note_change(GroupId id) {
+  if (context_.is_saved && !std::exchange(groups_[id].is_unsaved, true)) unsaved_.push_back(id);
 }
 
 void SessionOperator::seal() {
-  std::vector<Complete> complete;
-  // In three passes, so that the waits for different groups' memory overlap.
-  std::vector<Alarm> woken;
-  for (; !alarms_.empty() && is_complete(alarms_.top().first); alarms_.pop()) {
-    __builtin_prefetch(woken.emplace_back(alarms_.top()).second);
+  constexpr size_t kLookAhead = 16;
+  alarms_.ring_through(context_.watermark.time, rung_);
+  for (size_t at = 0; at < rung_.size() + kLookAhead; ++at) {
+    if (at < rung_.size()) prefetch(rung_[at].group);
+    if (at >= kLookAhead) wake(rung_[at - kLookAhead]);
   }
-  for (const auto& [time, group] : woken) {
-    if (group->alarm == time) group->alarm = kNever;
-    if (!group->unpublished.empty()) __builtin_prefetch(&*group->unpublished.begin());
-  }
-  for (const auto& [time, group] : woken) take_complete(*group, complete);
-  if (!complete.empty()) {
+  if (!complete_.empty()) {
     // Corrections come before the next seal.
-    for (Group* group : with_corrections_) take_complete(*group, complete);
-    publish(complete);
+    for (const GroupId id : with_corrections_) take_complete(id);
+    publish_complete();
     publish_corrections();
+    forget_empty_groups();
   }
-  for (const auto& [time, group] : woken) release(*group);
-  next_seal_ = alarms_.empty() ? kNever : alarms_.top().first + 1;
+  next_seal_ = alarms_.next();
   sealed_.free_before(context_.rules.first_correctable(context_.watermark));
 }
 
-void SessionOperator::take_complete(Group& group, std::vector<Complete>& complete) {
-  Sessions& sessions = group.unpublished;
-  while (!sessions.empty() && is_complete(sessions.begin()->first)) {
-    complete.push_back({&group, sessions.extract(sessions.begin())});
-    --session_count_;
-    note_change(group);
+void SessionOperator::wake(const Alarm& alarm) {
+  Group& group = groups_[alarm.group];
+  if (group.alarm != alarm.time - 1) return;  // An earlier one has replaced it.
+  const Session* const next = group.unpublished.first_from(std::exchange(group.alarm, kNever));
+  if (next == nullptr) return;
+  if (is_complete(next->window.end)) {
+    take_complete(alarm.group);
+  } else {
+    schedule(alarm.group, next->window.end);
   }
-  if (!sessions.empty()) schedule(group, sessions.begin()->first);
+}
+
+void SessionOperator::take_complete(GroupId id) {
+  GroupSessions& sessions = groups_[id].unpublished;
+  while (const Session* const first = sessions.first_from(kNoTime)) {
+    if (!is_complete(first->window.end)) {
+      schedule(id, first->window.end);
+      return;
+    }
+    __builtin_prefetch(&names_.key(id));
+    complete_.push_back({id, sessions.take_first()});
+    --session_count_;
+    note_change(id);
+  }
 }
 
 void SessionOperator::publish_corrections() {
   if (!std::exchange(has_corrections_, false)) return;
-  std::vector<Complete> complete;
-  for (Group* group : with_corrections_) take_complete(*group, complete);
-  publish(complete);
-  for (Group* group : std::exchange(with_corrections_, {})) {
-    group->has_corrections = false;
-    release(*group);
+  for (const GroupId id : std::exchange(with_corrections_, {})) {
+    groups_[id].has_corrections = false;
+    take_complete(id);
   }
+  publish_complete();
   missed_.publish();
+  forget_empty_groups();
 }
 
-void SessionOperator::publish(std::vector<Complete>& complete) {
+void SessionOperator::publish_complete() {
   struct Turn {
     bool is_seal;
     Time end;
     Time start;
-    Key group;
+    const Key* group;
     Session* session;
   };
   std::vector<Turn> turns;
-  turns.reserve(complete.size());
-  for (const auto& [group, node] : complete) {
-    Session& session = node.mapped();
+  turns.reserve(complete_.size());
+  for (auto& [id, session] : complete_) {
     turns.push_back(
-        {!session.is_late, session.window.end, session.window.start, Key(group->name), &session});
+        {!session.is_late, session.window.end, session.window.start, &names_.key(id), &session});
+    sealed_.prefetch(names_.key(id), session.window);
   }
   std::ranges::sort(turns, [](const Turn& left, const Turn& right) {
     const auto place = [](const Turn& turn) {
       return std::tie(turn.is_seal, turn.end, turn.start);
     };
-    return place(left) != place(right) ? place(left) < place(right) : left.group < right.group;
+    return place(left) != place(right) ? place(left) < place(right) : *left.group < *right.group;
   });
-  for (const Turn& turn : turns) sealed_.prefetch(turn.group);
-  for (const Turn& turn : turns) publish_session(turn.group, *turn.session);
+  for (const Turn& turn : turns) sealed_.prefetch_last_end(*turn.group);
+  for (const Turn& turn : turns) publish_session(*turn.group, *turn.session);
+  complete_.clear();
+}
+
+// It renumbers the groups, so it waits until most are empty.
+void SessionOperator::forget_empty_groups() {
+  constexpr size_t kFewest = 1024;
+  if (groups_.size() < 2 * (static_cast<size_t>(session_count_) + unsaved_.size()) + kFewest)
+    return;
+  const KeyTable names = std::exchange(names_, {});
+  auto groups = std::exchange(groups_, {});
+  alarms_ = Alarms(gap_);
+  next_seal_ = kNever;
+  with_corrections_.clear();
+  unsaved_.clear();
+  for (GroupId old = 0; old < groups.size(); ++old) {
+    if (groups[old].unpublished.empty() && !groups[old].is_unsaved) continue;
+    const GroupId id = add_group(names.key(old));
+    GroupSessions& sessions = groups_[id].unpublished = std::move(groups[old].unpublished);
+    sessions.for_each([&](const Session& session) { schedule(id, session.window.end); });
+    if (groups[old].is_unsaved) note_change(id);
+  }
 }
 
 void SessionOperator::publish_session(const Key& group, Session& session) {
@@ -229,9 +224,7 @@ void SessionOperator::publish_session(const Key& group, Session& session) {
   std::vector<Decimal> delta(values_.size());
   layout_.values_of(layout_.empty(), nothing);
   PublishedSession same_window{.values = nothing};
-  std::ranges::sort(session.replaces, {},
-                    [](const PublishedSession& old) { return old.window.end; });
-  for (const PublishedSession& old : std::exchange(session.replaces, {})) {
+  for (const PublishedSession& old : session.take_replaced()) {
     if (old.window == session.window) {
       same_window = old;
       continue;
@@ -248,23 +241,22 @@ void SessionOperator::publish_session(const Key& group, Session& session) {
 
 Time SessionOperator::last_seal() {
   Time last = kNoTime;
-  for (const auto& [name, group] : groups_) {
-    if (!group->unpublished.empty()) last = std::max(last, group->unpublished.rbegin()->first + 1);
+  for (const Group& group : groups_) {
+    if (const Session* session = group.unpublished.last())
+      last = std::max(last, session->window.end + 1);
   }
   return last;
 }
 
 size_t SessionOperator::private_bytes() const {
   constexpr size_t kBytesPerValue = 64;
-  size_t bytes = groups_.size() * (sizeof(Group) + 32) +
-                 static_cast<size_t>(session_count_) *
-                     (sizeof(Session) + 48 + layout_.width() * sizeof(Decimal));
-  for (const CellLayout::Slot& distinct : layout_.distincts()) {
-    for (const auto& [name, group] : groups_) {
-      for (const auto& [end, session] : group->unpublished) {
-        bytes += kBytesPerValue * static_cast<size_t>(session.cells()[distinct.cell].whole_part());
-      }
-    }
+  size_t bytes =
+      names_.bytes() + groups_.size() * sizeof(Group) +
+      static_cast<size_t>(session_count_) * (sizeof(Session) + layout_.width() * sizeof(Decimal));
+  if (layout_.distincts().empty()) return bytes;
+  for (const Group& group : groups_) {
+    group.unpublished.for_each(
+        [&](const Session& session) { bytes += kBytesPerValue * session.distinct_values(); });
   }
   return bytes;
 }
@@ -275,20 +267,18 @@ void SessionOperator::save(SerialWriter& out) {
   if (const StateTable* old = context_.open.find(kOpenSessions);
       old != nullptr && old->size() > 2 * groups_.size()) {
     context_.open.take(kOpenSessions);
-    for (const auto& [key, group] : groups_) note_change(*group);
+    for (GroupId id = 0; id < groups_.size(); ++id) note_change(id);
   }
   StateTable& table = context_.open.get(kOpenSessions, StateTable::kHoldsTexts);
-  for (Group* group : std::exchange(unsaved_, {})) {
-    const Key key(group->name);
-    if (!group->unpublished.empty() || table.find(key) != StateTable::kAbsent) {
-      table.change_text(table.find_or_add(key, {}), [&](std::string& text) {
-        text.clear();
-        SerialWriter sessions(text);
-        for (const auto& [end, session] : group->unpublished) session.save(sessions);
-      });
-    }
-    group->is_unsaved = false;
-    release(*group);
+  std::string text;
+  for (const GroupId id : std::exchange(unsaved_, {})) {
+    Group& group = groups_[id];
+    group.is_unsaved = false;
+    if (group.unpublished.empty() && table.find(names_.key(id)) == StateTable::kAbsent) continue;
+    text.clear();
+    SerialWriter sessions(text);
+    group.unpublished.for_each([&](const Session& session) { session.save(sessions); });
+    table.change_text(table.find_or_add(names_.key(id), {})).assign(text);
   }
 }
 
@@ -297,13 +287,13 @@ void SessionOperator::restore(SerialReader& in) {
   has_corrections_ = missed_.has_unpublished();
   const StateTable& table = context_.open.get(kOpenSessions, StateTable::kHoldsTexts);
   for (StateTable::Index row = 0; row < table.size(); ++row) {
+    if (table.read_text(row).empty()) continue;
+    const GroupId id = add_group(table.key(row));
     for (SerialReader sessions(table.read_text(row)); !sessions.done();) {
-      Group* known = find(table.key(row));
-      Group& group = known != nullptr ? *known : add_group(table.key(row));
       Session session = Session::restored(sessions, layout_);
       const Window span = session.window;
-      session_over(group, span) = std::move(session);
-      schedule(group, span.end);
+      session_over(id, span) = std::move(session);
+      schedule(id, span.end);
     }
   }
 }

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
-#include <map>
-#include <memory>
-#include <queue>
-#include <string>
 #include <vector>
 
 #include "engine/missed_rows.hpp"
+#include "engine/sessions/alarms.hpp"
+#include "engine/sessions/group_sessions.hpp"
 #include "engine/sessions/sealed_sessions.hpp"
 
 namespace wmark {
@@ -29,22 +25,18 @@ class SessionOperator : public Operator {
   void restore(SerialReader& in) override;
 
  private:
-  using Sessions = std::map<Time, Session>;  // By their ends, and so by their starts too.
+  using GroupId = KeyTable::Index;
 
-  // Lives for as long as it has sessions or a list below names it.
   struct Group {
-    Sessions unpublished;
+    GroupSessions unpublished;
     Time alarm = kNever;  // No later than the end of its first session that is not complete.
-    int references = 0;
     bool is_unsaved = false;
     bool has_corrections = false;
-    std::string name;  // The text of its key.
   };
-  using Alarm = std::pair<Time, Group*>;
 
   struct Complete {
-    Group* group;
-    Sessions::node_type session;
+    GroupId group;
+    Session session;
   };
 
   [[nodiscard]] bool is_complete(Time end) const { return context_.watermark.has_sealed(end + 1); }
@@ -52,28 +44,33 @@ class SessionOperator : public Operator {
     return context_.rules.corrects(end + 1, context_.watermark);
   }
 
-  [[nodiscard]] Group* find(const Key& key) const;
-  Group& add_group(const Key& key);
-  void prefetch(const std::vector<Key>& keys, size_t row) const;
+  GroupId add_group(const Key& key);
+  void prefetch(GroupId id) const;
   Verdict refuse(const Batch& batch, size_t row, Window window, Time judged_end);
-  Session& session_over(Group& group, Window span);
-  void schedule(Group& group, Time end);
-  void note_change(Group& group);
-  void take_complete(Group& group, std::vector<Complete>& complete);
-  void publish(std::vector<Complete>& complete);
+  Session& session_over(GroupId id, Window span);
+  void schedule(GroupId id, Time end);
+  void note_change(GroupId id);
+  void wake(const Alarm& alarm);
+  void take_complete(GroupId id);
+  void publish_complete();
   void publish_session(const Key& group, Session& session);
-  void release(Group& group);
+  void forget_empty_groups();
 
   OperatorContext& context_;
   CellLayout layout_;
   Duration gap_;
   SealedSessions sealed_;
   MissedRows missed_;
-  absl::flat_hash_map<Key, std::unique_ptr<Group>, Key::Hash> groups_;
-  std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
-  std::vector<Group*> with_corrections_;
-  std::vector<Group*> unsaved_;
+  KeyTable names_;
+  std::vector<Group, LargeAllocator<Group>> groups_;  // One for each name.
+  Alarms alarms_;
+  std::vector<GroupId> with_corrections_;
+  std::vector<GroupId> unsaved_;
   int64_t session_count_ = 0;
+
+  // Kept only for their memory.
+  std::vector<Alarm> rung_;
+  std::vector<Complete> complete_;
   std::vector<Decimal> values_;
 };
 

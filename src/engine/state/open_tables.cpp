@@ -9,22 +9,20 @@ constexpr size_t kRowsPerPiece = 4;  // What one more piece of a log costs to st
 
 }  // namespace
 
-StateTable* OpenTables::find(const TableId& id) {
-  const auto entry = tables_.find(id);
-  return entry == tables_.end() ? nullptr : &entry->second.table;
+StateTable& OpenTables::add(const TableId& id, StateTable table) {
+  return tables_.add(id, {std::move(table)}).second.table;
 }
 
 OpenTables::Entry OpenTables::first_from(const TableId& id) {
-  const auto entry = tables_.lower_bound(id);
-  if (entry == tables_.end() || entry->first.kind != id.kind) return {};
-  return {entry->first, &entry->second.table};
+  auto* const entry = tables_.first_from(id);
+  return entry != nullptr ? Entry{entry->first, &entry->second.table} : Entry{};
 }
 
 StateTable OpenTables::take(const TableId& id) {
-  auto node = tables_.extract(id);
-  if (node.mapped().log_length > 0) dropped_.push_back(node.key());
-  node.mapped().table.forget_saves();
-  return std::move(node.mapped().table);
+  if (tables_.find(id)->second.log_length > 0) dropped_.push_back(id);
+  StateTable table = tables_.take(id).table;
+  table.forget_saves();
+  return table;
 }
 
 size_t OpenTables::bytes() const {
@@ -53,8 +51,8 @@ OpenChanges OpenTables::save() {
 void OpenTables::restore(const std::vector<SavedRows>& log) {
   for (const SavedRows& piece : log) {
     if (piece.table.kind == TableId::Kind::seen_values) continue;  // It is not a table.
-    Logged& logged = tables_.try_emplace(piece.table, piece.width).first->second;
-    logged.log_length += logged.table.load(piece.rows) + kRowsPerPiece;
+    const size_t rows = get(piece.table, piece.width).load(piece.rows);
+    tables_.find(piece.table)->second.log_length += rows + kRowsPerPiece;
   }
 }
 

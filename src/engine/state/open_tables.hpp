@@ -1,10 +1,10 @@
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "engine/state/saved_state.hpp"
 #include "engine/state/state_table.hpp"
+#include "engine/state/table_map.hpp"
 
 namespace wmark {
 
@@ -19,9 +19,15 @@ class OpenTables {
   };
 
   StateTable& get(const TableId& id, size_t width) {
-    return tables_.try_emplace(id, width).first->second.table;
+    StateTable* const table = find(id);
+    return table != nullptr ? *table : add(id, StateTable(width));
   }
-  [[nodiscard]] StateTable* find(const TableId& id);
+  // The id must be absent.
+  StateTable& add(const TableId& id, StateTable table);
+  [[nodiscard]] StateTable* find(const TableId& id) {
+    auto* const entry = tables_.find(id);
+    return entry != nullptr ? &entry->second.table : nullptr;
+  }
   // The first table of this kind whose id is no less.
   [[nodiscard]] Entry first_from(const TableId& id);
   [[nodiscard]] Entry first(TableId::Kind kind) { return first_from({kind, kNoTime, kNoTime}); }
@@ -39,12 +45,11 @@ class OpenTables {
 
  private:
   struct Logged {
-    explicit Logged(size_t width) : table(width) {}
     StateTable table;
     size_t log_length = 0;  // In rows, with an allowance for each piece.
   };
 
-  std::map<TableId, Logged> tables_;
+  TableMap<Logged> tables_;
   std::vector<TableId> dropped_;
 };
 

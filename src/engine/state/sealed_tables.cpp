@@ -5,9 +5,8 @@
 
 namespace wmark {
 
-SealedTables::Tables::iterator SealedTables::hold(const TableId& id, StateTable table,
-                                                  bool is_whole) {
-  const auto held = tables_.emplace(id, Held{std::move(table), is_whole}).first;
+SealedTables::Entry* SealedTables::hold(const TableId& id, StateTable table, bool is_whole) {
+  Entry* const held = &tables_.add(id, {std::move(table), is_whole});
   by_age_.push_back(id);
   recount(held->second);
   return held;
@@ -23,33 +22,33 @@ void SealedTables::recount(Held& held) {
   bytes_ += held.bytes;
 }
 
-void SealedTables::note_change(Tables::iterator held) {
+void SealedTables::note_change(Entry* held) {
   if (std::exchange(held->second.needs_save, saves_ + 1) <= saves_) changed_.push_back(held->first);
 }
 
-StateTable::Index SealedTables::locate(Tables::iterator& held, const TableId& id, const Key& key,
+StateTable::Index SealedTables::locate(Entry*& held, const TableId& id, const Key& key,
                                        size_t width) {
   held = tables_.find(id);
-  if (held != tables_.end()) {
+  if (held != nullptr) {
     const StateTable::Index row = held->second.table.find(key);
     if (row != StateTable::kAbsent || held->second.is_whole) return row;
   }
   const auto saved = may_be_archived(id) ? archive_->find(id, key.text()) : std::nullopt;
   if (!saved) return StateTable::kAbsent;
-  if (held == tables_.end()) held = hold(id, StateTable(width), false);
+  if (held == nullptr) held = hold(id, StateTable(width), false);
   const StateTable::Index row = held->second.table.load_row(key, *saved);
   recount(held->second);
   return row;
 }
 
 ConstCells SealedTables::read(const TableId& id, const Key& key, size_t width) {
-  Tables::iterator held;
+  Entry* held = nullptr;
   const StateTable::Index row = locate(held, id, key, width);
   return row == StateTable::kAbsent ? ConstCells() : held->second.table.read(row);
 }
 
 std::string_view SealedTables::read_text(const TableId& id, const Key& key) {
-  Tables::iterator held;
+  Entry* held = nullptr;
   const StateTable::Index row = locate(held, id, key, StateTable::kHoldsTexts);
   return row == StateTable::kAbsent ? std::string_view() : held->second.table.read_text(row);
 }
@@ -62,10 +61,10 @@ Cells SealedTables::change(const TableId& id, const Key& key, ConstCells fresh) 
 std::pair<SealedTables::Held*, StateTable::Index> SealedTables::row_to_change(const TableId& id,
                                                                               const Key& key,
                                                                               ConstCells fresh) {
-  Tables::iterator held;
+  Entry* held = nullptr;
   StateTable::Index row = locate(held, id, key, fresh.size());
   if (row == StateTable::kAbsent) {
-    if (held == tables_.end()) held = hold(id, StateTable(fresh.size()), !may_be_archived(id));
+    if (held == nullptr) held = hold(id, StateTable(fresh.size()), !may_be_archived(id));
     row = held->second.table.find_or_add(key, fresh);
     recount(held->second);
   }
@@ -81,13 +80,14 @@ bool SealedTables::may_be_archived(const TableId& id) {
 }
 
 void SealedTables::free_through(TableId::Kind kind, Time time) {
-  const auto begin = tables_.lower_bound({kind, kNoTime, kNoTime});
-  const auto end = tables_.upper_bound({kind, time, kNever});
-  for (auto held = begin; held != end; ++held) bytes_ -= held->second.bytes;
-  tables_.erase(begin, end);
+  for (const Entry* held = nullptr;
+       (held = tables_.first_from({kind, kNoTime, kNoTime})) != nullptr &&
+       held->first.time <= time;) {
+    bytes_ -= tables_.take(held->first).bytes;
+  }
   freed_[kind] = time;
 
-  const auto is_gone = [&](const TableId& id) { return !tables_.contains(id); };
+  const auto is_gone = [&](const TableId& id) { return tables_.find(id) == nullptr; };
   if (by_age_.size() > 2 * tables_.size()) std::erase_if(by_age_, is_gone);
   if (changed_.size() > 2 * tables_.size()) std::erase_if(changed_, is_gone);
 }
@@ -96,8 +96,8 @@ SealedChanges SealedTables::save() {
   SealedChanges changes;
   std::ranges::sort(changed_);
   for (const TableId& id : std::exchange(changed_, {})) {
-    const auto held = tables_.find(id);
-    if (held == tables_.end()) continue;
+    Entry* const held = tables_.find(id);
+    if (held == nullptr) continue;
     changes.merged.push_back({id, held->second.table.width(), held->second.table.save(true)});
   }
   for (const auto& [kind, time] : std::exchange(freed_, {}))
@@ -108,15 +108,14 @@ SealedChanges SealedTables::save() {
 
 void SealedTables::shrink_to(size_t bytes, int64_t saves_in_flight) {
   for (size_t left = by_age_.size(); left > 0 && bytes_ > bytes; --left) {
-    const auto held = tables_.find(by_age_.front());
+    Entry* const held = tables_.find(by_age_.front());
     by_age_.pop_front();
-    if (held == tables_.end()) continue;
+    if (held == nullptr) continue;
     if (held->second.needs_save > saves_ - saves_in_flight) {
       by_age_.push_back(held->first);
     } else {
       if (!may_be_archived(held->first)) last_only_in_archive_[held->first.kind] = held->first.time;
-      bytes_ -= held->second.bytes;
-      tables_.erase(held);
+      bytes_ -= tables_.take(held->first).bytes;
     }
   }
 }

@@ -6,6 +6,7 @@
 
 #include "engine/state/saved_state.hpp"
 #include "engine/state/state_table.hpp"
+#include "engine/state/table_map.hpp"
 
 namespace wmark {
 
@@ -22,18 +23,19 @@ class SealedTables {
   [[nodiscard]] ConstCells read(const TableId& id, const Key& key, size_t width);
   [[nodiscard]] Cells change(const TableId& id, const Key& key, ConstCells fresh);
 
-  // The same for tables of texts. A text stays where it is until it is changed or a row is added to
-  // its table.
+  // The same for tables of texts. A text stays where it is until one in its table grows.
   [[nodiscard]] std::string_view read_text(const TableId& id, const Key& key);
   template <typename Change>
   void change_text(const TableId& id, const Key& key, Change change) {
     const auto [held, row] = row_to_change(id, key, {});
-    held->table.change_text(row, change);
+    change(held->table.change_text(row));
     recount(*held);
   }
 
-  void prefetch(const TableId& id, const Key& key) const {
-    if (const auto held = tables_.find(id); held != tables_.end()) held->second.table.prefetch(key);
+  // For prefetching: the part of a table that is in memory, or null.
+  [[nodiscard]] const StateTable* peek(const TableId& id) {
+    const Entry* const entry = tables_.find(id);
+    return entry != nullptr ? &entry->second.table : nullptr;
   }
 
   // Forgets the tables of this kind up to this time.
@@ -52,18 +54,18 @@ class SealedTables {
     int64_t needs_save = 0;  // The number of the save that holds, or will hold, its last change.
     size_t bytes = 0;
   };
-  using Tables = std::map<TableId, Held>;
+  using Entry = TableMap<Held>::Entry;
 
-  Tables::iterator hold(const TableId& id, StateTable table, bool is_whole);
-  StateTable::Index locate(Tables::iterator& held, const TableId& id, const Key& key, size_t width);
+  Entry* hold(const TableId& id, StateTable table, bool is_whole);
+  StateTable::Index locate(Entry*& held, const TableId& id, const Key& key, size_t width);
   std::pair<Held*, StateTable::Index> row_to_change(const TableId& id, const Key& key,
                                                     ConstCells fresh);
   [[nodiscard]] bool may_be_archived(const TableId& id);
-  void note_change(Tables::iterator held);
+  void note_change(Entry* held);
   void recount(Held& held);
 
   Archive* archive_ = nullptr;
-  Tables tables_;
+  TableMap<Held> tables_;
   std::deque<TableId> by_age_;
   std::map<TableId::Kind, Time> freed_;
   std::map<TableId::Kind, Time> last_only_in_archive_;  // Later tables are in memory, if anywhere.

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/decimal.hpp"
-#include "core/key.hpp"
-#include "core/large_allocator.hpp"
-#include "core/prefetch.hpp"
+#include "engine/state/key_table.hpp"
+#include "engine/state/text_column.hpp"
 
 namespace wmark {
 
@@ -19,56 +17,68 @@ using ConstCells = std::span<const Decimal>;
 
 // Maps keys to rows of numbers, all of one width, and knows which rows have not been saved. All of
 // a job's state, but for a few counters, is in such tables. Cells move when a row is added.
+//
+// One window tends to have the groups of the last, so tables can share their keys, with the index
+// and the order of those. A table copies shared keys before it adds one.
 class StateTable {
  public:
-  using Index = uint32_t;
-  static constexpr Index kAbsent = ~Index{0};
+  using Index = KeyTable::Index;
+  using SharedKeys = std::shared_ptr<KeyTable>;
+  static constexpr Index kAbsent = KeyTable::kAbsent;
 
   static constexpr size_t kHoldsTexts = 0;  // As a width: each row is a text, and not numbers.
 
-  explicit StateTable(size_t width) : width_(width) {}
+  explicit StateTable(size_t width) : width_(width), keys_(std::make_shared<KeyTable>()) {}
+  // Has a fresh row for each of the keys.
+  StateTable(SharedKeys keys, ConstCells fresh);
+  // The same for a table that will outlive `other`, and so answers for the keys' memory.
+  [[nodiscard]] static StateTable succeeding(StateTable& other, ConstCells fresh);
 
+  [[nodiscard]] const SharedKeys& keys() const { return keys_; }
   [[nodiscard]] size_t width() const { return width_; }
-  [[nodiscard]] Index size() const { return static_cast<Index>(keys_.size()); }
-  [[nodiscard]] const Key& key(Index row) const { return keys_[row]; }
-  [[nodiscard]] ConstCells read(Index row) const { return {cells_.data() + row * width_, width_}; }
+  [[nodiscard]] Index size() const { return keys_->size(); }
+  [[nodiscard]] const Key& key(Index row) const { return keys_->key(row); }
+  [[nodiscard]] ConstCells read(Index row) const { return {cells_.begin() + row * width_, width_}; }
   [[nodiscard, gnu::always_inline]] Cells change(Index row) {
     if (row < saved_rows_) note_change(row);
-    return {cells_.data() + row * width_, width_};
+    return {cells_.begin() + row * width_, width_};
   }
 
-  [[nodiscard]] std::string_view read_text(Index row) const { return texts_[row]; }
-  template <typename Change>
-  void change_text(Index row, Change change) {
+  [[nodiscard]] std::string_view read_text(Index row) const { return texts_.read(row); }
+  [[nodiscard]] TextCell change_text(Index row) {
     if (row < saved_rows_) note_change(row);
-    text_bytes_ -= texts_[row].size();
-    change(texts_[row]);
-    text_bytes_ += texts_[row].size();
+    return {texts_, row};
   }
 
-  [[nodiscard]] Index find(const Key& key) const;
-
-  [[gnu::flatten]] Index find_or_add(const Key& key, ConstCells fresh) {
-    if (const auto known = index_.find(key); known != index_.end()) return known->second.row;
-    return find_sorted_or_add(key, fresh);
+  [[nodiscard, gnu::always_inline]] Index find(const Key& key) const { return keys_->find(key); }
+  [[gnu::always_inline]] Index find_or_add(const Key& key, ConstCells fresh) {
+    const Index row = find(key);
+    return row != kAbsent ? row : add(key, fresh);
   }
 
-  // A number that the caller may keep beside a key that has been added, to spare itself a second
-  // wait for memory in reading the cells. It starts at zero and is not saved. Null for other keys.
-  [[nodiscard, gnu::flatten]] uint32_t* note_for(const Key& key) {
-    const auto known = index_.find(key);
-    return known != index_.end() ? &known->second.note : nullptr;
+  // See KeyTable.
+  [[gnu::always_inline]] void look_ahead(std::span<const Key> keys, size_t at) const {
+    if (const Index row = keys_->look_ahead(keys, at); row != kAbsent) prefetch_row(row);
+  }
+  [[gnu::always_inline]] void prefetch_likely_row(const Key& key) const {
+    if (const Index row = keys_->prefetch_likely_row(key); row != kAbsent) prefetch_row(row);
+  }
+  [[gnu::always_inline]] void prefetch_row(Index row) const {
+    if (width_ == kHoldsTexts) {
+      texts_.prefetch(row);
+    } else {
+      __builtin_prefetch(read(row).data());
+      __builtin_prefetch(&read(row).back());
+    }
   }
 
-  // Rows that are added this way, before any other and in key order, need no index.
-  void append_in_order(const Key& key, ConstCells cells);
+  // Calls `visit(row)`, which may not add one.
+  template <typename Visit>
+  void for_each_in_key_order(Visit visit) {
+    for_each_of(keys_->in_key_order(), visit);
+  }
 
-  void reserve(size_t rows, bool in_order = false);
-  void prefetch(const Key& key) const { prefetch_in(index_, key); }
-
-  // Sorts only the rows that were added since the last call.
-  [[nodiscard]] std::span<const Index> in_key_order();
-
+  void reserve(size_t rows);
   [[nodiscard]] size_t bytes() const;
 
   // Saved rows are pairs of texts: the key, and the cells.
@@ -79,30 +89,28 @@ class StateTable {
   Index load_row(const Key& key, std::string_view saved_cells);
 
  private:
-  struct Entry {
-    Index row = 0;
-    uint32_t note = 0;
-  };
+  template <typename Visit>
+  void for_each_of(std::span<const Index> rows, Visit visit) const {
+    constexpr size_t kLookAhead = 12;
+    for (size_t at = 0; at < rows.size(); ++at) {
+      if (at + kLookAhead < rows.size()) {
+        __builtin_prefetch(&key(rows[at + kLookAhead]));
+        prefetch_row(rows[at + kLookAhead]);
+      }
+      visit(rows[at]);
+    }
+  }
 
-  [[gnu::noinline]] Index find_sorted_or_add(const Key& key, ConstCells fresh);
-  [[nodiscard]] Index find_sorted(const Key& key) const;
+  [[gnu::noinline]] Index add(const Key& key, ConstCells fresh);
   void note_change(Index row);
   void mark_saved();
-  void sort_by_key(std::span<Index> rows) const;
 
   size_t width_;
-  std::vector<Key, LargeAllocator<Key>> keys_;
-  std::vector<Decimal, LargeAllocator<Decimal>> cells_;
-  std::vector<std::string> texts_;
-  size_t text_bytes_ = 0;
-  Index sorted_rows_ = 0;  // These come first, and are not in `index_`.
-  absl::flat_hash_map<Key, Entry, Key::Hash, std::equal_to<Key>,
-                      LargeAllocator<std::pair<const Key, Entry>>>
-      index_;
-  Arena long_keys_;
-  std::vector<Index> order_;
-
-  Index saved_rows_ = 0;  // These come first too. Of them, those in `changed_` are unsaved again.
+  SharedKeys keys_;
+  LargeVector<Decimal> cells_;
+  Index saved_rows_ = 0;     // These come first. Of them, those in `changed_` are unsaved again.
+  bool counts_keys_ = true;  // In its bytes.
+  TextColumn texts_;
   std::vector<Index> changed_;
   std::vector<bool> is_changed_;
 };

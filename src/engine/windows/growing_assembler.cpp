@@ -14,10 +14,7 @@ class GrowingAssembler : public Assembler {
     if (!slice || slice.id.time != window.end) return *total.table;
 
     StateTable arrived = tables_.take(slice.id);
-    if (!total) {
-      return tables_.get({TableId::Kind::total, slice.id.detail}, layout_.width()) =
-                 std::move(arrived);
-    }
+    if (!total) return tables_.add({TableId::Kind::total, slice.id.detail}, std::move(arrived));
     for (StateTable::Index row = 0; row < arrived.size(); ++row) {
       const auto into = total.table->find_or_add(arrived.key(row), layout_.empty());
       layout_.merge(total.table->change(into), arrived.read(row));

@@ -17,13 +17,12 @@ Restatements::Restatements(OperatorContext& context, const Windowing& windowing,
 }
 
 void Restatements::keep(Window window, StateTable& assembled) {
-  StateTable kept(never_sealed_.size());
-  kept.reserve(assembled.size(), true);
-  std::vector<Decimal> cells = never_sealed_;
-  for (const StateTable::Index row : assembled.in_key_order()) {
-    if (assembled.read(row)[CellLayout::kEvents] == Decimal()) continue;
-    std::ranges::copy(assembled.read(row), cells.begin());
-    kept.append_in_order(assembled.key(row), cells);
+  StateTable kept = StateTable::succeeding(assembled, never_sealed_);
+  for (StateTable::Index row = 0; row < assembled.size(); ++row) {
+    const ConstCells cells = assembled.read(row);
+    if (!CellLayout::has_events(cells)) continue;
+    Decimal* into = kept.change(row).data();
+    for (const Decimal cell : cells) *into++ = cell;
   }
   context_.sealed.adopt({TableId::Kind::window, window.end}, std::move(kept));
 }
@@ -47,7 +46,8 @@ void Restatements::publish() {
   while (const auto first = context_.open.first(TableId::Kind::corrected)) {
     StateTable gathered = context_.open.take(first.id);
     const Window window = windowing_.ending_at(first.id.time);
-    for (const StateTable::Index index : gathered.in_key_order()) {
+    prefetch_sealed(window.end, gathered);
+    gathered.for_each_in_key_order([&](StateTable::Index index) {
       const Cells cells = sealed_cells(window.end, gathered.key(index));
       layout_.values_of(cells, before_);
       layout_.merge(cells, gathered.read(index));
@@ -56,7 +56,16 @@ void Restatements::publish() {
       layout_.delta_of(before_, values_, delta_);
       context_.publish({RowKind::correction, window, gathered.key(index).text(),
                         cells.back().whole_part(), Cause::late, values_, delta_});
-    }
+    });
+  }
+}
+
+void Restatements::prefetch_sealed(Time window_end, const StateTable& gathered) {
+  constexpr StateTable::Index kMostInCache = 2048;
+  const StateTable* const sealed = context_.sealed.peek({TableId::Kind::window, window_end});
+  if (sealed == nullptr) return;
+  for (StateTable::Index index = 0; index < std::min(gathered.size(), kMostInCache); ++index) {
+    sealed->prefetch_likely_row(gathered.key(index));
   }
 }
 

@@ -28,25 +28,12 @@ EndRange joined(EndRange known, EndRange added) {
 }  // namespace
 
 EndRange Sightings::record(const Event& event, size_t distinct) {
-  constexpr size_t kLookAhead = 16;
   const std::vector<Key>& values = event.batch.keys[layout_.distincts()[distinct].column];
   const Key& value = values[event.row];
   if (value.ends_in_null()) return {};
   const Recent& recent = recent_[distinct];
-  if (recent.table != nullptr && event.row + kLookAhead < values.size()) {
-    recent.table->prefetch(values[event.row + kLookAhead]);
-  }
+  if (recent.table != nullptr) recent.table->look_ahead(values, event.row);
   const Time time = event.batch.event_time[event.row];
-  // Unless windows hop, a value that came earlier in the period is in all of the event's windows.
-  // The note is when it came, rounded up to about a second.
-  const bool is_usual =
-      event.generation == 0 && recent.period.holds(time) && !windowing_.is_hopping();
-  if (uint32_t* note = is_usual ? recent.table->note_for(value) : nullptr) {
-    const auto tick =
-        static_cast<uint32_t>(std::min<Time>((time - recent.period.start) >> 20, 1 << 30));
-    if (*note != 0 && *note <= tick) return {};
-    if (tick < 1 << 30) *note = tick + 1;
-  }
 
   EndRange fresh = event.windows;
   // No range of windows lies strictly inside another, so each cuts from one side.

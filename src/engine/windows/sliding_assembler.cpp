@@ -51,10 +51,11 @@ class SlidingAssembler : public Assembler {
       const StateTable slice =
           tables_.take({TableId::Kind::slice, inside_.top().second, inside_.top().first});
       for (StateTable::Index row = 0; row < slice.size(); ++row) {
+        if (layout_.is_empty(slice.read(row))) continue;
         const Cells cells = running_.change(running_.find_or_add(slice.key(row), layout_.empty()));
-        live_rows_ -= has_events(cells) ? 1 : 0;
+        live_rows_ -= CellLayout::has_events(cells) ? 1 : 0;
         layout_.subtract(cells, slice.read(row));
-        live_rows_ += has_events(cells) ? 1 : 0;
+        live_rows_ += CellLayout::has_events(cells) ? 1 : 0;
       }
     }
     if (running_.size() > 2 * live_rows_) drop_rows_without_events();
@@ -71,14 +72,13 @@ class SlidingAssembler : public Assembler {
   }
 
  private:
-  static bool has_events(ConstCells cells) { return cells[CellLayout::kEvents] != Decimal(); }
-
   // Those whose first window ends in this range.
   void enter_slices(Time from, Time through) {
     auto slice = tables_.first_from({TableId::Kind::slice, from, kNoTime});
     for (; slice && slice.id.time <= through; slice = tables_.after(slice.id)) {
       inside_.emplace(slice.id.detail, slice.id.time);
       for (StateTable::Index row = 0; row < slice.table->size(); ++row) {
+        if (layout_.is_empty(slice.table->read(row))) continue;
         enter_row(slice.table->key(row), slice.table->read(row), slice.id.detail);
       }
     }
@@ -87,7 +87,7 @@ class SlidingAssembler : public Assembler {
   void enter_row(const Key& group, ConstCells arriving, Time last_end) {
     const StateTable::Index row = running_.find_or_add(group, layout_.empty());
     const Cells cells = running_.change(row);
-    live_rows_ += !has_events(cells) && has_events(arriving) ? 1 : 0;
+    live_rows_ += !CellLayout::has_events(cells) && CellLayout::has_events(arriving) ? 1 : 0;
     layout_.merge(cells, arriving);
     const auto& extremes = layout_.extremes();
     successors_.resize(running_.size() * extremes.size());
@@ -102,7 +102,7 @@ class SlidingAssembler : public Assembler {
     std::vector<Successors> successors;
     const size_t per_row = layout_.extremes().size();
     for (StateTable::Index row = 0; row < running_.size(); ++row) {
-      if (!has_events(running_.read(row))) continue;
+      if (!CellLayout::has_events(running_.read(row))) continue;
       live.find_or_add(running_.key(row), running_.read(row));
       for (size_t index = 0; index < per_row; ++index) {
         successors.push_back(std::move(successors_[row * per_row + index]));

@@ -41,16 +41,36 @@ StateTable& WindowOperator::slice_table(EndRange windows) {
   return context_.open.get({TableId::Kind::slice, windows.first, windows.last}, layout_.width());
 }
 
+StateTable& WindowOperator::begin_slice(EndRange windows) {
+  const TableId id{TableId::Kind::slice, windows.first, windows.last};
+  if (context_.open.find(id) == nullptr) {
+    if (usual_groups_) {
+      context_.open.add(id, StateTable(std::move(usual_groups_), layout_.empty()));
+    } else {
+      context_.open.get(id, layout_.width()).reserve(std::exchange(expected_groups_, 0));
+    }
+  }
+  return slice_table(windows);
+}
+
+// The next slice to begin is likely to be like this one, the last to be completed.
+void WindowOperator::learn_from(const StateTable& slice) {
+  expected_groups_ = 0;
+  for (StateTable::Index row = 0; row < slice.size(); ++row) {
+    expected_groups_ += CellLayout::has_events(slice.read(row)) ? 1 : 0;
+  }
+  usual_groups_ = expected_groups_ * 3 >= size_t{slice.size()} * 2 ? slice.keys() : nullptr;
+}
+
 Verdict WindowOperator::add(const Batch& batch, size_t row) {
   CachedSlice& slice = cached_slice_for(batch.event_time[row]);
   if (context_.watermark.has_sealed(slice.windows.first))
     return add_late(batch, row, slice.windows);
   if (slice.table == nullptr) [[unlikely]] {
-    slice.table = &slice_table(slice.windows);
-    // The slice that follows a seal is likely to be as large as the one that sealed.
-    slice.table->reserve(std::exchange(expected_groups_, 0));
+    slice.table = &begin_slice(slice.windows);
   }
   const Key& group = batch.keys[0][row];
+  slice.table->look_ahead(batch.keys[0], row);
   const Cells cells = slice.table->change(slice.table->find_or_add(group, layout_.empty()));
   layout_.add(cells, batch, row);
   for (size_t distinct = 0; distinct < layout_.distincts().size(); ++distinct) {
@@ -170,10 +190,11 @@ void WindowOperator::seal() {
   while (next_window_end_ != kNever && context_.watermark.has_sealed(next_window_end_)) {
     publish_corrections();
     const Window window = windowing_.ending_at(next_window_end_);
+    const auto slice = context_.open.first_from({TableId::Kind::slice, window.end, kNoTime});
+    if (slice && slice.id.time == window.end) learn_from(*slice.table);
     StateTable& assembled = assembler_->assemble(window);
     publish_seals(window, assembled);
     if (keeps_cells_of(window)) restatements_.keep(window, assembled);
-    expected_groups_ = windowing_.is_cumulative() || windowing_.is_hopping() ? 0 : assembled.size();
     plan_next_seal(assembler_->move_on(window, windowing_.first_after(window.end)), window.end);
   }
   sightings_.retire_periods();
@@ -183,11 +204,12 @@ void WindowOperator::seal() {
 
 void WindowOperator::publish_seals(Window window, StateTable& assembled) {
   Row row{.window = window, .values = values_};
-  for (const StateTable::Index index : assembled.in_key_order()) {
+  assembled.for_each_in_key_order([&](StateTable::Index index) {
+    if (!CellLayout::has_events(assembled.read(index))) return;
     layout_.values_of(assembled.read(index), values_);
     row.group = assembled.key(index).text();
-    if (values_[CellLayout::kEvents] != Decimal()) context_.publish(row);
-  }
+    context_.publish(row);
+  });
 }
 
 void WindowOperator::plan_next_seal(bool carries_on, Time sealed_through) {

@@ -51,6 +51,8 @@ class WindowOperator : public Operator {
 
   CachedSlice& cached_slice_for(Time time);
   StateTable& slice_table(EndRange windows);
+  [[gnu::noinline]] StateTable& begin_slice(EndRange windows);
+  void learn_from(const StateTable& slice);
   void add_distinct(const Key& group, size_t cell, EndRange fresh, Time last_end);
   [[gnu::noinline]] Verdict add_late(const Batch& batch, size_t row, EndRange windows);
   [[nodiscard]] bool was_backfilled(const Batch& batch, size_t row, Window window);
@@ -77,6 +79,8 @@ class WindowOperator : public Operator {
   Time cache_phase_ = kNoTime;
 
   Time next_window_end_ = kNever;  // Of the next window that has rows.
+  // For one new slice: the groups to begin with if most of them came last time, or else how many.
+  StateTable::SharedKeys usual_groups_;
   size_t expected_groups_ = 0;
   std::vector<Decimal> values_;
   // For the event in hand: what `Sightings::record` said, for each generation asked about.

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/key.hpp"
+#include "core/large_memory.hpp"
+
+namespace wmark {
+
+// Finds the rows of a list by the hashes of their keys, which the list holds.
+//
+// Abseil's table would hold the keys a second time, and wait for memory twice where linear probing
+// waits once. Part of the hash stands beside each row, so neither a miss nor growing reads a key.
+class HashIndex {
+ public:
+  using Row = uint32_t;
+  static constexpr Row kAbsent = ~Row{0};
+
+  HashIndex() { resize(16); }
+
+  [[nodiscard, gnu::always_inline]] static uint32_t hash_of(const Key& key) {
+    return static_cast<uint32_t>(Key::Hash{}(key));
+  }
+
+  // A row with this hash for which `matches(row)`.
+  template <typename Matches>
+  [[nodiscard, gnu::always_inline]] Row find(uint32_t hash, Matches matches) const {
+    for (size_t at = home_of(hash);; at = after(at)) {
+      const Place place = places_[at];
+      if (place.row == kAbsent || (place.hash == hash && matches(place.row))) return place.row;
+    }
+  }
+
+  // Rows are numbered in the order in which they are added.
+  void add(uint32_t hash) {
+    if (rows_ >= places_.size() / 8 * 5) grow();
+    put({hash, rows_++});
+  }
+
+  [[gnu::always_inline]] void prefetch(uint32_t hash) const {
+    __builtin_prefetch(&places_[home_of(hash)]);
+  }
+
+  void reserve(size_t rows);
+  [[nodiscard]] size_t bytes() const { return places_.bytes(); }
+
+ private:
+  struct Place {
+    uint32_t hash = 0;
+    Row row = kAbsent;
+  };
+
+  [[nodiscard]] size_t home_of(uint32_t hash) const { return hash * places_.size() >> 32; }
+  [[nodiscard]] size_t after(size_t at) const { return (at + 1) & (places_.size() - 1); }
+
+  void put(Place place) {
+    size_t at = home_of(place.hash);
+    while (places_[at].row != kAbsent) at = after(at);
+    places_[at] = place;
+  }
+  void grow();
+  void resize(size_t size);
+
+  LargeVector<Place> places_;
+  Row rows_ = 0;
+};
+
+}  // namespace wmark

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "core/decimal.hpp"
+#include "core/digits.hpp"
+#include "core/text.hpp"
+
+namespace wmark {
+
+// A text that is written again and again. It is padded, so that copying it needs no call.
+class Snippet {
+ public:
+  static constexpr size_t kChunk = 16;
+
+  Snippet() = default;
+  explicit Snippet(std::string text) : size_(text.size()), padded_(std::move(text)) {
+    padded_.resize(size_ + kChunk);
+  }
+
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] const char* data() const { return padded_.data(); }
+
+ private:
+  size_t size_ = 0;
+  std::string padded_ = std::string(kChunk, '\0');
+};
+
+// Puts a line together in room that is known to be ample: each piece may spoil up to kSlack bytes
+// past its end.
+struct Line {
+  static constexpr size_t kSlack = 64;
+
+  [[gnu::always_inline]] void put(std::string_view text) {
+    std::memcpy(end, text.data(), text.size());
+    end += text.size();
+  }
+  [[gnu::always_inline]] void put(const Snippet& snippet) {
+    const char* const from = snippet.data();
+    const size_t size = snippet.size();
+    for (size_t at = 0; at < size; at += Snippet::kChunk) {
+      std::memcpy(end + at, from + at, Snippet::kChunk);
+    }
+    end += size;
+  }
+  [[gnu::always_inline]] void put(Decimal value) { end = value.write(end); }
+  [[gnu::always_inline]] void put_count(int64_t count) {
+    end = write_digits(end, static_cast<uint64_t>(count));
+  }
+  [[gnu::always_inline]] void put_json_string(std::string_view text) {
+    end = write_json_string(end, text);
+  }
+
+  char* end = nullptr;
+};
+
+}  // namespace wmark
