@@ -1,10 +1,12 @@
 #include "input/formats/json_format.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "core/text.hpp"
 #include "input/bytes/byte_source.hpp"
 #include "input/formats/json_splitter.hpp"
+#include "input/formats/scan.hpp"
 
 namespace wmark {
 namespace {
@@ -61,7 +63,9 @@ class ArraySplitter : public Splitter {
     uint32_t lines = 0;
 
     uint32_t up_to(size_t offset) {
-      for (; counted < offset; ++counted) lines += text[counted] == kFormerLineBreak ? 1 : 0;
+      const size_t from = std::exchange(counted, offset);
+      lines +=
+          static_cast<uint32_t>(count_byte(text.substr(from, offset - from), kFormerLineBreak));
       return lines;
     }
   };
@@ -78,6 +82,8 @@ class JsonArrayFormat : public Format {
   size_t find_last_record_end(std::span<char> text, size_t from) override {
     size_t end = 0;
     for (size_t at = from; at < text.size() && fault_ == nullptr; ++at) {
+      if (depth_ > 1 && !escaped_)
+        at = skip_plain_json({text.data(), text.size() - 1}, at, in_string_);
       char& c = text[at];
       if (in_string_) {
         pass_in_string(c);

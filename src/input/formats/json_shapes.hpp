@@ -29,10 +29,10 @@ class JsonShapes {
   // False for a while after shapes have failed to pay.
   [[nodiscard]] bool are_worth_trying();
 
-  // Makes each line of the batch's text a row. Returns false if some line is not a record, or too
-  // many are unlike the rest; the parser must then take the whole text.
-  bool split(std::span<const uint32_t> line_starts, const Parser& parse, Batch& batch,
-             CellTable& cells);
+  // Scans the batch's text, and makes each line a row. Strings keep their escapes, and the encoding
+  // is not checked. Returns false if some line is not a record, or too many are unlike the rest;
+  // the parser must then take the whole text.
+  bool split(LineScan& scan, const Parser& parse, Batch& batch, CellTable& cells);
 
  private:
   struct Shape {
@@ -41,13 +41,15 @@ class JsonShapes {
     std::vector<size_t> absent_fields;
     uint32_t leading_space = 0;
     uint32_t trailing_space = 0;  // With the line break.
+    size_t tried = 0;             // Lines of this block.
+    size_t matched = 0;
   };
 
   static Shape shape_of(std::string_view line, const std::vector<JsonValue>& values, size_t fields);
-  bool split_lines(std::span<const uint32_t> line_starts, const Parser& parse, Batch& batch,
-                   CellTable& cells);
-  size_t take_matches(const Shape& shape, std::span<const uint32_t> line_starts, Batch& batch,
-                      CellTable& cells);
+  void match_known_shapes(LineScan& scan, Batch& batch, CellTable& cells);
+  bool parse_the_rest(const LineScan& scan, const Parser& parse, Batch& batch, CellTable& cells);
+  void take_matches(Shape& shape, size_t first_unmatched, ShapeWalk walk, const LineScan& scan,
+                    Batch& batch, CellTable& cells);
 
   std::vector<Shape> shapes_;
   std::vector<uint32_t> unmatched_;  // Line numbers.

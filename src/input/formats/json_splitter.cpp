@@ -111,14 +111,17 @@ class JsonSplitter : public Splitter {
 
   uint32_t split(Batch& batch, CellTable& cells) override {
     const std::string_view text = batch.text;
-    const bool is_ascii = find_line_starts(text, line_starts_);
-    const auto lines = static_cast<uint32_t>(line_starts_.size() - 1);
+    scan_ = {.starts = std::move(scan_.starts)};
+    scan_.starts.assign(1, 0);
     const auto parse_line =
         std::bind_front(&JsonSplitter::parse_line, this, std::ref(batch), std::ref(cells));
-    if (shapes_.are_worth_trying() && (is_ascii || is_utf8(text)) &&
-        shapes_.split(line_starts_, parse_line, batch, cells)) {
-      return lines;
+    if (shapes_.are_worth_trying() && shapes_.split(scan_, parse_line, batch, cells) &&
+        (scan_.is_ascii || is_utf8(text))) {
+      if (scan_.has_backslash) unescape_cells(batch, cells);
+      return static_cast<uint32_t>(scan_.lines());
     }
+    scan_lines(text, text.size(), scan_);
+    const auto lines = static_cast<uint32_t>(scan_.lines());
     // An object that spans lines hides a line break, so the counts would differ.
     const bool ends_line = text.ends_with('\n');
     rows_ = 0;
@@ -131,8 +134,9 @@ class JsonSplitter : public Splitter {
 
   std::vector<std::string> field_names(std::string_view record) override {
     std::vector<std::string> names;
+    simdjson::dom::parser parser;
     simdjson::dom::object object;
-    if (values_.parse(record.data(), record.size()).get(object) == simdjson::SUCCESS) {
+    if (parser.parse(record.data(), record.size()).get(object) == simdjson::SUCCESS) {
       add_field_names(object, "", names);
     }
     return names;
@@ -145,10 +149,25 @@ class JsonSplitter : public Splitter {
 
   // Valid until the next call.
   std::optional<std::string_view> unescape(std::string_view quoted) {
+    if (unescaped_.size() < quoted.size() + simdjson::SIMDJSON_PADDING) {
+      unescaped_.resize(2 * quoted.size() + simdjson::SIMDJSON_PADDING);
+      if (unescaper_.allocate(0) != simdjson::SUCCESS) throw std::bad_alloc();
+    }
+    uint8_t* into = unescaped_.data();
+    const simdjson::ondemand::raw_json_string raw(reinterpret_cast<const uint8_t*>(&quoted[1]));
     std::string_view text;
-    if (values_.parse(quoted.data(), quoted.size(), false).get(text) != simdjson::SUCCESS)
-      return {};
+    if (unescaper_.unescape(raw, into).get(text) != simdjson::SUCCESS) return {};
     return text;
+  }
+
+  void unescape_cells(Batch& batch, CellTable& cells) {
+    for (size_t field = 0; field < cells.fields(); ++field) {
+      for (Cell& cell : std::span(cells.column(field), batch.records.size())) {
+        if (cell.kind != Cell::Kind::text || cell.text().find('\\') == std::string_view::npos)
+          continue;
+        cell = escaped_cell({cell.data - 1, cell.size + size_t{2}}, batch.arena);
+      }
+    }
   }
 
   // simdjson's first stage checks the encoding and finds where each piece of JSON begins.
@@ -281,10 +300,11 @@ class JsonSplitter : public Splitter {
   }
 
   simdjson::dom::parser indexer_;
-  simdjson::dom::parser values_;
+  simdjson::ondemand::parser unescaper_;
+  std::vector<uint8_t> unescaped_;
   JsonPaths paths_;
   JsonShapes shapes_;
-  std::vector<uint32_t> line_starts_;
+  LineScan scan_;
   size_t rows_ = 0;  // The row that the next object becomes.
   bool has_escapes_ = false;
   std::string problem_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -45,66 +46,56 @@ HWY_INLINE uint64_t find_in_chunk(const char* chunk, char byte) {
                                 HWY_ATTR { return hn::Eq(load(chunk + at), repeat(byte)); });
 }
 
-template <typename Vector>
-HWY_INLINE auto is_between(Vector bytes, int least, int most) {
-  // Moves the range to the bottom of the signed bytes, where one comparison will do.
-  return hn::Lt(hn::Add(bytes, repeat(0x80 - least)), repeat(0x80 + most - least + 1));
+// How many bytes in a row, of `Width`, may stand at the step's places.
+template <size_t Width>
+HWY_INLINE uint32_t count_fitting(const char* bytes, const ShapeStep& step) {
+  const uint64_t fitting = bits_where<Width>([&](size_t at) HWY_ATTR {
+    const auto flipped = hn::Xor(load(bytes + at), load(&step.flip[at]));
+    const auto is_in = [&](const ShapeStep::Range& range) HWY_ATTR {
+      return hn::Lt(hn::Add(flipped, load(&range.shift[at])), load(&range.limit[at]));
+    };
+    return hn::Or(is_in(step.ranges[0]), is_in(step.ranges[1]));
+  });
+  return static_cast<uint32_t>(std::countr_one(fitting));
 }
 
-// The number of bytes that continue a value, up to kHalfChunk.
-template <ShapeStep::Value Kind>
-HWY_INLINE uint32_t value_bytes(const char* value) {
-  const auto ends = static_cast<uint32_t>(bits_where<kHalfChunk>([=](size_t at) HWY_ATTR {
-    const auto bytes = load(value + at);
-    if constexpr (Kind != ShapeStep::Value::literal) {
-      // The flipped bit puts the quote next to the control characters.
-      const auto is_quote_or_control = is_between(hn::Xor(bytes, repeat(2)), 0, '"' ^ 2);
-      return hn::Or(is_quote_or_control, hn::Eq(bytes, repeat('\\')));
-    } else {
-      return hn::Not(hn::Or(is_between(bytes, '-', '9'), is_between(bytes, 'a', 'z')));
-    }
-  }));
-  return static_cast<uint32_t>(std::countr_zero(ends));
-}
-
-template <ShapeStep::Value Kind>
-HWY_INLINE uint32_t long_value_length(const char* value) {
-  uint32_t length = 0;
+// Goes on within a value that is long or has escapes. Its line break will stop it at the latest.
+HWY_INLINE uint32_t end_of_value(const char* here, uint32_t length, const ShapeStep& step) {
+  static const ShapeStep kString("", ShapeStep::Value::string, 0);
+  static const ShapeStep kLiteral("", ShapeStep::Value::literal, 0);
+  const bool is_string = step.value == ShapeStep::Value::string;
   for (;;) {
-    const uint32_t more = value_bytes<Kind>(value + length);
+    const uint32_t more = count_fitting<kHalfChunk>(here + length, is_string ? kString : kLiteral);
     length += more;
     if (more == kHalfChunk) continue;
-    const bool is_escape = value[length] == '\\' && static_cast<uint8_t>(value[length + 1]) >= ' ';
-    if (Kind != ShapeStep::Value::unread_string || !is_escape) return length;
+    const bool is_escape = here[length] == '\\' && static_cast<uint8_t>(here[length + 1]) >= ' ';
+    if (!is_string || !is_escape) return length;
     length += 2;
   }
 }
 
 // Lines do not depend on one another, so the processor works on several at once.
-template <ShapeStep::Value Kind>
-void take_step_of_kind(std::string_view text, ShapeStep step, std::span<const uint32_t> from,
-                       uint32_t* to) {
-  const auto unmatched = static_cast<uint32_t>(text.size()) - 1;
-  const auto fixed_bits = static_cast<uint32_t>((uint64_t{1} << step.size) - 1);
-#pragma GCC unroll 2
+template <size_t Width, bool MayHaveEscapes>
+void take_step_with(ShapeWalk& walk, const ShapeStep& step, std::span<const uint32_t> from,
+                    uint32_t* HWY_RESTRICT to) {
+  const ShapeStep own = step;  // So that it can stay in registers.
+  const char* const text = walk.text.data();
+  const auto unmatched = static_cast<uint32_t>(walk.text.size()) - 1;
+  const uint32_t least = step.size + (step.value == ShapeStep::Value::literal ? 1 : 0);
+  const size_t stride = walk.prefetch_stride;
+  const char* prefetched = std::exchange(walk.prefetched, walk.prefetched + stride * from.size());
+#pragma GCC unroll 4
   for (const uint32_t offset : from) {
-    const char* const here = text.data() + offset;
-    const auto equal = static_cast<uint32_t>(bits_where<kHalfChunk>(
-        [&](size_t at) HWY_ATTR { return hn::Eq(load(here + at), load(step.bytes.data() + at)); }));
-    uint32_t faults = ~equal & fixed_bits;
-    uint32_t length = 0;
-    if constexpr (Kind != ShapeStep::Value::none) {
-      length = value_bytes<Kind>(here + step.size);
-      const uint32_t least = Kind == ShapeStep::Value::literal ? 1 : 0;
-      if (Kind == ShapeStep::Value::unread_string || length - least >= kHalfChunk - least)
-          [[unlikely]] {
-        // Only a value that begins within its line is sure to end there.
-        if (faults == 0) length = long_value_length<Kind>(here + step.size);
-        faults |= length < least ? 1 : 0;
-      }
+    __builtin_prefetch(prefetched);
+    prefetched += stride;
+    const char* const here = text + offset;
+    uint32_t length = count_fitting<Width>(here, own);
+    if (length == Width || (MayHaveEscapes && here[length] == '\\' && length >= least))
+        [[unlikely]] {
+      length = end_of_value(here, length, step);
     }
-    const uint32_t end = offset + step.size + length;
-    *to++ = faults == 0 ? end : unmatched;
+    const uint32_t end = offset + length;
+    *to++ = length >= least ? end : unmatched;
   }
 }
 
@@ -191,16 +182,17 @@ size_t count_byte(std::string_view text, char byte) {
   return count;
 }
 
-bool find_line_starts(std::string_view text, std::vector<uint32_t>& starts) {
-  constexpr size_t kPiece = 4096;
+void scan_lines(std::string_view text, size_t lines, LineScan& scan) {
+  constexpr size_t kPiece = 2048;
   std::array<uint32_t, kPiece + 1> found;  // NOLINT(*-member-init): written before it is read
   auto any = repeat(0);
-  starts.assign(1, 0);
-  for (size_t piece = 0; piece < text.size(); piece += kPiece) {
+  auto backslashes = hn::FirstN(kTag, 0);
+  while (scan.lines() < lines && scan.scanned < text.size()) {
     uint32_t* out = found.data();
     const auto visit = [&](const char* chunk, size_t offset, size_t) HWY_ATTR {
       uint64_t bits = bits_where<kChunk>([&](size_t at) HWY_ATTR {
         any = hn::Or(any, load(chunk + at));
+        backslashes = hn::Or(backslashes, hn::Eq(load(chunk + at), repeat('\\')));
         return hn::Eq(load(chunk + at), repeat('\n'));
       });
       // Whether a chunk has a line break cannot be predicted, so one is always written.
@@ -210,21 +202,44 @@ bool find_line_starts(std::string_view text, std::vector<uint32_t>& starts) {
         bits &= bits - 1;
       } while (bits != 0);
     };
-    for_each_chunk(text.substr(0, piece + kPiece), piece, visit);
-    starts.insert(starts.end(), found.data(), out);
+    const size_t from = std::exchange(scan.scanned, std::min(scan.scanned + kPiece, text.size()));
+    for_each_chunk(text.substr(0, scan.scanned), from, visit);
+    scan.starts.insert(scan.starts.end(), found.data(), out);
   }
-  return hn::AllFalse(kTag, hn::Lt(any, repeat(0)));
+  scan.is_ascii &= hn::AllFalse(kTag, hn::Lt(any, repeat(0)));
+  scan.has_backslash |= !hn::AllFalse(kTag, backslashes);
 }
 
-void take_step(std::string_view text, const ShapeStep& step, std::span<const uint32_t> from,
+void take_step(ShapeWalk& walk, const ShapeStep& step, std::span<const uint32_t> from,
                uint32_t* to) {
-  using enum ShapeStep::Value;
-  switch (step.value) {
-    case none: take_step_of_kind<none>(text, step, from, to); break;
-    case string: take_step_of_kind<string>(text, step, from, to); break;
-    case unread_string: take_step_of_kind<unread_string>(text, step, from, to); break;
-    case literal: take_step_of_kind<literal>(text, step, from, to); break;
+  if (walk.has_backslash && step.value == ShapeStep::Value::string) {
+    (step.is_wide ? take_step_with<kChunk, true> : take_step_with<kHalfChunk, true>)(walk, step,
+                                                                                     from, to);
+  } else {
+    (step.is_wide ? take_step_with<kChunk, false> : take_step_with<kHalfChunk, false>)(walk, step,
+                                                                                       from, to);
   }
+}
+
+size_t skip_plain_json(std::string_view text, size_t from, bool& in_string) {
+  for (; from + kChunk <= text.size(); from += kChunk) {
+    const char* const chunk = text.data() + from;
+    const uint64_t quotes = find_in_chunk(chunk, '"');
+    const uint64_t inside = running_parity(quotes) ^ (in_string ? ~uint64_t{0} : 0);
+    const uint64_t brackets = bits_where<kChunk>([=](size_t at) HWY_ATTR {
+      const auto as_braces = hn::Or(load(chunk + at), repeat('{' - '['));
+      return hn::Or(hn::Eq(as_braces, repeat('{')), hn::Eq(as_braces, repeat('}')));
+    });
+    const uint64_t odd = bits_where<kChunk>([=](size_t at) HWY_ATTR {
+      const auto is_control = hn::Eq(hn::And(load(chunk + at), repeat(0xE0)), repeat(0));
+      return hn::Or(is_control, hn::Eq(load(chunk + at), repeat('\\')));
+    });
+    const uint64_t stops = (brackets & ~inside) | odd;
+    const int last = stops != 0 ? std::countr_zero(stops) : 63;
+    in_string = (inside >> last & 1) != 0;
+    if (stops != 0) return from + static_cast<size_t>(last);
+  }
+  return from;
 }
 
 [[gnu::flatten]] size_t find_last_csv_row_end(std::string_view text, size_t from,
@@ -304,13 +319,42 @@ namespace wmark {
 
 size_t count_byte(std::string_view text, char byte) { return WMARK_BEST(count_byte)(text, byte); }
 
-bool find_line_starts(std::string_view text, std::vector<uint32_t>& starts) {
-  return WMARK_BEST(find_line_starts)(text, starts);
+void scan_lines(std::string_view text, size_t lines, LineScan& scan) {
+  WMARK_BEST(scan_lines)(text, lines, scan);
 }
 
-void take_step(std::string_view text, const ShapeStep& step, std::span<const uint32_t> from,
+ShapeStep::ShapeStep(std::string_view fixed, Value kind, size_t usual_length)
+    : size(static_cast<uint32_t>(fixed.size())),
+      value(kind),
+      is_wide(size + (kind == Value::none ? 0 : usual_length + 3) >= kPlaces / 2) {
+  const auto allow = [&](size_t place, size_t range, int least, int most) {
+    ranges[range].shift[place] = static_cast<char>(0x80 - least);
+    ranges[range].limit[place] = static_cast<char>(0x80 + most - least + 1);
+  };
+  for (size_t place = 0; place < kPlaces; ++place) {
+    allow(place, 0, 1, 0);
+    allow(place, 1, 1, 0);
+    if (place < size) {
+      flip[place] = fixed[place];
+      allow(place, 0, 0, 0);
+    } else if (kind == Value::string) {
+      flip[place] = 2;  // This puts the quote next to the control characters.
+      allow(place, 0, ('"' ^ 2) + 1, ('\\' ^ 2) - 1);
+      allow(place, 1, ('\\' ^ 2) + 1, 0xFF);
+    } else if (kind == Value::literal) {
+      allow(place, 0, '-', '9');
+      allow(place, 1, 'a', 'z');
+    }
+  }
+}
+
+void take_step(ShapeWalk& walk, const ShapeStep& step, std::span<const uint32_t> from,
                uint32_t* to) {
-  WMARK_BEST(take_step)(text, step, from, to);
+  WMARK_BEST(take_step)(walk, step, from, to);
+}
+
+size_t skip_plain_json(std::string_view text, size_t from, bool& in_string) {
+  return WMARK_BEST(skip_plain_json)(text, from, in_string);
 }
 
 size_t find_last_csv_row_end(std::string_view text, size_t from, CsvDialect dialect,

@@ -11,28 +11,63 @@ namespace wmark {
 
 [[nodiscard]] size_t count_byte(std::string_view text, char byte);
 
-// Sets `starts` to 0 and the offset after each line break. Returns whether the text is all ASCII.
-bool find_line_starts(std::string_view text, std::vector<uint32_t>& starts);
+// What is known of the lines of a text, as far as it has been scanned.
+struct LineScan {
+  std::vector<uint32_t> starts{0};  // 0, and the offset after each line break.
+  size_t scanned = 0;
+  bool is_ascii = true;
+  bool has_backslash = false;
 
-// Some fixed bytes of a JSON line, and the value that follows them.
+  [[nodiscard]] size_t lines() const { return starts.size() - 1; }
+};
+
+// Goes on until it has found at least `lines` in all, or the text ends.
+void scan_lines(std::string_view text, size_t lines, LineScan& scan);
+
+// Some fixed bytes of a JSON line, and the value that follows them. Each place has two ranges of
+// bytes that may stand there, so one test finds both a mismatch and the value's end.
 struct ShapeStep {
-  static constexpr size_t kMostBytes = 32;
+  static constexpr size_t kMostFixed = 40;
+  static constexpr size_t kPlaces = 64;
   enum class Value : uint8_t {
     none,
-    string,         // Any bytes but a quote, a backslash and control characters.
-    unread_string,  // The same, and escapes.
-    literal,        // One or more digits, small letters, points and minus signs.
+    string,   // Any bytes but a quote and control characters, and escapes.
+    literal,  // One or more digits, small letters, points and minus signs.
+  };
+  // A byte is within if, once flipped and shifted, it is below the limit as a signed number.
+  struct Range {
+    std::array<char, kPlaces> shift{};
+    std::array<char, kPlaces> limit{};
   };
 
-  std::array<char, kMostBytes> bytes{};
-  uint32_t size = 0;
-  Value value = Value::none;
+  // `usual_length` is the value's, and decides only how many places are tested at once.
+  ShapeStep(std::string_view fixed, Value kind, size_t usual_length);
+
+  std::array<char, kPlaces> flip{};
+  std::array<Range, 2> ranges;
+  uint32_t size = 0;  // Of the fixed bytes.
+  Value value;
+  bool is_wide;
+};
+
+// Lines that are taken through a shape together.
+struct ShapeWalk {
+  std::string_view text;
+  bool has_backslash = false;
+  // Each step of each line loads a little of the text that comes next, which would otherwise be
+  // waited for with nothing to do.
+  const char* prefetched = nullptr;
+  size_t prefetch_stride = 0;
 };
 
 // For each offset in `from`, gives in `to` the offset past the step. Where the step does not match,
 // it gives that of the line break with which the text ends, and with which no step may begin.
-void take_step(std::string_view text, const ShapeStep& step, std::span<const uint32_t> from,
+void take_step(ShapeWalk& walk, const ShapeStep& step, std::span<const uint32_t> from,
                uint32_t* to);
+
+// In a JSON array: the offset of the next bracket outside strings, backslash or control character,
+// or one near the text's end. `in_string` moves along.
+[[nodiscard]] size_t skip_plain_json(std::string_view text, size_t from, bool& in_string);
 
 struct CsvDialect {
   char separator = ',';
