@@ -14,6 +14,7 @@ class ParquetFile:
         self._file = pa.OSFile(path)
         self._whole = pq.ParquetFile(self._file)
         self._names: list[str] = []
+        self._text_leaves: list[int] = []
 
     def empty(self) -> pa.RecordBatchReader:
         return pa.RecordBatchReader.from_batches(self._whole.schema_arrow, [])
@@ -22,15 +23,32 @@ class ParquetFile:
         """Return the number of pieces."""
         names = self._whole.schema_arrow.names
         self._names = [names[column] for column in columns]
+        self._text_leaves = [
+            number
+            for number, leaf in enumerate(self._whole.schema)
+            if leaf.physical_type == "BYTE_ARRAY" and leaf.path in self._names
+        ]
         return int(self._whole.num_row_groups)
 
     def read(self, piece: int) -> pa.Table:
         import pyarrow.parquet as pq
 
         own = pq.ParquetFile(
-            self._file, metadata=self._whole.metadata, page_checksum_verification=True
+            self._file,
+            metadata=self._whole.metadata,
+            read_dictionary=self._small_dictionaries(piece),
+            page_checksum_verification=True,
         )
         return own.read_row_group(piece, columns=self._names, use_threads=False)
+
+    def _small_dictionaries(self, piece: int) -> list[str]:
+        """Texts that take under four bytes each are places in a dictionary, and quicker left so."""
+        group = self._whole.metadata.row_group(piece)
+        return [
+            chunk.path_in_schema
+            for chunk in map(group.column, self._text_leaves)
+            if chunk.has_dictionary_page and chunk.total_uncompressed_size < 4 * chunk.num_values
+        ]
 
 
 class IpcFile:

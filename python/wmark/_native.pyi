@@ -2,7 +2,7 @@ from collections.abc import Iterator, Mapping
 from typing import TypeAlias
 
 # A name, a type, a length and Arrow's buffers.
-Column: TypeAlias = tuple[str, str, int, list[bytes]]
+Column: TypeAlias = tuple[str, str, int, list[bytes | memoryview]]
 # What a command printed, and the rows that it published.
 Printed: TypeAlias = tuple[bytes, list[Column]]
 

@@ -74,11 +74,13 @@ class ParquetSource final : public FileSource {
 
  private:
   [[nodiscard]] std::unique_ptr<parquet::arrow::FileReader> open(
-      std::shared_ptr<parquet::FileMetaData> metadata) const {
+      std::shared_ptr<parquet::FileMetaData> metadata,
+      const std::vector<int>& dictionaries = {}) const {
     parquet::ReaderProperties checks;
     checks.set_page_checksum_verification(true);
     parquet::ArrowReaderProperties properties(/*use_threads=*/false);
     properties.set_pre_buffer(false);
+    for (const int leaf : dictionaries) properties.set_read_dictionary(leaf, true);
     parquet::arrow::FileReaderBuilder builder;
     check(builder.Open(file_, checks, std::move(metadata)));
     return checked(builder.properties(properties)->Build());
@@ -86,11 +88,26 @@ class ParquetSource final : public FileSource {
 
   [[nodiscard]] std::vector<TableChunk> load(int group) const {
     // A reader is not for several threads.
-    const auto reader = open(reader_->parquet_reader()->metadata());
+    const auto metadata = reader_->parquet_reader()->metadata();
+    const auto reader = open(metadata, small_dictionaries(*metadata->RowGroup(group)));
     const auto batches = checked(reader->GetRecordBatchReader({group}, leaves_));
     std::vector<TableChunk> chunks;
     while (const auto batch = checked(batches->Next())) chunks.push_back(exported(*batch));
     return chunks;
+  }
+
+  // Texts that take under four bytes each are places in a dictionary, and are quicker left so.
+  [[nodiscard]] std::vector<int> small_dictionaries(const parquet::RowGroupMetaData& group) const {
+    std::vector<int> small;
+    for (const int leaf : leaves_) {
+      const auto chunk = group.ColumnChunk(leaf);
+      if (chunk->type() == parquet::Type::BYTE_ARRAY && chunk->has_dictionary_page() &&
+          chunk->total_uncompressed_size() < 4 * chunk->num_values() &&
+          reader_->manifest().GetParent(reader_->manifest().column_index_to_field.at(leaf)) ==
+              nullptr)
+        small.push_back(leaf);
+    }
+    return small;
   }
 
   void add_leaves(const parquet::arrow::SchemaField& field) {

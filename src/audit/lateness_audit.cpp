@@ -21,8 +21,11 @@ void LatenessAudit::add(const Events& events, std::span<const Watermark> waterma
   slices_[number_of(usual)].sealed += sum;
 
   for (const uint32_t row : rows_.others()) {
-    const Windowing::Slice slice = windowing_.slice_of(times[row]);
-    const uint32_t number = number_of(slice);
+    const auto& [slice, number] =
+        recent_
+            .at(times[row],
+                [&](const Windowing::Slice& met) { return std::pair(met, number_of(met)); })
+            .value;
     const Decimal amount = amounts[row];
     slices_[number].sealed.count(amount);
     const Watermark watermark = watermarks[row];

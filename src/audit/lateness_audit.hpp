@@ -9,7 +9,8 @@
 
 #include "audit/overdue_log.hpp"
 #include "audit/tuning.hpp"
-#include "audit/usual_rows.hpp"
+#include "engine/windows/slice_cache.hpp"
+#include "engine/windows/usual_rows.hpp"
 
 namespace wmark {
 
@@ -62,6 +63,7 @@ class LatenessAudit {
   Cohorts<Tally> cohorts_;
   std::vector<Period> slices_;  // All events count as sealed until the lateness is chosen.
   absl::flat_hash_map<Time, uint32_t> slice_numbers_;
+  SliceCache<std::pair<Windowing::Slice, uint32_t>> recent_{windowing_};  // With their numbers.
   OverdueLog log_;
   Totals late_at_current_;
   EventSample sample_;

@@ -19,17 +19,18 @@ void WindowAudit::add(const Events& events, std::span<const Watermark> watermark
   const Decimal* const amounts = sums_amounts_ ? &events.batch->numbers[0][events.begin] : nullptr;
   const auto amount_of = [=](size_t row) { return amounts != nullptr ? amounts[row] : Decimal(); };
 
-  const Window usual = windowing_.first_after(UsualRows::usual_time(events));
+  const auto account_at = [&](Time time) -> auto& {
+    return recent_.at(time, [&](const Windowing::Slice& slice) { return &accounts_[slice.from]; });
+  };
+  const auto [usual, usual_account] = account_at(UsualRows::usual_time(events));
   rows_.sort(events, watermarks, usual, usual.end);
 
-  Totals& usual_totals = accounts_[usual.start].sealed;
-  Totals sum = usual_totals;
+  Totals sum = usual_account->sealed;
   for (const uint32_t row : rows_.usual()) sum.count(amount_of(row));
-  usual_totals = sum;
+  usual_account->sealed = sum;
   for (const uint32_t row : rows_.others()) {
-    const Window window = windowing_.first_after(times[row]);
-    WindowAccount& account = accounts_[window.start];
-    const std::array<Totals*, 2> sides{&account.sealed, &account.late};
+    const auto& [window, account] = account_at(times[row]);
+    const std::array<Totals*, 2> sides{&account->sealed, &account->late};
     sides[watermarks[row].has_sealed(window.end) ? 1 : 0]->count(amount_of(row));
   }
 }

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
+#include <absl/container/node_hash_map.h>
 
 #include <span>
 #include <vector>
 
-#include "audit/usual_rows.hpp"
 #include "core/batch.hpp"
 #include "core/serial.hpp"
 #include "core/totals.hpp"
-#include "engine/windowing.hpp"
+#include "engine/windows/slice_cache.hpp"
+#include "engine/windows/usual_rows.hpp"
 
 namespace wmark {
 
@@ -28,6 +28,9 @@ class WindowAudit {
   // Without `sums_amounts`, batches need no amount column.
   WindowAudit(WindowSpec spec, bool sums_amounts)
       : windowing_(std::move(spec)), sums_amounts_(sums_amounts) {}
+  WindowAudit(const WindowAudit&) = delete;
+  WindowAudit& operator=(const WindowAudit&) = delete;
+  ~WindowAudit() = default;
 
   // Each watermark is the one made by the events before its own.
   void add(const Events& events, std::span<const Watermark> watermarks);
@@ -41,7 +44,8 @@ class WindowAudit {
  private:
   Windowing windowing_;
   bool sums_amounts_;
-  absl::flat_hash_map<Time, WindowAccount> accounts_;
+  absl::node_hash_map<Time, WindowAccount> accounts_;
+  SliceCache<WindowAccount*> recent_{windowing_};
   UsualRows rows_;
 };
 

@@ -53,7 +53,7 @@ class LargeVector {
   // Adds values that the caller must write, and returns the first.
   [[gnu::always_inline]] T* extend(size_t count) {
     if (capacity_ - size_ < count) [[unlikely]] {
-      reserve(std::max({size_ + count, capacity_ + capacity_ / 2, 128 / sizeof(T)}));
+      reserve(std::max({size_ + count, grown(), 128 / sizeof(T)}));
     }
     return data_ + std::exchange(size_, size_ + count);
   }
@@ -67,6 +67,10 @@ class LargeVector {
   }
 
  private:
+  [[nodiscard]] size_t grown() const {
+    return bytes() < 4096 ? 4 * capacity_ : capacity_ + capacity_ / 2;
+  }
+
   void swap(LargeVector& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -11,9 +12,10 @@
 // The compact form in which state is saved: zigzag variable-length integers, low bits first.
 namespace wmark {
 
-class SerialWriter {
- public:
-  explicit SerialWriter(std::string& bytes) : bytes_(bytes) {}
+// Writes into room that the caller has made.
+struct SerialCursor {
+  static constexpr size_t kMostIntegerBytes = 10;
+  static constexpr size_t kMostDecimalBytes = 20;
 
   void integer(int64_t value) { put(zigzag<uint64_t>(value)); }
 
@@ -28,6 +30,36 @@ class SerialWriter {
     }
   }
 
+  void text(std::string_view value) {
+    integer(std::ssize(value));
+    end += value.copy(end, value.size());
+  }
+
+  char* end = nullptr;
+
+ private:
+  template <typename Unsigned, typename Signed>
+  static Unsigned zigzag(Signed value) {
+    return static_cast<Unsigned>(value) << 1 ^ (value < 0 ? ~Unsigned{0} : 0);
+  }
+
+  template <typename Unsigned>
+  void put(Unsigned value) {
+    char* out = end;
+    for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
+    *out = static_cast<char>(value);
+    end = out + 1;
+  }
+};
+
+// Appends to a string.
+class SerialWriter {
+ public:
+  explicit SerialWriter(std::string& bytes) : bytes_(bytes) {}
+
+  void integer(int64_t value) { put<&SerialCursor::integer>(value); }
+  void decimal(Decimal value) { put<&SerialCursor::decimal>(value); }
+
   void totals(const Totals& value) {
     integer(value.events);
     decimal(value.amount);
@@ -39,15 +71,16 @@ class SerialWriter {
   }
 
  private:
-  template <typename Unsigned, typename Signed>
-  static Unsigned zigzag(Signed value) {
-    return static_cast<Unsigned>(value) << 1 ^ (value < 0 ? ~Unsigned{0} : 0);
-  }
-
-  template <typename Unsigned>
-  void put(Unsigned value) {
-    for (; value >= 0x80; value >>= 7) bytes_ += static_cast<char>(value | 0x80);
-    bytes_ += static_cast<char>(value);
+  template <auto Write, typename Value>
+  void put(Value value) {
+    std::array<char, SerialCursor::kMostDecimalBytes> room{};
+    SerialCursor out{room.data()};
+    (out.*Write)(value);
+    if (out.end == room.data() + 1) {
+      bytes_ += room[0];
+    } else {
+      bytes_.append(room.data(), static_cast<size_t>(out.end - room.data()));
+    }
   }
 
   std::string& bytes_;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/digits.hpp"
+
 namespace wmark {
 
 namespace {
@@ -36,6 +38,13 @@ char* write_printable(char* out, std::string_view text, bool escapes_quotes) {
 }
 
 }  // namespace
+
+bool is_ascii(std::string_view text) {
+  uint64_t any = 0;
+  for (; text.size() >= 8; text.remove_prefix(8)) any |= load_word(text.data());
+  for (const char c : text) any |= static_cast<uint8_t>(c);
+  return (any & 0x8080808080808080) == 0;
+}
 
 std::string printable(std::string_view text) {
   std::string shown(text.size() * kMostBytesPerEscape, '\0');

@@ -22,6 +22,8 @@ namespace wmark {
   return trim_end(text);
 }
 
+[[nodiscard]] bool is_ascii(std::string_view text);
+
 // Spells out control characters, so that a terminal shows them and does not obey them.
 [[nodiscard]] std::string printable(std::string_view text);
 

@@ -1,21 +1,35 @@
 #include "core/time_column_parser.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 
 namespace wmark {
 
-TimeColumnParser::Epoch TimeColumnParser::epoch_like(const TimeParser& parser,
-                                                     std::string_view text, Time time) {
+TimeColumnParser::Number TimeColumnParser::number_like(std::string_view text) const {
+  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  if (digits <= 8 || digits > 19 || text[0] == '0') return {};
+  // The magnitudes at which the unit changes are powers of ten; the last valid time is not.
+  Int128 least = 1;
+  for (size_t digit = 1; digit < digits; ++digit) least *= 10;
+  const auto time_of = [&](Int128 number) {
+    return parser_.from_epoch(Decimal::from_units(number * Decimal::kUnitsPerOne));
+  };
+  if (!time_of(least * 10 - 1)) return {};
+  const auto unit = static_cast<Duration>(time_of(least).value / least);
+  if (unit == 0) return {digits, digits - 3, 1};
+  return digits <= 16 ? Number{digits, digits, unit, takes_points_} : Number{};
+}
+
+TimeColumnParser::Epoch TimeColumnParser::epoch_like(const Number& number, std::string_view text) {
+  // The last eight digits of microseconds span too little for the others to stay the same.
   constexpr int64_t kTails = 100'000'000;
-  int64_t number = 0;
-  if (text.size() <= 8 || !read_digits(text, number) || number == 0 || time % number != 0)
+  int64_t value = 0;
+  if (text.size() != number.whole_digits || number.unit == 1 || !read_digits(text, value))
     return {};
-  // The magnitudes at which the unit changes are multiples of kTails; the last valid time is not.
-  const int64_t head = number - number % kTails;
-  const Duration unit = time / number;
-  if (unit == 0 || !parser.from_epoch(Decimal::whole(head + kTails - 1))) return {};
   const uint64_t mask = ~uint64_t{0} >> (16 - text.size()) * 8;
-  return {text.size(), mask, load_word(text.data()) & mask, head * unit, unit};
+  return {text.size(), mask, load_word(text.data()) & mask, (value - value % kTails) * number.unit,
+          number.unit};
 }
 
 TimeColumnParser::Calendar TimeColumnParser::calendar_like(const TimeParser& parser,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <span>
 #include <string_view>
 
 #include "core/digits.hpp"
@@ -11,25 +13,40 @@ namespace wmark {
 // one meant to a TimeParser, and reads only those digits of the next.
 class TimeColumnParser {
  public:
-  explicit TimeColumnParser(const TimeParser& parser) : parser_(parser) {}
+  TimeColumnParser(const TimeParser& parser, DecimalMark mark)
+      : parser_(parser), takes_points_(mark != DecimalMark::comma) {}
 
-  // Returns false if the text is not like the last that `parse` read. Eight bytes from its start
-  // can be read.
-  [[gnu::always_inline]] bool parse_like_last(std::string_view text, Time& time) const {
-    if (text.size() == epoch_.size) [[likely]] {
-      int64_t digits = 0;
-      const bool is_like = (load_word(text.data()) & epoch_.head_mask) == epoch_.head &&
-                           read_word(load_word(text.data() + text.size() - 8), 8, digits);
-      time = epoch_.base + digits * epoch_.unit;
-      return is_like;
+  // Reads texts for as long as they are like the last that `parse` read, and returns how many were.
+  // Eight bytes from the start of each can be read.
+  template <typename Cell>
+  [[gnu::noinline]] size_t parse_like_last(std::span<const Cell> cells, Time* times) const {
+    size_t count = 0;
+    if (const Epoch like = epoch_; like.size != kNoSize) {
+      for (int64_t digits = 0; count < cells.size(); ++count) {
+        const std::string_view text = cells[count].text();
+        if (text.size() != like.size || (load_word(text.data()) & like.head_mask) != like.head ||
+            !read_word(load_word(text.data() + text.size() - 8), 8, digits))
+          break;
+        times[count] = like.base + digits * like.unit;
+      }
+      return count;
     }
-    return text.size() == calendar_.size && read_calendar(calendar_, text, time);
+    if (const Number like = number_; like.whole_digits != kNoSize) {
+      while (count < cells.size() && read_number(like, cells[count].text(), times[count])) ++count;
+      return count;
+    }
+    for (const Calendar like = calendar_; count < cells.size(); ++count) {
+      const std::string_view text = cells[count].text();
+      if (text.size() != like.size || !read_calendar(like, text, times[count])) break;
+    }
+    return count;
   }
 
-  [[gnu::always_inline]] Parsed<Time> parse(std::string_view text, DecimalMark mark) {
+  Parsed<Time> parse(std::string_view text, DecimalMark mark) {
     const Parsed<Time> time = parser_.parse(text, mark);
     if (time && !parser_.has_pattern()) {
-      epoch_ = epoch_like(parser_, text, time.value);
+      number_ = number_like(text);
+      epoch_ = epoch_like(number_, text);
       calendar_ = calendar_like(parser_, text, time.value);
     }
     return time;
@@ -37,6 +54,14 @@ class TimeColumnParser {
 
  private:
   static constexpr size_t kNoSize = std::string_view::npos;
+
+  // A number with so many digits before its point, if it has one. That fixes its unit.
+  struct Number {
+    size_t whole_digits = kNoSize;
+    size_t kept_digits = 0;  // The others are nanoseconds.
+    Duration unit = 0;       // Of the last that is kept.
+    bool takes_point = false;
+  };
 
   // A whole number, of which all but the last eight digits are fixed.
   struct Epoch {
@@ -59,8 +84,29 @@ class TimeColumnParser {
     Time midnight = 0;
   };
 
-  static Epoch epoch_like(const TimeParser& parser, std::string_view text, Time time);
+  [[nodiscard]] Number number_like(std::string_view text) const;
+  static Epoch epoch_like(const Number& number, std::string_view text);
   static Calendar calendar_like(const TimeParser& parser, std::string_view text, Time time);
+
+  [[gnu::always_inline]] static bool read_number(const Number& like, std::string_view text,
+                                                 Time& time) {
+    // What eight digits or fewer after a point are worth, in hundred-millionths.
+    static constexpr std::array<int64_t, 9> kWorth{0,    10'000'000, 1'000'000, 100'000, 10'000,
+                                                   1000, 100,        10,        1};
+    int64_t kept = 0;
+    if (text.size() < like.whole_digits || text[0] == '0' ||
+        !read_digits({text.data(), like.kept_digits}, kept))
+      return false;
+    size_t rest = text.size() - like.kept_digits;
+    const bool has_point = text.size() > like.whole_digits;
+    if (has_point && (!like.takes_point || text[like.whole_digits] != '.' || --rest - 1 >= 8))
+      return false;
+    int64_t fraction = 0;
+    if (rest > 0 && !read_word(load_word(text.end() - 8) >> (8 - rest) * 8, rest, fraction))
+      return false;
+    time = kept * like.unit + fraction * kWorth[rest] * like.unit / 100'000'000;
+    return true;
+  }
 
   [[gnu::always_inline]] static bool read_calendar(const Calendar& like, std::string_view text,
                                                    Time& time) {
@@ -89,6 +135,8 @@ class TimeColumnParser {
   }
 
   const TimeParser& parser_;
+  bool takes_points_;
+  Number number_;
   Epoch epoch_;
   Calendar calendar_;
 };

@@ -1,6 +1,7 @@
 #include "embed/row_columns.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 #include <optional>
 #include "output/row_writer.hpp"
@@ -11,8 +12,8 @@ namespace {
 using ColumnType = RowColumn::Type;
 
 template <typename T>
-void append_raw(std::string& buffer, T value) {
-  buffer.append(reinterpret_cast<const char*>(&value), sizeof value);
+[[gnu::always_inline]] inline void append_raw(LargeVector<char>& buffer, T value) {
+  std::memcpy(buffer.extend(sizeof value), &value, sizeof value);
 }
 
 RowColumn empty_column(std::string name, ColumnType type) {
@@ -60,7 +61,7 @@ class ColumnRowWriter final : public RowWriter {
     }
   }
 
-  void write(const Row& row) override {
+  [[gnu::flatten]] void write(const Row& row) override {
     next_ = 0;
     put_text(name_of(row.kind));
     put_time(row.window.start);
@@ -80,17 +81,18 @@ class ColumnRowWriter final : public RowWriter {
   }
 
  private:
-  RowColumn& begin_value(bool is_valid) {
+  [[gnu::always_inline]] RowColumn& begin_value(bool is_valid) {
     RowColumn& column = columns_[next_++];
-    const int64_t bit = column.length++ % 8;
-    if (bit == 0) column.validity += '\0';
-    if (is_valid) column.validity.back() = static_cast<char>(column.validity.back() | 1 << bit);
+    const auto row = static_cast<size_t>(column.length++);
+    if (row % 8 == 0) column.validity.push_back(-1);
+    if (!is_valid)
+      column.validity[row / 8] = static_cast<char>(column.validity[row / 8] ^ 1 << row % 8);
     return column;
   }
 
   void put_text(std::optional<std::string_view> text) {
     RowColumn& column = begin_value(text.has_value());
-    column.text += text.value_or("");
+    if (text) text->copy(column.text.extend(text->size()), text->size());
     append_raw(column.values, std::ssize(column.text));
   }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <vector>
+#include "core/large_memory.hpp"
 #include "output/output.hpp"
 
 namespace wmark {
@@ -14,9 +15,9 @@ struct RowColumn {
   std::string name;
   Type type = Type::text;
   int64_t length = 0;
-  std::string validity;
-  std::string values;  // For text, where each value ends, after a first zero.
-  std::string text;
+  LargeVector<char> validity;
+  LargeVector<char> values;  // For text, where each value ends, after a first zero.
+  LargeVector<char> text;
 };
 
 // Gathers the rows that a command would have printed. The columns are those of its CSV.

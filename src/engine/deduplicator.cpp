@@ -16,7 +16,7 @@ bool Deduplicator::is_repeat(const Batch& batch, size_t row, Watermark watermark
   constexpr size_t kLookAhead = 16;
   const std::vector<Key>& values = batch.keys[spec_.column];
   if (row + kLookAhead < values.size())
-    index_.prefetch(HashIndex::hash_of(values[row + kLookAhead]));
+    index_.prefetch_place(HashIndex::hash_of(values[row + kLookAhead]));
   const Key& value = values[row];
   if (value.ends_in_null()) return false;
   if (seen_.size() >= next_look_at_) forget_expired(watermark);

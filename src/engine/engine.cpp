@@ -33,36 +33,75 @@ void Engine::start() {
 }
 
 void Engine::add(const Events& events, size_t side) {
+  constexpr size_t kFewestInRun = 16;
   context_.side = side;
-  const Batch& batch = *events.batch;
-  for (size_t row = events.begin; row < events.end; ++row) {
-    if (spec_.replays && (batch.ingest_time[row] > tracker_.clock() || !replay_has_begun_)) {
-      replay_to(batch.ingest_time[row]);
-    }
-    const bool is_repeat =
-        deduplicator_ && deduplicator_->is_repeat(batch, row, context_.watermark);
-    const Verdict verdict = is_repeat ? Verdict{.is_duplicate = true} : operator_->add(batch, row);
-    if (verdict.is_duplicate) {
-      ++counters_.duplicates;
-      continue;
-    }
-    const Decimal amount = batch.numbers[0][row].or_zero();
-    counters_.amount_units += static_cast<UInt128>(amount.units());
-    if (verdict.is_late) {
-      counters_.late.count(amount);
-      if (verdict.is_dropped) counters_.dropped.count(amount);
-      context_.listener.on_late_event(batch, row, verdict, context_.watermark);
-    } else {
-      ++counters_.on_time;
-    }
-    if (tracker_.observe(batch, row, wall_clock_, side)) [[likely]] {
-      counters_.future_in_a_row = 0;
-    } else {
-      ++counters_.future;
-      ++counters_.future_in_a_row;
-    }
-    follow_watermark();
+  const bool takes_runs = !spec_.replays && !deduplicator_;
+  for (size_t row = events.begin; row < events.end;) {
+    const size_t run =
+        takes_runs && events.end - row >= kFewestInRun
+            ? add_run({events.batch, row, std::min(events.end, row + before_.size())})
+            : 0;
+    row += run;
+    // What ended a long run was one event, and what ended a short one may go on.
+    const size_t end = std::min(events.end, row + (run >= kFewestInRun ? 1 : kFewestInRun));
+    for (; row < end; ++row) add_one(*events.batch, row);
   }
+}
+
+size_t Engine::add_run(Events events) {
+  const Time until = operator_->steady_until();
+  if (until == kNoTime) return 0;
+  const size_t size = tracker_.observe_plain(events, wall_clock_, until, before_.data()).events;
+  if (size == 0) return 0;
+  events.end = events.begin + size;
+  counters_.future_in_a_row = 0;
+  UInt128 units = 0;
+  for (const Decimal amount : std::span(events.batch->numbers[0]).subspan(events.begin, size)) {
+    units += static_cast<UInt128>(amount.or_zero().units());
+  }
+  counters_.amount_units += units;
+
+  const std::span<const uint32_t> others = operator_->add_usual(events, {before_.data(), size});
+  counters_.on_time += static_cast<int64_t>(size - others.size());
+  for (const uint32_t other : others) {
+    context_.watermark = before_[other];
+    judge(*events.batch, events.begin + other);
+  }
+  follow_watermark();
+  return size;
+}
+
+[[gnu::always_inline]] inline void Engine::add_one(const Batch& batch, size_t row) {
+  if (spec_.replays && (batch.ingest_time[row] > tracker_.clock() || !replay_has_begun_)) {
+    replay_to(batch.ingest_time[row]);
+  }
+  if (deduplicator_ && deduplicator_->is_repeat(batch, row, context_.watermark)) {
+    ++counters_.duplicates;
+    return;
+  }
+  if (!judge(batch, row)) return;
+  counters_.amount_units += static_cast<UInt128>(batch.numbers[0][row].or_zero().units());
+  if (tracker_.observe(batch, row, wall_clock_, context_.side)) [[likely]] {
+    counters_.future_in_a_row = 0;
+  } else {
+    ++counters_.future;
+    ++counters_.future_in_a_row;
+  }
+  follow_watermark();
+}
+
+[[gnu::always_inline]] inline bool Engine::judge(const Batch& batch, size_t row) {
+  const Verdict verdict = operator_->add(batch, row);
+  if (verdict.is_duplicate) {
+    ++counters_.duplicates;
+  } else if (verdict.is_late) {
+    counters_.late.count(batch.numbers[0][row]);
+    if (verdict.is_dropped) counters_.dropped.count(batch.numbers[0][row]);
+    context_.listener.on_late_event(batch, row, verdict, context_.watermark);
+  } else {
+    ++counters_.on_time;
+  }
+  return !verdict.is_duplicate;
 }
 
 void Engine::replay_to(Time ingest_time) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <string>
@@ -78,6 +79,9 @@ class Engine {
 
  private:
   void restore(const SavedState& saved);
+  size_t add_run(Events events);  // Returns how many it took.
+  void add_one(const Batch& batch, size_t row);
+  bool judge(const Batch& batch, size_t row);  // Returns false for a duplicate.
   void replay_to(Time ingest_time);
   void pass_time(Time now);
   void end_temporary_lateness();
@@ -95,6 +99,7 @@ class Engine {
   Counters counters_;
   Time wall_clock_ = 0;
   bool replay_has_begun_ = false;
+  std::array<Watermark, 512> before_;  // For each event of a run.
 };
 
 }  // namespace wmark

@@ -38,6 +38,15 @@ class Operator {
   // Judges an event by the context's watermark, and takes it in.
   virtual Verdict add(const Batch& batch, size_t row) = 0;
 
+  // Events may be given to `add_usual` while the watermark stays before this time.
+  [[nodiscard]] virtual Time steady_until() const { return kNoTime; }
+  // Takes in at once those of the events that are on time and ordinary, in any order. Returns the
+  // others, counted from the first, for `add`, which may find no duplicate among them.
+  virtual std::span<const uint32_t> add_usual(const Events& /*events*/,
+                                              std::span<const Watermark> /*before*/) {
+    return {};
+  }
+
   // Publishes what the watermark has sealed. The engine calls it once that reaches `next_seal`.
   virtual void seal() = 0;
   [[nodiscard]] Time next_seal() const { return next_seal_; }

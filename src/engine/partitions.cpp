@@ -7,8 +7,7 @@ std::string partition_name(const Partition& partition) {
 }
 
 Partitions::Id Partitions::add(Partition partition) {
-  const auto id = static_cast<Id>(all_.size());
-  ids_.emplace(Key(partition.name).kept_in(names_), id);
+  const auto id = names_.add(Key(partition.name));
   all_.push_back(std::move(partition));
   heap_flags_.push_back(0);
   enter_heaps(id);

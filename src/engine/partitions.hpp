@@ -1,13 +1,11 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <queue>
 #include <string>
 #include <vector>
 
-#include "core/key.hpp"
 #include "core/time.hpp"
+#include "engine/state/key_table.hpp"
 
 namespace wmark {
 
@@ -34,8 +32,8 @@ class Partitions {
   using Id = uint32_t;
 
   Id find_or_add(const Key& name, Time now) {
-    const auto known = ids_.find(name);
-    return known != ids_.end() ? known->second : add({std::string(name.text()), kNoTime, now});
+    const Id known = names_.find(name);
+    return known != KeyTable::kAbsent ? known : add({std::string(name.text()), kNoTime, now});
   }
   Id add(Partition partition);
 
@@ -79,8 +77,7 @@ class Partitions {
 
   std::vector<Partition> all_;
   std::vector<uint8_t> heap_flags_;
-  absl::flat_hash_map<Key, Id, Key::Hash> ids_;
-  Arena names_;
+  KeyTable names_;
   Heap by_newest_;
   Heap by_heard_;
 };

@@ -6,6 +6,42 @@
 
 namespace wmark {
 
+WatermarkTracker::Run WatermarkTracker::observe_plain(const Events& events, Time now, Time until,
+                                                      Watermark* before) {
+  // Even where they count, events from the future are remarked on.
+  const Duration most_lead = std::min(spec_.max_future.value_or(kNever), kDefaultMaxFuture);
+  const Time* const times = &events.batch->event_time[events.begin];
+  const Time* const arrivals = &events.batch->ingest_time[events.begin];
+  Time newest = newest_;
+  Watermark watermark = watermark_;
+  Run run;
+  const auto take_each = [&](auto watermark_after) {
+    for (const size_t size = events.size(); run.events < size && !watermark.has_sealed(until);
+         ++run.events) {
+      const Time time = times[run.events];
+      if (lead_of(time, arrivals[run.events], now) > most_lead) break;
+      before[run.events] = watermark;
+      run.out_of_order += time < newest ? 1 : 0;
+      run.advances += time > newest ? 1 : 0;
+      newest = std::max(newest, time);
+      watermark = watermark_after(time);
+    }
+  };
+  if (spec_.partition_column || spec_.advances_by_file) {
+    take_each([&](Time) {
+      observe(*events.batch, events.begin + run.events, now);
+      return watermark_;
+    });
+  } else {
+    take_each([&, lateness = spec_.lateness](Time time) {
+      return Watermark{std::max(watermark.time, time - lateness)};
+    });
+    if (run.events > 0) last_heard_ = clock_;
+    raise_for(newest_ = newest);
+  }
+  return run;
+}
+
 void WatermarkTracker::follow_slowest() {
   const Partition* holder = partitions_.slowest();
   raise_for(holder != nullptr ? holder->newest : newest_);
@@ -14,8 +50,9 @@ void WatermarkTracker::follow_slowest() {
 void WatermarkTracker::hear_side(const Batch& batch, size_t row, size_t side, Time time) {
   const auto column = spec_.side_partition_columns[side];
   if (!column) {
-    static const std::array kSides{Key(kSideNames[0]), Key(kSideNames[1])};
-    hear(kSides[side], time);
+    auto& id = side_partitions_[side];
+    if (!id) id = partitions_.find_or_add(Key(kSideNames[side]), clock_);
+    hear(*id, time);
     return;
   }
   hear(Key(partition_of_side(side, batch.keys[*column][row].text())), time);

@@ -27,8 +27,11 @@ struct WatermarkSpec {
 };
 
 // How far an event's time is ahead of its arrival. `now` stands in for a missing ingest time.
+[[nodiscard]] inline Duration lead_of(Time event_time, Time ingest_time, Time now) {
+  return event_time - (ingest_time != kNoTime ? ingest_time : now);
+}
 [[nodiscard]] inline Duration lead_of(const Batch& batch, size_t row, Time now) {
-  return batch.event_time[row] - (batch.ingest_time[row] != kNoTime ? batch.ingest_time[row] : now);
+  return lead_of(batch.event_time[row], batch.ingest_time[row], now);
 }
 
 // Such an event counts in its window, but may not move the watermark.
@@ -73,11 +76,17 @@ class WatermarkTracker {
     return counts;
   }
 
+  // The same for a run of events, outside a join. It stops at one from the future, or once the
+  // watermark has reached `until`, and gives the watermark before each.
+  struct Run {
+    size_t events = 0;
+    int64_t out_of_order = 0;
+    int64_t advances = 0;
+  };
+  Run observe_plain(const Events& events, Time now, Time until, Watermark* before);
+
   void hear(const Key& partition, Time time) {
-    last_heard_ = clock_;
-    newest_ = std::max(newest_, time);
-    if (partitions_.hear(partitions_.find_or_add(partition, clock_), time, clock_))
-      follow_slowest();
+    hear(partitions_.find_or_add(partition, clock_), time);
   }
 
   // A known partition holds the watermark until it speaks, falls idle or finishes.
@@ -109,6 +118,11 @@ class WatermarkTracker {
       raise_to(progress - spec_.lateness);
     }
   }
+  void hear(Partitions::Id partition, Time time) {
+    last_heard_ = clock_;
+    newest_ = std::max(newest_, time);
+    if (partitions_.hear(partition, time, clock_)) follow_slowest();
+  }
   void follow_slowest();
   void hear_side(const Batch& batch, size_t row, size_t side, Time time);
 
@@ -119,6 +133,7 @@ class WatermarkTracker {
   Time clock_ = 0;
   Time last_heard_ = 0;
   Partitions partitions_;
+  std::array<std::optional<Partitions::Id>, 2> side_partitions_;  // Where a side is one.
 };
 
 }  // namespace wmark

@@ -42,6 +42,8 @@ DecodePipeline::State DecodePipeline::take_next() {
     if (next.is_end) return State::ended;
     current_ = std::move(in_order_.front());
     in_order_.pop_front();
+    // Workers that found no room sleep until half of it is free again.
+    if (in_order_.size() > most_slots() / 2) return State::ready;
   }
   changed_.ring();
   return State::ready;
@@ -60,7 +62,7 @@ void DecodePipeline::work(Role role) {
   std::unique_ptr<Decoder> decoder;
   for (uint64_t seen = changed_.rings(); !is_over_; seen = changed_.rings()) {
     if (produce(decoder, role)) continue;
-    if (is_live()) {
+    if (is_live() || is_full()) {
       changed_.wait(seen, kHour);
     } else {
       changed_.wait_briskly(seen, kHour);
@@ -68,9 +70,14 @@ void DecodePipeline::work(Role role) {
   }
 }
 
+bool DecodePipeline::is_full() {
+  const std::scoped_lock lock(mutex_);
+  return in_order_.size() >= most_slots();
+}
+
 DecodePipeline::Slot* DecodePipeline::claim_slot() {
   const std::scoped_lock lock(mutex_);
-  if (is_reading_ || is_over_ || in_order_.size() >= options_.threads * 2 + 4) return nullptr;
+  if (is_reading_ || is_over_ || in_order_.size() >= most_slots()) return nullptr;
   if (spare_.empty()) spare_.push_back(std::make_unique<Slot>());
   Slot& slot = *in_order_.emplace_back(std::move(spare_.back()));
   spare_.pop_back();

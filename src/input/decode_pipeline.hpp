@@ -65,6 +65,8 @@ class DecodePipeline {
   enum class Role { reads_and_decodes, sole_reader, only_decodes };
 
   [[nodiscard]] bool is_live() const { return source_.news != nullptr; }
+  [[nodiscard]] size_t most_slots() const { return options_.threads * 2 + 8; }
+  [[nodiscard]] bool is_full();
   State take_next();
   void start_workers(size_t count);
   void work(Role role);

@@ -17,6 +17,25 @@ bool spells_no_value(const Cell& cell) {
   return !cell.has_value() || text.empty() || text == "NA" || text == "NULL" || text == "null";
 }
 
+// These two take the usual cells, in a loop that has nothing else to do, and return how many in a
+// row there were.
+[[gnu::noinline]] size_t read_whole_numbers(std::span<const Cell> cells, Decimal* numbers) {
+  size_t count = 0;
+  for (int64_t whole = 0; count < cells.size() && read_digits(cells[count].text(), whole);
+       ++count) {
+    numbers[count] = Decimal::whole(whole);
+  }
+  return count;
+}
+
+[[gnu::noinline]] size_t read_plain_keys(std::span<const Cell> cells, Key* keys) {
+  size_t count = 0;
+  for (; count < cells.size() && cells[count].kind == Cell::Kind::text; ++count) {
+    keys[count] = Key::of_padded(cells[count].text());
+  }
+  return count;
+}
+
 template <typename Column>
 void erase_rows(Column& column, const std::map<size_t, std::string>& rows) {
   auto next = rows.begin();
@@ -86,12 +105,11 @@ void Decoder::read_times(const Field& wanted, Need need, const Batch& batch,
   const size_t field = index_of(fields_, wanted.name);
   const Cell* const cells = cells_.column(field);
   const std::span<Time> times(column);
-  TimeColumnParser parser(times_);
+  TimeColumnParser parser(times_, decimal_mark_);
   for (size_t row = 0; row < times.size(); ++row) {
+    row += parser.parse_like_last(std::span(cells + row, cells + rows_), &times[row]);
+    if (row == times.size()) break;
     const Cell& cell = cells[row];
-    if (parser.parse_like_last(cell.text(), times[row])) [[likely]] {
-      continue;
-    }
     const auto time =
         cell.has_value() ? parser.parse(cell.text(), mark_of(cell)) : Parsed<Time>{.problem = ""};
     times[row] = time ? time.value : kNoTime;
@@ -112,11 +130,9 @@ void Decoder::read_numbers(const NumberColumn& wanted, const Batch& batch,
   const Cell* const cells = cells_.column(field);
   const std::span<Decimal> numbers(column);
   for (size_t row = 0; row < numbers.size(); ++row) {
+    if (is_amount) row += read_whole_numbers({cells + row, cells + rows_}, &numbers[row]);
+    if (row == numbers.size()) break;
     const Cell& cell = cells[row];
-    if (int64_t whole = 0; is_amount && read_digits(cell.text(), whole)) [[likely]] {
-      numbers[row] = Decimal::whole(whole);
-      continue;
-    }
     column[row] = Decimal::null();
     if (!cell.has_value() && is_amount) continue;
     const auto number = is_amount ? parse_decimal(cell.text(), mark_of(cell))  //
@@ -146,9 +162,16 @@ void Decoder::read_keys(const std::vector<Field>& parts, Arena& arena, std::vect
   std::vector<size_t> fields(parts.size());
   std::ranges::transform(parts, fields.begin(),
                          [&](const Field& part) { return index_of(fields_, part.name); });
+  if (parts.size() == 1 && parts[0].name == kFileField) {
+    if (rows_ > 0) std::ranges::fill(column, Key(cells_.at(0, fields[0]).text()));
+    return;
+  }
   std::string joined;
   for (size_t row = 0; row < column.size(); ++row) {
-    const Cell& first = cells_.at(row, fields[0]);
+    const Cell* const cells = cells_.column(fields[0]);
+    if (fields.size() == 1) row += read_plain_keys({cells + row, cells + rows_}, &column[row]);
+    if (row == column.size()) break;
+    const Cell& first = cells[row];
     if (fields.size() == 1 && first.has_value() && first.kind != Cell::Kind::unescaped) {
       check_text(row, fields[0]);
       column[row] = Key::of_padded(first.text());

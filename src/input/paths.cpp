@@ -21,17 +21,20 @@ bool is_output(const fs::path& path, const std::vector<std::string>& outputs) {
 
 // `seen` keeps a link such as `latest` from counting a file twice, or from leading in a circle.
 void add_folder(const fs::path& folder, const std::vector<std::string>& outputs,
-                std::set<fs::path>& seen, std::vector<std::string>& files) {
+                std::set<std::string>& seen, std::vector<std::string>& files) {
   std::error_code error;
-  seen.insert(fs::canonical(folder, error));
+  const fs::path real_folder = fs::canonical(folder, error);
+  seen.insert(real_folder);
   std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
   if (error)
     throw Error(ErrorKind::failure, "cannot list " + folder.string() + ": " + error.message());
-  std::ranges::sort(entries);
+  std::ranges::sort(entries, {}, [](const auto& entry) -> auto& { return entry.path().native(); });
   for (const fs::directory_entry& entry : entries) {
     const std::string name = entry.path().filename();
     if (name.starts_with('.') || name.starts_with('_')) continue;
-    if (!seen.insert(fs::canonical(entry, error)).second) continue;
+    if (!seen.insert(entry.is_symlink(error) ? fs::canonical(entry, error) : real_folder / name)
+             .second)
+      continue;
     if (entry.is_directory(error)) {
       add_folder(entry, outputs, seen, files);
     } else if (entry.is_regular_file(error) && !is_output(entry, outputs)) {
@@ -56,7 +59,7 @@ std::vector<std::string> expand_paths(const std::vector<std::string>& sources,
       throw Error(ErrorKind::usage, source + " is both an input and an output");
     }
     if (type == fs::file_type::directory) {
-      std::set<fs::path> seen;
+      std::set<std::string> seen;
       add_folder(source, outputs, seen, files);
     } else {
       files.push_back(source);

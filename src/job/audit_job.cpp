@@ -34,7 +34,16 @@ class AuditListener : public InputListener {
       if (end > begin) consumer_({&batch, begin, end}, {watermarks + begin, watermarks + end});
       begin = end + 1;
     };
+    size_t next_plain_try = replays || dedupes ? events.end : events.begin;
     for (size_t row = events.begin, end = events.end; row < end; ++row) {
+      if (row == next_plain_try) {
+        const auto run = tracker_.observe_plain({&batch, row, end}, now_, kNever, watermarks + row);
+        out_of_order += run.out_of_order;
+        facts_.advances += run.advances;
+        row += run.events;
+        if (row == end) break;
+        next_plain_try = row + 16;
+      }
       if (replays) tracker_.pass_time(batch.ingest_time[row]);
       if (dedupes && deduplicator_->is_repeat(batch, row, tracker_.watermark())) {
         ++facts_.duplicates;

@@ -4,7 +4,7 @@
 #include "core/task_thread.hpp"
 #include "engine/row_buffer.hpp"
 #include "job/store.hpp"
-#include "ledger/page_archive.hpp"
+#include "ledger/temporary_archive.hpp"
 
 namespace wmark {
 namespace {
@@ -36,9 +36,8 @@ class DirectStore : public Store {
   void keep_up() override {
     if (is_live_) finish();
     if (sealed_->bytes() <= job_.sealed_memory_limit) return;
-    if (!spill_) sealed_->use_archive(spill_.emplace().archive());
-    spill_->apply(sealed_->save());
-    sealed_->shrink_to(job_.sealed_memory_limit / 4 * 3, 0);
+    if (!spill_) sealed_->use_archive(spill_.emplace());
+    spill_->add(sealed_->evict_to(job_.sealed_memory_limit / 64 * 63));
   }
 
   void finish() override {

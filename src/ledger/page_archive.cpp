@@ -36,12 +36,6 @@ class RowWalk {
   std::string_view cells_;
 };
 
-const Database& with_schema(const Database& database) {
-  database.execute(std::string("PRAGMA page_size = 8192; PRAGMA journal_mode = OFF;") +
-                   PageArchive::kSchema);
-  return database;
-}
-
 }  // namespace
 
 PageArchive::PageArchive(const Database& database)
@@ -100,6 +94,10 @@ void PageArchive::merge(const SavedRows& saved) {
     if (key_after_.next()) next_key = key_after_.text();
     key_after_.reset();
 
+    if (page.empty() && !next_key) {
+      write_pages(table, first_key, {changed.bytes().begin(), std::string_view(saved.rows).end()});
+      return;
+    }
     std::string merged;
     RowWalk old(page);
     for (; !changed.done() && (!next_key || changed.key() < *next_key); changed.advance()) {
@@ -118,10 +116,11 @@ void PageArchive::write_pages(const TableId& table, std::string_view first_key,
   // Equal shares, so that a page that has just overflowed does not shed a single row.
   const size_t share = rows.size() / (rows.size() / kPageBytes + 1);
   for (RowWalk row(rows); !row.done(); first_key = row.key()) {
-    std::string page;
-    for (; !row.done() && page.size() < share; row.advance()) page += row.bytes();
+    const std::string_view rest(row.bytes().begin(), rows.end());
+    size_t size = 0;
+    for (; !row.done() && size < share; row.advance()) size += row.bytes().size();
     write_.run(static_cast<int64_t>(table.kind), table.time, table.detail, Blob{first_key},
-               Blob{guarded(std::move(page))});
+               Blob{guarded(std::string(rest.substr(0, size)))});
   }
 }
 
@@ -129,15 +128,6 @@ void PageArchive::check_pages() const {
   for (Statement pages(database_, "SELECT page FROM sealed_state"); pages.next();) {
     static_cast<void>(unguarded(pages.text(), database_, "a page of sealed state"));
   }
-}
-
-TemporaryArchive::TemporaryArchive()
-    : database_("", Database::Open::create), pages_(with_schema(database_)) {}
-
-void TemporaryArchive::apply(const SealedChanges& changes) {
-  database_.execute("BEGIN");
-  pages_.apply(changes);
-  database_.execute("COMMIT");
 }
 
 }  // namespace wmark

@@ -37,16 +37,4 @@ CREATE TABLE sealed_state (
   Statement free_;
 };
 
-// Where sealed state goes when there is no ledger and memory will not hold it.
-class TemporaryArchive {
- public:
-  TemporaryArchive();
-  [[nodiscard]] Archive& archive() { return pages_; }
-  void apply(const SealedChanges& changes);
-
- private:
-  Database database_;
-  PageArchive pages_;
-};
-
 }  // namespace wmark

@@ -1,5 +1,7 @@
 #include "python/host.hpp"
 
+#include <nanobind/ndarray.h>
+
 #include <nanobind/stl/vector.h>
 
 #include <array>
@@ -20,6 +22,18 @@ auto with_gil(const Call& call) {
 }
 
 // See TableFile in _files.py.
+// An object with Python's buffer protocol, which owns the bytes.
+nb::object handed_over(LargeVector<char> bytes) {
+  using Bytes = LargeVector<char>;
+  if (bytes.empty()) return nb::bytes("");
+  auto held = std::make_unique<Bytes>(std::move(bytes));
+  const nb::capsule owner(held.get(),
+                          [](void* owned) noexcept { delete static_cast<Bytes*>(owned); });
+  Bytes& owned = *held.release();
+  return nb::cast(
+      nb::ndarray<nb::memview, uint8_t, nb::ndim<1>>(owned.begin(), {owned.size()}, owner));
+}
+
 class PyArrowSource final : public TableSource {
  public:
   explicit PyArrowSource(nb::object file)
@@ -103,12 +117,11 @@ nb::bytes Host::take_text() { return as_bytes(std::exchange(text_, {})); }
 nb::list Host::take_columns() {
   constexpr std::array kTypeNames{"text", "time", "integer", "decimal"};
   nb::list columns;
-  for (RowColumn& next : rows_.take()) {
-    const RowColumn column = std::move(next);  // So that only one at a time is held twice.
+  for (RowColumn& column : rows_.take()) {
     nb::list buffers;
-    buffers.append(as_bytes(column.validity));
-    buffers.append(as_bytes(column.values));
-    if (column.type == RowColumn::Type::text) buffers.append(as_bytes(column.text));
+    buffers.append(handed_over(std::move(column.validity)));
+    buffers.append(handed_over(std::move(column.values)));
+    if (column.type == RowColumn::Type::text) buffers.append(handed_over(std::move(column.text)));
     columns.append(nb::make_tuple(as_str(column.name), kTypeNames[static_cast<size_t>(column.type)],
                                   column.length, buffers));
   }

@@ -6,6 +6,7 @@
 
 #include "core/time_column_parser.hpp"
 #include "fuzz/targets.hpp"
+#include "input/formats/format.hpp"
 
 namespace wmark::test {
 namespace {
@@ -78,12 +79,13 @@ void check_times(std::string_view input) {
   const std::vector<std::string> lines = absl::StrSplit(std::string(input), '\n');
   for (const std::string& line : lines) check_against_abseil(kParsers[0], line);
   for (const TimeParser& parser : kParsers) {
-    TimeColumnParser column(parser);
+    TimeColumnParser column(parser, DecimalMark::point);
     for (const std::string& line : lines) {
       const std::string padded = line + "77777777";
       const std::string_view text(padded.data(), line.size());
       Parsed<Time> quick;
-      if (!column.parse_like_last(text, quick.value))
+      const std::array<const Cell, 1> cells{Cell(Cell::Kind::text, text)};
+      if (column.parse_like_last<Cell>(cells, &quick.value) == 0)
         quick = column.parse(text, DecimalMark::point);
       const auto plain = parser.parse(text, DecimalMark::point);
       require(quick.problem == plain.problem && quick.value == plain.value,

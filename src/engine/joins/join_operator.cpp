@@ -24,20 +24,16 @@ Verdict JoinOperator::add(const Batch& batch, size_t row) {
   if (event.is_late && !context_.rules.corrects(event.time + 1, context_.watermark))
     return refuse(key, event);
 
-  const Time from = side == 0 ? event.time + join_.least : event.time - join_.most;
-  const Time to = from + (join_.most - join_.least);
-  stores_[1 - side].look_ahead(batch.keys[0], row, from, to);
-  stores_[side].look_ahead(batch.keys[0], row, event.time, event.time);
-
   // As in SQL, a null equals nothing.
   const bool can_match = key.text().find(Key::kNull) == std::string_view::npos;
   if (side == 1) {
     if (!can_match) return {.is_late = event.is_late};
-    stores_[0].for_each_between(key, from, to, [&](JoinEvent& left) { match(key, left, event); });
+    stores_[0].for_each_between(key, event.time - join_.most, event.time - join_.least,
+                                [&](JoinEvent& left) { match(key, left, event); });
     stores_[1].add(key, event);
     return {.is_late = event.is_late};
   }
-  stores_[1].for_each_between(key, from, to,
+  stores_[1].for_each_between(key, event.time + join_.least, event.time + join_.most,
                               [&](const JoinEvent& right) { match(key, event, right); });
   const bool is_alone = join_.is_outer && event.state == State::unmatched;
   if (is_alone && context_.watermark.has_sealed(deadline_of(event.time))) {

@@ -5,46 +5,36 @@
 
 namespace wmark {
 
-Key JoinStore::list_key(const Key& key, Time time) {
-  if (table_length_ == stretch_) return key;
+std::pair<TableId, Key> JoinStore::list_in_shared_table(const Key& key, Time stretch) {
+  const TableId table = table_for(stretch);
   key_text_.clear();
-  SerialWriter(key_text_).integer((time - floor_to(time, table_length_)) / stretch_);
-  return Key(key_text_ += key.text());
+  SerialWriter(key_text_).integer((stretch - (table.time - table_length_)) / stretch_);
+  return {table, Key(key_text_ += key.text())};
 }
 
 size_t JoinStore::add(const Key& key, const JoinEvent& event) {
-  record_.resize(kFirstPlace);
-  SerialWriter out(record_);
-  out.integer(static_cast<int64_t>(event.state));  // One byte, which can be overwritten.
-  out.integer(event.time - floor_to(event.time, stretch_));
-  out.integer(event.number * 2 + (event.is_late ? 1 : 0));
-  out.decimal(event.amount);
-  out.text(event.carried);
-
-  size_t place = kFirstPlace;
-  tables_.change_text(table_for(event.time), list_key(key, event.time), [&](TextCell list) {
+  constexpr size_t kMostBeforeText =
+      4 * SerialCursor::kMostIntegerBytes + SerialCursor::kMostDecimalBytes;
+  size_t place = 0;
+  const Time stretch = floor_to(event.time, stretch_);
+  const auto [table, list_key] = list_of(key, stretch);
+  tables_.change_text(table, list_key, [&](TextCell list) {
     const std::string_view old = list.read();
     const std::array<Time, 2> bounds{
         old.empty() ? event.time : std::min(event.time, bound(old, kEarliest)),
         old.empty() ? event.time : std::max(event.time, bound(old, kLatest))};
-    std::memcpy(record_.data(), bounds.data(), kFirstPlace);
-    if (old.empty()) {
-      list.assign(record_);
-      return;
-    }
-    place = old.size();
-    list.write_at(0, std::string_view(record_).substr(0, kFirstPlace));
-    list.write_at(place, std::string_view(record_).substr(kFirstPlace));
+    place = std::max(old.size(), kFirstPlace);
+    char* const bytes = list.resize(place + kMostBeforeText + event.carried.size());
+    std::memcpy(bytes, bounds.data(), kFirstPlace);
+    SerialCursor out{bytes + place};
+    out.integer(static_cast<int64_t>(event.state));  // One byte, which can be overwritten.
+    out.integer(event.time - stretch);
+    out.integer(event.number * 2 + (event.is_late ? 1 : 0));
+    out.decimal(event.amount);
+    out.text(event.carried);
+    list.cut(static_cast<size_t>(out.end - bytes));
   });
   return place;
-}
-
-void JoinStore::look_ahead(std::span<const Key> keys, size_t at, Time from, Time to) {
-  constexpr size_t kLookAhead = 8;
-  if (table_length_ != stretch_ || at + kLookAhead >= keys.size()) return;
-  for (TableId id = table_for(from); id.time - stretch_ <= to; id.time += stretch_) {
-    if (const StateTable* table = tables_.peek(id)) table->keys()->prefetch(keys[at + kLookAhead]);
-  }
 }
 
 JoinEvent JoinStore::read(SerialReader& in, std::string_view list, Time stretch) {
@@ -60,16 +50,19 @@ JoinEvent JoinStore::read(SerialReader& in, std::string_view list, Time stretch)
 }
 
 JoinEvent JoinStore::at(const Key& key, Time time, size_t place) {
-  const std::string_view list = tables_.read_text(table_for(time), list_key(key, time));
+  const Time stretch = floor_to(time, stretch_);
+  const auto [table, list_key] = list_of(key, stretch);
+  const std::string_view list = tables_.read_text(table, list_key);
   SerialReader in(list.substr(place));
-  return read(in, list, floor_to(time, stretch_));
+  return read(in, list, stretch);
 }
 
 void JoinStore::set_state(const Key& key, const JoinEvent& event) {
-  std::string byte;
-  SerialWriter(byte).integer(static_cast<int64_t>(event.state));
-  tables_.change_text(table_for(event.time), list_key(key, event.time),
-                      [&](TextCell list) { list.write_at(event.place, byte); });
+  const auto [table, list_key] = list_of(key, floor_to(event.time, stretch_));
+  tables_.change_text(table, list_key, [&](TextCell list) {
+    SerialCursor{list.resize(list.read().size()) + event.place}.integer(
+        static_cast<int64_t>(event.state));
+  });
 }
 
 }  // namespace wmark

@@ -38,7 +38,8 @@ class JoinStore {
   template <typename Visit>
   void for_each_between(const Key& key, Time from, Time to, Visit visit) {
     for (Time stretch = floor_to(from, stretch_); stretch <= to; stretch += stretch_) {
-      const std::string_view list = tables_.read_text(table_for(stretch), list_key(key, stretch));
+      const auto [table, list_key] = list_of(key, stretch);
+      const std::string_view list = tables_.read_text(table, list_key);
       // Without the bounds, a hot key could be searched again and again for nothing.
       if (list.empty() || bound(list, kLatest) < from || bound(list, kEarliest) > to) continue;
       for (SerialReader in(list.substr(kFirstPlace)); !in.done();) {
@@ -50,9 +51,6 @@ class JoinStore {
       }
     }
   }
-
-  // Starts loading what the keys after `at` will need, if they look at about the same times.
-  void look_ahead(std::span<const Key> keys, size_t at, Time from, Time to);
 
   [[nodiscard]] JoinEvent at(const Key& key, Time time, size_t place);
   // Leaves the list where it is in memory.
@@ -74,15 +72,18 @@ class JoinStore {
   [[nodiscard]] TableId table_for(Time time) const {
     return {TableId::Kind::join_events, floor_to(time, table_length_) + table_length_, side_};
   }
-  // Valid until the next call.
-  Key list_key(const Key& key, Time time);
+  // Where the key's events of the stretch that begins then are. Valid until the next call.
+  std::pair<TableId, Key> list_of(const Key& key, Time stretch) {
+    if (table_length_ != stretch_) return list_in_shared_table(key, stretch);
+    return {{TableId::Kind::join_events, stretch + stretch_, side_}, key};
+  }
+  std::pair<TableId, Key> list_in_shared_table(const Key& key, Time stretch);
 
   SealedTables& tables_;
   int64_t side_;
   Duration stretch_;
   Duration table_length_;
   std::string key_text_;
-  std::string record_;  // Room for the bounds, and then an event.
 };
 
 }  // namespace wmark

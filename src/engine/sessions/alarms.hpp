@@ -22,10 +22,10 @@ struct Alarm {
 // order would be wasted. Distant ones lie in buckets, and ring early, when their bucket begins.
 class Alarms {
  public:
-  // A thousand or two buckets cover `horizon`, but none is shorter than about a second.
+  // About a hundred buckets cover `horizon`, but none is shorter than about a second.
   explicit Alarms(Duration horizon)
-      : shift_(
-            std::max(static_cast<int>(std::bit_width(static_cast<uint64_t>(horizon))) - 11, 20)) {}
+      : shift_(std::max(static_cast<int>(std::bit_width(static_cast<uint64_t>(horizon))) - 7, 20)) {
+  }
 
   void add(Alarm alarm) {
     const Time start = alarm.time >> shift_ << shift_;

@@ -19,15 +19,8 @@ Time SealedSessions::last_end(const Key& group) {
   return cells.empty() ? kNoTime : static_cast<Time>(cells[0].units());
 }
 
-void SealedSessions::prefetch(const Key& group, Window window) {
-  for (const TableId& id : {kLastEnds, table_for(window.start, level_of(window))}) {
-    if (const StateTable* table = context_.sealed.peek(id)) table->keys()->prefetch(group);
-  }
-}
-
-void SealedSessions::prefetch_last_end(const Key& group) {
-  const StateTable* const table = context_.sealed.peek(kLastEnds);
-  if (table != nullptr) table->prefetch_likely_row(group);
+void SealedSessions::look_ahead(std::span<const Key> groups, size_t at) {
+  if (const StateTable* table = context_.sealed.peek(kLastEnds)) table->look_ahead(groups, at);
 }
 
 int64_t SealedSessions::level_of(Window window) const {

@@ -26,9 +26,7 @@ class SealedSessions {
 
   // The end of the group's last published session, or kNoTime. It is kept under every policy.
   [[nodiscard]] Time last_end(const Key& group);
-  // These start loading what `add` needs. The second needs what the first has loaded.
-  void prefetch(const Key& group, Window window);
-  void prefetch_last_end(const Key& group);
+  void look_ahead(std::span<const Key> groups, size_t at);  // For `add`. See KeyTable.
   void add(const Key& group, Session session, int64_t revision);
 
   // Of those that late events may still change.

@@ -25,16 +25,19 @@ SessionOperator::GroupId SessionOperator::add_group(const Key& key) {
   return names_.add(key);
 }
 
-[[gnu::always_inline]] inline void SessionOperator::prefetch(GroupId id) const {
-  __builtin_prefetch(&groups_[id]);
-  __builtin_prefetch(&groups_[id].alarm);
+[[gnu::always_inline]] inline void SessionOperator::prefetch_group(GroupId id) const {
+  prefetch(&groups_[id]);
+  prefetch(&groups_[id].alarm);
 }
 
 Verdict SessionOperator::add(const Batch& batch, size_t row) {
   const Key& key = batch.keys[0][row];
   const Window own{batch.event_time[row], batch.event_time[row] + gap_};
-  if (const GroupId ahead = names_.look_ahead(batch.keys[0], row); ahead != KeyTable::kAbsent)
-    prefetch(ahead);
+  if (!names_.fits_cache()) {
+    names_.look_ahead(batch.keys[0], row, [&](std::span<const GroupId> ids) {
+      for (const GroupId ahead : ids) prefetch_group(ahead);
+    });
+  }
   GroupId id = names_.find(key);
 
   Time merged_end = own.end;
@@ -115,7 +118,7 @@ void SessionOperator::seal() {
   constexpr size_t kLookAhead = 16;
   alarms_.ring_through(context_.watermark.time, rung_);
   for (size_t at = 0; at < rung_.size() + kLookAhead; ++at) {
-    if (at < rung_.size()) prefetch(rung_[at].group);
+    if (at < rung_.size()) prefetch_group(rung_[at].group);
     if (at >= kLookAhead) wake(rung_[at - kLookAhead]);
   }
   if (!complete_.empty()) {
@@ -148,7 +151,7 @@ void SessionOperator::take_complete(GroupId id) {
       schedule(id, first->window.end);
       return;
     }
-    __builtin_prefetch(&names_.key(id));
+    prefetch(&names_.key(id));
     complete_.push_back({id, sessions.take_first()});
     --session_count_;
     note_change(id);
@@ -179,7 +182,6 @@ void SessionOperator::publish_complete() {
   for (auto& [id, session] : complete_) {
     turns.push_back(
         {!session.is_late, session.window.end, session.window.start, &names_.key(id), &session});
-    sealed_.prefetch(names_.key(id), session.window);
   }
   std::ranges::sort(turns, [](const Turn& left, const Turn& right) {
     const auto place = [](const Turn& turn) {
@@ -187,8 +189,12 @@ void SessionOperator::publish_complete() {
     };
     return place(left) != place(right) ? place(left) < place(right) : *left.group < *right.group;
   });
-  for (const Turn& turn : turns) sealed_.prefetch_last_end(*turn.group);
-  for (const Turn& turn : turns) publish_session(*turn.group, *turn.session);
+  std::vector<Key> names(turns.size());
+  std::ranges::transform(turns, names.begin(), [](const Turn& turn) { return *turn.group; });
+  for (size_t at = 0; at < turns.size(); ++at) {
+    sealed_.look_ahead(names, at);
+    publish_session(names[at], *turns[at].session);
+  }
   complete_.clear();
 }
 

@@ -45,7 +45,7 @@ class SessionOperator : public Operator {
   }
 
   GroupId add_group(const Key& key);
-  void prefetch(GroupId id) const;
+  void prefetch_group(GroupId id) const;
   Verdict refuse(const Batch& batch, size_t row, Window window, Time judged_end);
   Session& session_over(GroupId id, Window span);
   void schedule(GroupId id, Time end);

@@ -4,6 +4,7 @@
 
 #include "core/key.hpp"
 #include "core/large_memory.hpp"
+#include "core/prefetch.hpp"
 
 namespace wmark {
 
@@ -25,7 +26,7 @@ class HashIndex {
   // A row with this hash for which `matches(row)`.
   template <typename Matches>
   [[nodiscard, gnu::always_inline]] Row find(uint32_t hash, Matches matches) const {
-    for (size_t at = home_of(hash);; at = after(at)) {
+    for (size_t at = likely_place(hash);; at = after(at)) {
       const Place place = places_[at];
       if (place.row == kAbsent || (place.hash == hash && matches(place.row))) return place.row;
     }
@@ -37,8 +38,8 @@ class HashIndex {
     put({hash, rows_++});
   }
 
-  [[gnu::always_inline]] void prefetch(uint32_t hash) const {
-    __builtin_prefetch(&places_[home_of(hash)]);
+  [[gnu::always_inline]] void prefetch_place(uint32_t hash) const {
+    prefetch(&places_[home_of(hash)]);
   }
 
   void reserve(size_t rows);
@@ -52,6 +53,12 @@ class HashIndex {
 
   [[nodiscard]] size_t home_of(uint32_t hash) const { return hash * places_.size() >> 32; }
   [[nodiscard]] size_t after(size_t at) const { return (at + 1) & (places_.size() - 1); }
+  // Nearly every search ends at one of two places. Which cannot be predicted, so it is computed.
+  [[nodiscard, gnu::always_inline]] size_t likely_place(uint32_t hash) const {
+    const size_t at = home_of(hash);
+    const bool is_taken = places_[at].row != kAbsent;
+    return (at + (size_t{is_taken} & size_t{places_[at].hash != hash})) & (places_.size() - 1);
+  }
 
   void put(Place place) {
     size_t at = home_of(place.hash);

@@ -17,6 +17,17 @@ KeyTable KeyTable::copy() const {
   return other;
 }
 
+void KeyTable::guess_rows(std::span<const Key> keys, Index* rows) const {
+  // Two short loops keep more keys in flight than one long one.
+  for (size_t at = 0; at < keys.size(); ++at)
+    index_.prefetch_place(rows[at] = HashIndex::hash_of(keys[at]));
+  for (Index& row : std::span(rows, keys.size())) {
+    const Index found = index_.find(row, [](Index) { return true; });
+    row = found == kAbsent ? 0 : found;
+    prefetch(&keys_[row]);
+  }
+}
+
 size_t KeyTable::shared_prefix(std::span<const Index> rows) const {
   std::string_view shared = keys_[rows[0]].text();
   for (size_t at = 1; at < rows.size() && shared.size() >= 2; ++at) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <span>
 #include <vector>
 
@@ -18,10 +20,13 @@ class KeyTable {
   [[nodiscard]] KeyTable copy() const;
 
   [[nodiscard]] Index size() const { return static_cast<Index>(keys_.size()); }
+  [[nodiscard]] std::span<const Key> all() const { return keys_; }
   [[nodiscard]] const Key& key(Index row) const { return keys_[row]; }
 
   [[nodiscard, gnu::always_inline]] Index find(const Key& key) const {
-    return index_.find(HashIndex::hash_of(key), [&](Index row) { return keys_[row] == key; });
+    return index_.find(
+        HashIndex::hash_of(key), [&](Index row)
+                                     __attribute__((always_inline)) { return keys_[row] == key; });
   }
 
   // The key must be absent.
@@ -31,22 +36,24 @@ class KeyTable {
     return size() - 1;
   }
 
-  // For a caller that looks up one key after another, and has come to `at`. Starts loading what
-  // the next ones need, and returns the likely row of one of them, whose cells the caller may load.
-  [[gnu::always_inline]] Index look_ahead(std::span<const Key> keys, size_t at) const {
-    constexpr size_t kMostInCache = 4096;
-    constexpr size_t kStep = 8;
-    if (size() <= kMostInCache || at + 2 * kStep >= keys.size()) return kAbsent;
-    prefetch(keys[at + 2 * kStep]);
-    return prefetch_likely_row(keys[at + kStep]);
-  }
-  [[gnu::always_inline]] Index prefetch_likely_row(const Key& key) const {
-    const Index row = index_.find(HashIndex::hash_of(key), [](Index) { return true; });
-    if (row != kAbsent) __builtin_prefetch(&keys_[row]);
-    return row;
-  }
-  [[gnu::always_inline]] void prefetch(const Key& key) const {
-    index_.prefetch(HashIndex::hash_of(key));
+  [[nodiscard]] bool fits_cache() const { return size() <= 4096; }
+
+  // Gives for each key a row that is likely to be its own, if it has one, and starts loading that
+  // row's key. The table may not be empty.
+  void guess_rows(std::span<const Key> keys, Index* rows) const;
+
+  // The same for a caller that goes through `keys` and has come to `at`. Every so often, it calls
+  // `prefetch_rows(rows)` for those that come next.
+  static constexpr size_t kAhead = 32;
+  template <typename PrefetchRows>
+  [[gnu::always_inline]] void look_ahead(std::span<const Key> keys, size_t at,
+                                         PrefetchRows prefetch_rows) const {
+    if (at % kAhead != 0 || size() == 0) return;
+    std::array<Index, 2 * kAhead> rows;  // NOLINT(*-member-init): written before it is read
+    keys = keys.first(std::min(at + 2 * kAhead, keys.size()));
+    if (at > 0) keys = keys.subspan(std::min(at + kAhead, keys.size()));
+    guess_rows(keys, rows.data());
+    prefetch_rows(std::span<const Index>(rows.data(), keys.size()));
   }
 
   void sort_by_key(std::span<Index> rows) const;

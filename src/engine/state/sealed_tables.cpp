@@ -4,6 +4,13 @@
 #include <utility>
 
 namespace wmark {
+namespace {
+
+SavedRows saved_rows_of(const TableId& id, StateTable& table) {
+  return {id, table.width(), table.save(true)};
+}
+
+}  // namespace
 
 SealedTables::Entry* SealedTables::hold(const TableId& id, StateTable table, bool is_whole) {
   Entry* const held = &tables_.add(id, {std::move(table), is_whole});
@@ -23,6 +30,7 @@ void SealedTables::recount(Held& held) {
 }
 
 void SealedTables::note_change(Entry* held) {
+  held->second.is_in_use = true;
   if (std::exchange(held->second.needs_save, saves_ + 1) <= saves_) changed_.push_back(held->first);
 }
 
@@ -64,12 +72,21 @@ std::pair<SealedTables::Held*, StateTable::Index> SealedTables::row_to_change(co
   Entry* held = nullptr;
   StateTable::Index row = locate(held, id, key, fresh.size());
   if (row == StateTable::kAbsent) {
-    if (held == nullptr) held = hold(id, StateTable(fresh.size()), !may_be_archived(id));
+    if (held == nullptr) held = hold(id, new_table(id, fresh.size()), !may_be_archived(id));
     row = held->second.table.find_or_add(key, fresh);
     recount(held->second);
   }
   note_change(held);
   return {&held->second, row};
+}
+
+// The newest table of a series is likely to grow as large as the one before.
+StateTable SealedTables::new_table(const TableId& id, size_t width) {
+  StateTable table(width);
+  TableId& newest = newest_[{id.kind, id.detail}];
+  if (id.time <= newest.time) return table;
+  if (const StateTable* before = peek(std::exchange(newest, id))) table.reserve_like(*before);
+  return table;
 }
 
 bool SealedTables::may_be_archived(const TableId& id) {
@@ -98,26 +115,63 @@ SealedChanges SealedTables::save() {
   for (const TableId& id : std::exchange(changed_, {})) {
     Entry* const held = tables_.find(id);
     if (held == nullptr) continue;
-    changes.merged.push_back({id, held->second.table.width(), held->second.table.save(true)});
+    changes.merged.push_back(saved_rows_of(id, held->second.table));
   }
-  for (const auto& [kind, time] : std::exchange(freed_, {}))
-    changes.freed_through.push_back({kind, time});
+  changes.freed_through = take_freed();
   ++saves_;
   return changes;
 }
 
-void SealedTables::shrink_to(size_t bytes, int64_t saves_in_flight) {
-  for (size_t left = by_age_.size(); left > 0 && bytes_ > bytes; --left) {
-    Entry* const held = tables_.find(by_age_.front());
+std::vector<TableId> SealedTables::take_freed() {
+  std::vector<TableId> freed;
+  for (const auto& [kind, time] : std::exchange(freed_, {})) freed.push_back({kind, time});
+  return freed;
+}
+
+template <typename MayGo, typename Take>
+void SealedTables::let_go(size_t bytes, MayGo may_go, Take take) {
+  for (size_t left = 2 * by_age_.size(); left > 0 && !by_age_.empty() && bytes_ > bytes; --left) {
+    const TableId id = by_age_.front();
     by_age_.pop_front();
+    Entry* const held = tables_.find(id);
     if (held == nullptr) continue;
-    if (held->second.needs_save > saves_ - saves_in_flight) {
-      by_age_.push_back(held->first);
-    } else {
-      if (!may_be_archived(held->first)) last_only_in_archive_[held->first.kind] = held->first.time;
-      bytes_ -= tables_.take(held->first).bytes;
+    if (std::exchange(held->second.is_in_use, false) || !may_go(held->second)) {
+      by_age_.push_back(id);
+      continue;
     }
+    if (!may_be_archived(id)) last_only_in_archive_[id.kind] = id.time;
+    bytes_ -= held->second.bytes;
+    take(id, tables_.take(id).table);
   }
+}
+
+void SealedTables::shrink_to(size_t bytes, int64_t saves_in_flight) {
+  const auto is_saved = [&](const Held& held) {
+    return held.needs_save <= saves_ - saves_in_flight;
+  };
+  let_go(bytes, is_saved, [](const TableId&, StateTable&&) {});
+}
+
+EvictedTables SealedTables::evict_to(size_t bytes) {
+  EvictedTables evicted{.changes = {.freed_through = take_freed()}};
+  let_go(
+      bytes, [](const Held&) { return true; },
+      [&](const TableId& id, StateTable&& table) {
+        // Keys that are shared belong to this thread.
+        if (table.keys().use_count() > 1) {
+          evicted.changes.merged.push_back(saved_rows_of(id, table));
+        } else {
+          evicted.unsaved.emplace_back(id, std::move(table));
+        }
+      });
+  changed_.clear();
+  return evicted;
+}
+
+SealedChanges EvictedTables::save() && {
+  for (auto& [id, table] : std::exchange(unsaved, {}))
+    changes.merged.push_back(saved_rows_of(id, table));
+  return std::move(changes);
 }
 
 }  // namespace wmark

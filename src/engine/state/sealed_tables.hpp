@@ -10,6 +10,14 @@
 
 namespace wmark {
 
+// Tables that have left memory with changes unsaved. Any thread may save them.
+struct EvictedTables {
+  SealedChanges changes;
+  std::vector<std::pair<TableId, StateTable>> unsaved;
+
+  [[nodiscard]] SealedChanges save() &&;
+};
+
 // The tables that only late events need. Those that have been saved can leave memory, and their
 // rows then come back from the archive one at a time.
 class SealedTables {
@@ -46,6 +54,9 @@ class SealedTables {
   // Lets go of the oldest tables that the archive has, until the rest fit. The changes of the last
   // `saves_in_flight` calls to `save` have not reached it yet.
   void shrink_to(size_t bytes, int64_t saves_in_flight);
+  // In place of those two, where nothing is saved but to make room. The archive must have the
+  // result before it answers again.
+  [[nodiscard]] EvictedTables evict_to(size_t bytes);
 
  private:
   struct Held {
@@ -53,6 +64,7 @@ class SealedTables {
     bool is_whole = false;
     int64_t needs_save = 0;  // The number of the save that holds, or will hold, its last change.
     size_t bytes = 0;
+    bool is_in_use = false;  // It has changed since it was last the oldest.
   };
   using Entry = TableMap<Held>::Entry;
 
@@ -60,15 +72,20 @@ class SealedTables {
   StateTable::Index locate(Entry*& held, const TableId& id, const Key& key, size_t width);
   std::pair<Held*, StateTable::Index> row_to_change(const TableId& id, const Key& key,
                                                     ConstCells fresh);
+  [[nodiscard]] StateTable new_table(const TableId& id, size_t width);
   [[nodiscard]] bool may_be_archived(const TableId& id);
   void note_change(Entry* held);
   void recount(Held& held);
+  template <typename MayGo, typename Take>
+  void let_go(size_t bytes, MayGo may_go, Take take);
+  [[nodiscard]] std::vector<TableId> take_freed();
 
   Archive* archive_ = nullptr;
   TableMap<Held> tables_;
   std::deque<TableId> by_age_;
   std::map<TableId::Kind, Time> freed_;
   std::map<TableId::Kind, Time> last_only_in_archive_;  // Later tables are in memory, if anywhere.
+  std::map<std::pair<TableId::Kind, int64_t>, TableId> newest_;  // By kind and detail.
   int64_t saves_ = 0;
   std::vector<TableId> changed_;
   size_t bytes_ = 0;

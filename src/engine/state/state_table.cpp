@@ -28,9 +28,20 @@ StateTable::Index StateTable::add(const Key& key, ConstCells fresh) {
   return keys_->add(key);
 }
 
+void StateTable::prefetch_from(std::span<const Key> keys, size_t at) const {
+  keys_->look_ahead(keys, at, [&](std::span<const Index> rows) {
+    for (const Index row : rows) prefetch_row(row);
+  });
+}
+
 void StateTable::reserve(size_t rows) {
   keys_->reserve(rows);
   cells_.reserve(rows * width_);
+}
+
+void StateTable::reserve_like(const StateTable& other) {
+  reserve(size_t{other.size()} * 9 / 8);
+  texts_.reserve_like(other.texts_);
 }
 
 size_t StateTable::bytes() const {
@@ -57,13 +68,19 @@ void StateTable::forget_saves() {
 }
 
 std::string StateTable::save(bool in_key_order) {
-  std::string saved;
-  std::string cells;
+  LargeVector<char> saved;
+  std::vector<char> packed(width_ * SerialCursor::kMostDecimalBytes);
   const auto save_row = [&](Index row) {
-    cells.clear();
-    for (const Decimal cell : read(row)) SerialWriter(cells).decimal(cell);
-    SerialWriter(saved).text(key(row).text());
-    SerialWriter(saved).text(width_ == kHoldsTexts ? texts_.read(row) : cells);
+    SerialCursor cells{packed.data()};
+    for (const Decimal cell : read(row)) cells.decimal(cell);
+    const std::string_view name = key(row).text();
+    const std::string_view value =
+        width_ == kHoldsTexts ? texts_.read(row) : std::string_view(packed.data(), cells.end);
+    SerialCursor out{
+        saved.extend(name.size() + value.size() + 2 * SerialCursor::kMostIntegerBytes)};
+    out.text(name);
+    out.text(value);
+    saved.truncate(static_cast<size_t>(out.end - saved.begin()));
   };
   if (in_key_order && saved_rows_ == 0) {
     for_each_in_key_order(save_row);
@@ -74,7 +91,7 @@ std::string StateTable::save(bool in_key_order) {
     for_each_of(rows, save_row);
   }
   mark_saved();
-  return saved;
+  return {saved.begin(), saved.end()};
 }
 
 size_t StateTable::load(std::string_view saved) {

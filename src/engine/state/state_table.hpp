@@ -34,6 +34,7 @@ class StateTable {
   // The same for a table that will outlive `other`, and so answers for the keys' memory.
   [[nodiscard]] static StateTable succeeding(StateTable& other, ConstCells fresh);
 
+  [[nodiscard]] bool fits_cache() const { return keys_->fits_cache(); }
   [[nodiscard]] const SharedKeys& keys() const { return keys_; }
   [[nodiscard]] size_t width() const { return width_; }
   [[nodiscard]] Index size() const { return keys_->size(); }
@@ -57,18 +58,15 @@ class StateTable {
   }
 
   // See KeyTable.
-  [[gnu::always_inline]] void look_ahead(std::span<const Key> keys, size_t at) const {
-    if (const Index row = keys_->look_ahead(keys, at); row != kAbsent) prefetch_row(row);
-  }
-  [[gnu::always_inline]] void prefetch_likely_row(const Key& key) const {
-    if (const Index row = keys_->prefetch_likely_row(key); row != kAbsent) prefetch_row(row);
+  void look_ahead(std::span<const Key> keys, size_t at) const {
+    if (at % KeyTable::kAhead == 0) prefetch_from(keys, at);
   }
   [[gnu::always_inline]] void prefetch_row(Index row) const {
     if (width_ == kHoldsTexts) {
-      texts_.prefetch(row);
+      texts_.prefetch_place(row);
     } else {
-      __builtin_prefetch(read(row).data());
-      __builtin_prefetch(&read(row).back());
+      prefetch(read(row).data());
+      prefetch(&read(row).back());
     }
   }
 
@@ -79,6 +77,7 @@ class StateTable {
   }
 
   void reserve(size_t rows);
+  void reserve_like(const StateTable& other);
   [[nodiscard]] size_t bytes() const;
 
   // Saved rows are pairs of texts: the key, and the cells.
@@ -94,14 +93,17 @@ class StateTable {
     constexpr size_t kLookAhead = 12;
     for (size_t at = 0; at < rows.size(); ++at) {
       if (at + kLookAhead < rows.size()) {
-        __builtin_prefetch(&key(rows[at + kLookAhead]));
+        prefetch(&key(rows[at + kLookAhead]));
         prefetch_row(rows[at + kLookAhead]);
       }
+      if (width_ == kHoldsTexts && at + kLookAhead / 2 < rows.size())
+        prefetch(texts_.read(rows[at + kLookAhead / 2]).data());
       visit(rows[at]);
     }
   }
 
   [[gnu::noinline]] Index add(const Key& key, ConstCells fresh);
+  void prefetch_from(std::span<const Key> keys, size_t at) const;
   void note_change(Index row);
   void mark_saved();
 

@@ -2,16 +2,16 @@
 
 #include <cstdint>
 #include <limits>
-#include <span>
 #include <string_view>
 
 #include "core/error.hpp"
 #include "core/large_memory.hpp"
+#include "core/prefetch.hpp"
 
 namespace wmark {
 
-// A text for each row, all in one block. One that outgrows its room moves to the end, and gets half
-// as much again, so what is left behind stays in proportion.
+// A text for each row, all in one block. One that outgrows its room moves to the end, and a long
+// one then gets half as much again, so what is left behind stays in proportion.
 class TextColumn {
  public:
   void add_row() { places_.push_back({}); }
@@ -20,11 +20,11 @@ class TextColumn {
     return {bytes_.begin() + places_[row].offset, places_[row].size};
   }
 
-  // Keeps the text's beginning. If the text grows, every text may move.
-  std::span<char> resize(size_t row, size_t size) {
+  // Keeps the text's beginning, and returns where that is. If the text grows, every text may move.
+  char* resize(size_t row, size_t size) {
     Place& place = places_[row];
     if (size > place.room) {
-      const size_t room = place.room == 0 ? size : size + size / 2;
+      const size_t room = place.room < kLong ? size : size + size / 2;
       if (room > std::numeric_limits<uint32_t>::max()) {
         throw Error(ErrorKind::failure, "one key's events or sessions outgrew the limit of 2 GiB");
       }
@@ -34,13 +34,29 @@ class TextColumn {
       place = {offset, place.size, static_cast<uint32_t>(room)};
     }
     place.size = static_cast<uint32_t>(size);
-    return {bytes_.begin() + place.offset, size};
+    return bytes_.begin() + place.offset;
   }
 
-  [[gnu::always_inline]] void prefetch(size_t row) const { __builtin_prefetch(&places_[row]); }
+  // Shortens a text that was given more room than it turned out to need.
+  void cut(size_t row, size_t size) {
+    Place& place = places_[row];
+    place.size = static_cast<uint32_t>(size);
+    if (size >= kLong || place.offset + place.room != bytes_.size()) return;
+    place.room = place.size;
+    bytes_.truncate(place.offset + size);
+  }
+
+  void reserve_like(const TextColumn& other) {
+    places_.reserve(other.places_.size() * 9 / 8);
+    bytes_.reserve(other.bytes_.size() * 9 / 8);
+  }
+
+  [[gnu::always_inline]] void prefetch_place(size_t row) const { prefetch(&places_[row]); }
   [[nodiscard]] size_t bytes() const { return places_.bytes() + bytes_.bytes(); }
 
  private:
+  static constexpr size_t kLong = 96;
+
   struct Place {
     size_t offset = 0;
     uint32_t size = 0;
@@ -57,14 +73,9 @@ class TextCell {
   TextCell(TextColumn& column, size_t row) : column_(column), row_(row) {}
 
   [[nodiscard]] std::string_view read() const { return column_.read(row_); }
-  void assign(std::string_view text) {
-    text.copy(column_.resize(row_, text.size()).data(), text.size());
-  }
-  // Overwrites from `at`, and lengthens the text if need be.
-  void write_at(size_t at, std::string_view text) {
-    const size_t size = std::max(read().size(), at + text.size());
-    text.copy(column_.resize(row_, size).data() + at, text.size());
-  }
+  char* resize(size_t size) { return column_.resize(row_, size); }
+  void cut(size_t size) { column_.cut(row_, size); }
+  void assign(std::string_view text) { text.copy(resize(text.size()), text.size()); }
 
  private:
   TextColumn& column_;

@@ -46,7 +46,11 @@ void Restatements::publish() {
   while (const auto first = context_.open.first(TableId::Kind::corrected)) {
     StateTable gathered = context_.open.take(first.id);
     const Window window = windowing_.ending_at(first.id.time);
-    prefetch_sealed(window.end, gathered);
+    if (const StateTable* sealed = context_.sealed.peek({TableId::Kind::window, window.end});
+        sealed != nullptr && gathered.fits_cache()) {
+      for (size_t at = 0; at < gathered.size(); at += KeyTable::kAhead)
+        sealed->look_ahead(gathered.keys()->all(), at);
+    }
     gathered.for_each_in_key_order([&](StateTable::Index index) {
       const Cells cells = sealed_cells(window.end, gathered.key(index));
       layout_.values_of(cells, before_);
@@ -57,15 +61,6 @@ void Restatements::publish() {
       context_.publish({RowKind::correction, window, gathered.key(index).text(),
                         cells.back().whole_part(), Cause::late, values_, delta_});
     });
-  }
-}
-
-void Restatements::prefetch_sealed(Time window_end, const StateTable& gathered) {
-  constexpr StateTable::Index kMostInCache = 2048;
-  const StateTable* const sealed = context_.sealed.peek({TableId::Kind::window, window_end});
-  if (sealed == nullptr) return;
-  for (StateTable::Index index = 0; index < std::min(gathered.size(), kMostInCache); ++index) {
-    sealed->prefetch_likely_row(gathered.key(index));
   }
 }
 

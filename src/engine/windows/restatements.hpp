@@ -30,7 +30,6 @@ class Restatements {
   [[nodiscard]] Cells sealed_cells(Time window_end, const Key& group) {
     return context_.sealed.change({TableId::Kind::window, window_end}, group, never_sealed_);
   }
-  void prefetch_sealed(Time window_end, const StateTable& gathered);
 
   OperatorContext& context_;
   const Windowing& windowing_;

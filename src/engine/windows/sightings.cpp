@@ -32,7 +32,8 @@ EndRange Sightings::record(const Event& event, size_t distinct) {
   const Key& value = values[event.row];
   if (value.ends_in_null()) return {};
   const Recent& recent = recent_[distinct];
-  if (recent.table != nullptr) recent.table->look_ahead(values, event.row);
+  if (recent.table != nullptr && !recent.table->fits_cache())
+    recent.table->look_ahead(values, event.row);
   const Time time = event.batch.event_time[event.row];
 
   EndRange fresh = event.windows;

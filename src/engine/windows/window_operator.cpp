@@ -16,23 +16,21 @@ WindowOperator::WindowOperator(OperatorContext& context, const JobShape& shape,
       sightings_(context, windowing_, layout_),
       restatements_(context, windowing_, layout_),
       missed_(context, layout_),
-      slices_per_microsecond_(1 / static_cast<double>(windowing_.stride())),
+      slices_(windowing_),
       values_(layout_.value_count()) {}
 
-[[gnu::always_inline]] inline WindowOperator::CachedSlice& WindowOperator::cached_slice_for(
-    Time time) {
-  if (cache_phase_ == kNoTime) [[unlikely]] {
-    cache_phase_ = windowing_.slice_of(time).from;
+[[gnu::always_inline]] inline SliceCache<WindowOperator::OpenSlice>::Entry&
+WindowOperator::slice_at(Time time) {
+  return slices_.at(time, [](const Windowing::Slice& slice) {
+    return OpenSlice{{slice.first.end, slice.last.end}};
+  });
+}
+
+[[gnu::always_inline]] inline StateTable& WindowOperator::table_of(OpenSlice& slice) {
+  if (slice.table == nullptr) [[unlikely]] {
+    slice.table = &begin_slice(slice.windows);
   }
-  // Any place will do, since the entry is checked; the bias only makes truncation a floor.
-  const double place = static_cast<double>(time - cache_phase_) * slices_per_microsecond_;
-  CachedSlice& cached =
-      cache_[static_cast<size_t>(static_cast<int64_t>(place + 1048576.000001)) % cache_.size()];
-  if (!cached.span.holds(time)) [[unlikely]] {
-    const Windowing::Slice slice = windowing_.slice_of(time);
-    cached = {{slice.from, slice.to}, {slice.first.end, slice.last.end}};
-  }
-  return cached;
+  return *slice.table;
 }
 
 StateTable& WindowOperator::slice_table(EndRange windows) {
@@ -62,16 +60,47 @@ void WindowOperator::learn_from(const StateTable& slice) {
   usual_groups_ = expected_groups_ * 3 >= size_t{slice.size()} * 2 ? slice.keys() : nullptr;
 }
 
+Time WindowOperator::steady_until() const {
+  // After a backfill an event may be a duplicate, which must not move the watermark.
+  if (!layout_.distincts().empty() || backfills_.count() > 0) return kNoTime;
+  if (context_.watermark.time == kNoTime) return kNoTime + 1;
+  return windowing_.first_after(context_.watermark.time).end;
+}
+
+std::span<const uint32_t> WindowOperator::add_usual(const Events& events,
+                                                    std::span<const Watermark> before) {
+  auto& [span, slice] = slice_at(UsualRows::usual_time(events));
+  rows_.sort(events, before, span, slice.windows.first);
+  if (rows_.usual().empty()) return rows_.others();
+  StateTable& table = table_of(slice);
+  const Batch& batch = *events.batch;
+  const auto groups = std::span(batch.keys[0]).subspan(events.begin, events.size());
+  const ConstCells fresh = layout_.empty();
+  table.find_or_add(groups[rows_.usual()[0]], fresh);
+  guesses_.resize(std::max(guesses_.size(), groups.size()));
+  table.keys()->guess_rows(groups, guesses_.data());
+  if (!table.fits_cache()) {
+    for (const uint32_t row : rows_.usual()) table.prefetch_row(guesses_[row]);
+  }
+  const StateTable::Index* const guesses = guesses_.data();
+  for (const size_t first = events.begin; const uint32_t row : rows_.usual()) {
+    StateTable::Index index = guesses[row];
+    if (table.key(index) != groups[row]) [[unlikely]] {
+      index = table.find_or_add(groups[row], fresh);
+    }
+    layout_.add(table.change(index), batch, first + row);
+  }
+  return rows_.others();
+}
+
 Verdict WindowOperator::add(const Batch& batch, size_t row) {
-  CachedSlice& slice = cached_slice_for(batch.event_time[row]);
+  OpenSlice& slice = slice_at(batch.event_time[row]).value;
   if (context_.watermark.has_sealed(slice.windows.first))
     return add_late(batch, row, slice.windows);
-  if (slice.table == nullptr) [[unlikely]] {
-    slice.table = &begin_slice(slice.windows);
-  }
+  StateTable& table = table_of(slice);
   const Key& group = batch.keys[0][row];
-  slice.table->look_ahead(batch.keys[0], row);
-  const Cells cells = slice.table->change(slice.table->find_or_add(group, layout_.empty()));
+  if (!table.fits_cache()) table.look_ahead(batch.keys[0], row);
+  const Cells cells = table.change(table.find_or_add(group, layout_.empty()));
   layout_.add(cells, batch, row);
   for (size_t distinct = 0; distinct < layout_.distincts().size(); ++distinct) {
     const EndRange fresh = sightings_.record({batch, row, slice.windows}, distinct);
@@ -126,7 +155,8 @@ Verdict WindowOperator::add_late(const Batch& batch, size_t row, EndRange window
 
   const Key& group = batch.keys[0][row];
   sighted_.clear();
-  const auto sight_in = [&](int64_t generation) -> const std::vector<EndRange>& {
+  const auto sight_in = [&](int64_t generation) -> std::span<const EndRange> {
+    if (layout_.distincts().empty()) return {};
     return sight({batch, row, windows, generation, may_correct});
   };
   // Unless missed windows are recorded, only those that can be corrected need a visit.
@@ -138,7 +168,7 @@ Verdict WindowOperator::add_late(const Batch& batch, size_t row, EndRange window
       has_corrections_ |= context_.records_missed;
       return;
     }
-    const std::vector<EndRange>& fresh = sight_in(backfills_.generation_of(window));
+    const std::span<const EndRange> fresh = sight_in(backfills_.generation_of(window));
     const Cells cells = restatements_.correct(window, group);
     layout_.add(cells, batch, row);
     for (size_t distinct = 0; distinct < fresh.size(); ++distinct) {
@@ -152,7 +182,7 @@ Verdict WindowOperator::add_late(const Batch& batch, size_t row, EndRange window
 
   StateTable& slice = slice_table({windowing_.first_after(watermark.time).end, windows.last});
   layout_.add(slice.change(slice.find_or_add(group, layout_.empty())), batch, row);
-  const std::vector<EndRange>& fresh = sight_in(0);
+  const std::span<const EndRange> fresh = sight_in(0);
   for (size_t distinct = 0; distinct < fresh.size(); ++distinct) {
     if (fresh[distinct].empty()) continue;
     add_distinct(group, layout_.distincts()[distinct].cell, fresh[distinct], windows.last);

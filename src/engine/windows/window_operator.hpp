@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -12,6 +11,8 @@
 #include "engine/windows/backfills.hpp"
 #include "engine/windows/restatements.hpp"
 #include "engine/windows/sightings.hpp"
+#include "engine/windows/slice_cache.hpp"
+#include "engine/windows/usual_rows.hpp"
 
 namespace wmark {
 
@@ -22,6 +23,9 @@ class WindowOperator : public Operator {
   WindowOperator(OperatorContext& context, const JobShape& shape, std::optional<size_t> id_column);
 
   Verdict add(const Batch& batch, size_t row) override;
+  [[nodiscard]] Time steady_until() const override;
+  std::span<const uint32_t> add_usual(const Events& events,
+                                      std::span<const Watermark> before) override;
   void seal() override;
   [[nodiscard]] Time last_seal() override;
   [[nodiscard]] int64_t open_windows() override;
@@ -43,13 +47,13 @@ class WindowOperator : public Operator {
   }
 
  private:
-  struct CachedSlice {
-    Window span;  // Of event times.
+  struct OpenSlice {
     EndRange windows;
     StateTable* table = nullptr;  // Valid while the first window is open.
   };
 
-  CachedSlice& cached_slice_for(Time time);
+  SliceCache<OpenSlice>::Entry& slice_at(Time time);
+  StateTable& table_of(OpenSlice& slice);
   StateTable& slice_table(EndRange windows);
   [[gnu::noinline]] StateTable& begin_slice(EndRange windows);
   void learn_from(const StateTable& slice);
@@ -73,10 +77,9 @@ class WindowOperator : public Operator {
   MissedRows missed_;
   Backfills backfills_;
 
-  // Finds an event's slice without a branch that depends on which it is.
-  std::array<CachedSlice, 128> cache_;
-  double slices_per_microsecond_;
-  Time cache_phase_ = kNoTime;
+  SliceCache<OpenSlice> slices_;
+  UsualRows rows_;
+  std::vector<StateTable::Index> guesses_;
 
   Time next_window_end_ = kNever;  // Of the next window that has rows.
   // For one new slice: the groups to begin with if most of them came last time, or else how many.

@@ -62,7 +62,7 @@ class CellTable {
   // Cells hold whatever they held before.
   void make_room(size_t rows) {
     if (rows <= rows_) return;
-    rows_ = rows * 2;
+    rows_ = rows + rows / 2;
     for (auto& cells : columns_) cells.resize(rows_);
   }
 

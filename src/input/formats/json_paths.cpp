@@ -8,7 +8,7 @@
 namespace wmark {
 namespace {
 
-constexpr size_t kFewestSpellings = 1024;
+constexpr size_t kFewestSpellings = 256;
 constexpr size_t kMostSpellings = 64 << 10;  // Keys that are data, such as ids, never stop coming.
 
 }  // namespace

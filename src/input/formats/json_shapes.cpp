@@ -13,20 +13,25 @@ constexpr size_t kMostShapes = 6;
 constexpr size_t kLongestShapedLine = 64 << 10;
 // A shape pays if it matches one in this many of the lines that it is tried on.
 constexpr size_t kWorthwhileOneIn = 6;
-// Every step passes over the same lines, which must therefore stay in the fastest cache.
-constexpr size_t kLinesAtOnce = 128;
-
-using Offsets = std::array<uint32_t, kLinesAtOnce>;
+constexpr size_t kLinesAtOnce = ShapeWalk::kMostLines;
 
 // A line that does not match gets a cell that makes no sense, and is overwritten later.
 void store_cells(const char* text, const ShapeStep& step, std::span<const uint32_t> lines,
                  const uint32_t* from, const uint32_t* to, Cell* cells) {
   const uint32_t fixed = step.size;
   const auto store_each = [&](auto cell_of) {
-    for (size_t at = 0; at < lines.size(); ++at) {
+    const auto store = [&](size_t at, Cell& cell) {
       const uint32_t begin = from[at] + fixed;
-      cells[lines[at]] = cell_of(std::string_view(text + begin, to[at] - begin));
+      cell = cell_of(std::string_view(text + begin, to[at] - begin));
+    };
+    if (lines.back() - lines[0] >= lines.size()) {
+      for (size_t at = 0; at < lines.size(); ++at) store(at, cells[lines[at]]);
+      return;
     }
+    Cell* const in_a_row = cells + lines[0];
+    const size_t count = lines.size();
+#pragma GCC unroll 4
+    for (size_t at = 0; at < count; ++at) store(at, in_a_row[at]);
   };
   if (step.value == ShapeStep::Value::string) {
     store_each([](std::string_view value) { return Cell(Cell::Kind::text, value); });
@@ -150,18 +155,18 @@ void JsonShapes::take_matches(Shape& shape, size_t first_unmatched, ShapeWalk wa
   const uint32_t trailing_space = shape.trailing_space;
   const size_t tried = unmatched_.size();
   uint32_t* left = unmatched_.data() + first_unmatched;
-  std::array<Offsets, 2> offsets;  // NOLINT(*-member-init): written before it is read
   for (size_t first = first_unmatched; first < tried; first += kLinesAtOnce) {
     const std::span<const uint32_t> lines(&unmatched_[first],
                                           std::min(kLinesAtOnce, tried - first));
-    uint32_t* from = offsets[0].data();
-    uint32_t* to = offsets[1].data();
+    ShapeWalk::Offsets* from = offsets_.data();
+    ShapeWalk::Offsets* to = from + 1;
 #pragma GCC unroll 4
-    for (size_t at = 0; at < lines.size(); ++at) from[at] = line_starts[lines[at]];
+    for (size_t at = 0; at < lines.size(); ++at) (*from)[at] = line_starts[lines[at]];
     for (size_t step = 0; step < shape.steps.size(); ++step, std::swap(from, to)) {
-      take_step(walk, shape.steps[step], {from, lines.size()}, to);
+      take_step(walk, shape.steps[step], lines.size(), *from, *to);
       for (const size_t field : shape.fields_of_step[step]) {
-        store_cells(text.data(), shape.steps[step], lines, from, to, cells.column(field));
+        store_cells(text.data(), shape.steps[step], lines, from->data(), to->data(),
+                    cells.column(field));
       }
     }
     for (const size_t field : shape.absent_fields) {
@@ -169,7 +174,7 @@ void JsonShapes::take_matches(Shape& shape, size_t first_unmatched, ShapeWalk wa
     }
     for (size_t at = 0; at < lines.size(); ++at) {
       const uint32_t line = lines[at];
-      const uint32_t end = from[at];
+      const uint32_t end = (*from)[at];
       records[line] = {line_starts[line] + leading_space, end - trailing_space, line};
       *left = line;
       left += end == text.size() - 1 ? 1 : 0;

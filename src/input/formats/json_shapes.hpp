@@ -53,6 +53,7 @@ class JsonShapes {
 
   std::vector<Shape> shapes_;
   std::vector<uint32_t> unmatched_;  // Line numbers.
+  std::array<ShapeWalk::Offsets, 2> offsets_{};
   int blocks_to_skip_ = 0;
   int next_skip_ = 0;
 };

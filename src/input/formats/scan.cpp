@@ -46,17 +46,16 @@ HWY_INLINE uint64_t find_in_chunk(const char* chunk, char byte) {
                                 HWY_ATTR { return hn::Eq(load(chunk + at), repeat(byte)); });
 }
 
-// How many bytes in a row, of `Width`, may stand at the step's places.
-template <size_t Width>
-HWY_INLINE uint32_t count_fitting(const char* bytes, const ShapeStep& step) {
-  const uint64_t fitting = bits_where<Width>([&](size_t at) HWY_ATTR {
+// A bit for each of half a chunk's bytes that may stand at the step's places from `place` on.
+HWY_INLINE uint32_t find_fitting(const char* bytes, const ShapeStep& step, size_t place) {
+  return static_cast<uint32_t>(bits_where<kHalfChunk>([&](size_t at) HWY_ATTR {
+    at += place;
     const auto flipped = hn::Xor(load(bytes + at), load(&step.flip[at]));
     const auto is_in = [&](const ShapeStep::Range& range) HWY_ATTR {
       return hn::Lt(hn::Add(flipped, load(&range.shift[at])), load(&range.limit[at]));
     };
     return hn::Or(is_in(step.ranges[0]), is_in(step.ranges[1]));
-  });
-  return static_cast<uint32_t>(std::countr_one(fitting));
+  }));
 }
 
 // Goes on within a value that is long or has escapes. Its line break will stop it at the latest.
@@ -65,7 +64,8 @@ HWY_INLINE uint32_t end_of_value(const char* here, uint32_t length, const ShapeS
   static const ShapeStep kLiteral("", ShapeStep::Value::literal, 0);
   const bool is_string = step.value == ShapeStep::Value::string;
   for (;;) {
-    const uint32_t more = count_fitting<kHalfChunk>(here + length, is_string ? kString : kLiteral);
+    const auto more = static_cast<uint32_t>(
+        std::countr_one(find_fitting(here + length, is_string ? kString : kLiteral, 0)));
     length += more;
     if (more == kHalfChunk) continue;
     const bool is_escape = here[length] == '\\' && static_cast<uint8_t>(here[length + 1]) >= ' ';
@@ -74,28 +74,62 @@ HWY_INLINE uint32_t end_of_value(const char* here, uint32_t length, const ShapeS
   }
 }
 
+constexpr hn::CappedTag<int32_t, 8> kOffsetTag;
+
+// For each of several words, how many of its low bits are set in a row. The lowest clear bit, as a
+// floating-point number, has that for its exponent.
+HWY_INLINE auto count_low_ones(const uint32_t* words) {
+  const auto all = [](int32_t value) HWY_ATTR { return hn::Set(kOffsetTag, value); };
+  const auto bits = hn::LoadU(kOffsetTag, reinterpret_cast<const int32_t*>(words));
+  const auto lowest = hn::AndNot(bits, hn::Add(bits, all(1)));
+  const auto as_float = hn::ConvertTo(hn::RebindToFloat<decltype(kOffsetTag)>(), lowest);
+  const auto exponent = hn::And(hn::ShiftRight<23>(hn::BitCast(kOffsetTag, as_float)), all(0xFF));
+  return hn::Min(hn::And(hn::Sub(exponent, all(127)), all(0xFF)), all(32));
+}
+
 // Lines do not depend on one another, so the processor works on several at once.
-template <size_t Width, bool MayHaveEscapes>
-void take_step_with(ShapeWalk& walk, const ShapeStep& step, std::span<const uint32_t> from,
-                    uint32_t* HWY_RESTRICT to) {
+template <size_t Halves>
+void take_step_in(ShapeWalk& walk, const ShapeStep& step, size_t lines,
+                  const ShapeWalk::Offsets& from, ShapeWalk::Offsets& to) {
+  constexpr uint32_t kWidth = Halves * kHalfChunk;
   const ShapeStep own = step;  // So that it can stay in registers.
   const char* const text = walk.text.data();
+  const size_t stride = walk.prefetch_stride;
+  const char* prefetched = std::exchange(walk.prefetched, walk.prefetched + stride * lines);
+  std::array<ShapeWalk::Offsets, Halves>
+      fitting;  // NOLINT(*-member-init): written before it is read
+  for (auto& half : fitting) std::fill_n(&half[lines - 1], 8, 0);
+#pragma GCC unroll 4
+  for (size_t line = 0; line < lines; ++line, prefetched += stride) {
+    __builtin_prefetch(prefetched);
+    fitting[0][line] = find_fitting(text + from[line], own, 0);
+    if constexpr (Halves == 2) fitting[1][line] = find_fitting(text + from[line], own, kHalfChunk);
+  }
+
+  const auto all = [](uint32_t value)
+                       HWY_ATTR { return hn::Set(kOffsetTag, static_cast<int32_t>(value)); };
   const auto unmatched = static_cast<uint32_t>(walk.text.size()) - 1;
   const uint32_t least = step.size + (step.value == ShapeStep::Value::literal ? 1 : 0);
-  const size_t stride = walk.prefetch_stride;
-  const char* prefetched = std::exchange(walk.prefetched, walk.prefetched + stride * from.size());
-#pragma GCC unroll 4
-  for (const uint32_t offset : from) {
-    __builtin_prefetch(prefetched);
-    prefetched += stride;
-    const char* const here = text + offset;
-    uint32_t length = count_fitting<Width>(here, own);
-    if (length == Width || (MayHaveEscapes && here[length] == '\\' && length >= least))
-        [[unlikely]] {
-      length = end_of_value(here, length, step);
+  auto longest = all(0);
+  for (size_t line = 0; line < lines; line += hn::Lanes(kOffsetTag)) {
+    auto length = count_low_ones(&fitting[0][line]);
+    if constexpr (Halves == 2) {
+      const auto goes_on = hn::Eq(length, all(kHalfChunk));
+      length = hn::Add(length, hn::IfThenElseZero(goes_on, count_low_ones(&fitting[1][line])));
     }
-    const uint32_t end = offset + length;
-    *to++ = length >= least ? end : unmatched;
+    longest = hn::Max(longest, length);
+    const auto end =
+        hn::Add(length, hn::LoadU(kOffsetTag, reinterpret_cast<const int32_t*>(&from[line])));
+    hn::StoreU(hn::IfThenElse(hn::Lt(length, all(least)), all(unmatched), end), kOffsetTag,
+               reinterpret_cast<int32_t*>(&to[line]));
+  }
+
+  const bool may_have_escapes = walk.has_backslash && step.value == ShapeStep::Value::string;
+  if (!may_have_escapes && hn::AllFalse(kOffsetTag, hn::Eq(longest, all(kWidth)))) return;
+  for (size_t line = 0; line < lines; ++line) {
+    const uint32_t length = to[line] - from[line];
+    if (to[line] != unmatched && (length == kWidth || (may_have_escapes && text[to[line]] == '\\')))
+      to[line] = from[line] + end_of_value(text + from[line], length, step);
   }
 }
 
@@ -210,15 +244,9 @@ void scan_lines(std::string_view text, size_t lines, LineScan& scan) {
   scan.has_backslash |= !hn::AllFalse(kTag, backslashes);
 }
 
-void take_step(ShapeWalk& walk, const ShapeStep& step, std::span<const uint32_t> from,
-               uint32_t* to) {
-  if (walk.has_backslash && step.value == ShapeStep::Value::string) {
-    (step.is_wide ? take_step_with<kChunk, true> : take_step_with<kHalfChunk, true>)(walk, step,
-                                                                                     from, to);
-  } else {
-    (step.is_wide ? take_step_with<kChunk, false> : take_step_with<kHalfChunk, false>)(walk, step,
-                                                                                       from, to);
-  }
+void take_step(ShapeWalk& walk, const ShapeStep& step, size_t lines, const ShapeWalk::Offsets& from,
+               ShapeWalk::Offsets& to) {
+  (step.is_wide ? take_step_in<2> : take_step_in<1>)(walk, step, lines, from, to);
 }
 
 size_t skip_plain_json(std::string_view text, size_t from, bool& in_string) {
@@ -348,9 +376,9 @@ ShapeStep::ShapeStep(std::string_view fixed, Value kind, size_t usual_length)
   }
 }
 
-void take_step(ShapeWalk& walk, const ShapeStep& step, std::span<const uint32_t> from,
-               uint32_t* to) {
-  WMARK_BEST(take_step)(walk, step, from, to);
+void take_step(ShapeWalk& walk, const ShapeStep& step, size_t lines, const ShapeWalk::Offsets& from,
+               ShapeWalk::Offsets& to) {
+  WMARK_BEST(take_step)(walk, step, lines, from, to);
 }
 
 size_t skip_plain_json(std::string_view text, size_t from, bool& in_string) {

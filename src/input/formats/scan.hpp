@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -52,6 +51,10 @@ struct ShapeStep {
 
 // Lines that are taken through a shape together.
 struct ShapeWalk {
+  // Every step passes over the same lines, which must therefore stay in the fastest cache.
+  static constexpr size_t kMostLines = 128;
+  using Offsets = std::array<uint32_t, kMostLines + 8>;  // With room for a vector's overhang.
+
   std::string_view text;
   bool has_backslash = false;
   // Each step of each line loads a little of the text that comes next, which would otherwise be
@@ -60,10 +63,11 @@ struct ShapeWalk {
   size_t prefetch_stride = 0;
 };
 
-// For each offset in `from`, gives in `to` the offset past the step. Where the step does not match,
-// it gives that of the line break with which the text ends, and with which no step may begin.
-void take_step(ShapeWalk& walk, const ShapeStep& step, std::span<const uint32_t> from,
-               uint32_t* to);
+// For each line's offset in `from`, gives in `to` the offset past the step. Where the step does not
+// match, it gives that of the line break with which the text ends, and with which no step may
+// begin.
+void take_step(ShapeWalk& walk, const ShapeStep& step, size_t lines, const ShapeWalk::Offsets& from,
+               ShapeWalk::Offsets& to);
 
 // In a JSON array: the offset of the next bracket outside strings, backslash or control character,
 // or one near the text's end. `in_string` moves along.

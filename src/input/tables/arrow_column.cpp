@@ -123,12 +123,6 @@ std::string_view ArrowColumn::text(int64_t row) const {
   return {size <= 12 ? slot() + 4 : buffer(2 + index) + start, static_cast<size_t>(size)};
 }
 
-std::pair<int64_t, int64_t> ArrowColumn::items(int64_t row) const {
-  if (has_fixed_size_) return {(offset() + row) * width, (offset() + row + 1) * width};
-  if (width == 4) return {item<int32_t>(row), item<int32_t>(row + 1)};
-  return {item<int64_t>(row), item<int64_t>(row + 1)};
-}
-
 std::vector<size_t> path_to_field(const ArrowSchema& table, const std::string& name) {
   const auto as_it_is = [](std::string_view key) { return std::string(key); };
   std::vector<size_t> path;

@@ -49,6 +49,16 @@ class ArrowColumn {
   // Its values, if they are 64-bit signed integers or timestamps with no null among them.
   [[nodiscard]] const int64_t* plain_integers() const;
 
+  // Whether its texts follow one another in memory, with no null among them.
+  [[nodiscard]] bool has_plain_texts() const {
+    return type == Type::text && !is_dictionary_ && !is_view_ && !has_fixed_size_ &&
+           !may_have_nulls();
+  }
+  // If it has no nulls of its own, the dictionary in which `integer` gives each row's place.
+  [[nodiscard]] const ArrowColumn* plain_dictionary() const {
+    return is_dictionary_ && !may_have_nulls() ? children.data() : nullptr;
+  }
+
   // These read a value that `at` gave, each for its type.
   [[nodiscard]] bool boolean(int64_t row) const { return bit(1, row); }
   [[nodiscard]] Int128 integer(int64_t row) const {
@@ -67,7 +77,13 @@ class ArrowColumn {
   // As a clock in UTC reads. It is kNoTime beyond the years that a Time may have.
   [[nodiscard]] Time timestamp(int64_t row) const;
   [[nodiscard]] std::string_view text(int64_t row) const;  // Also for bytes.
-  [[nodiscard]] std::pair<int64_t, int64_t> items(int64_t row) const;
+  [[nodiscard]] std::pair<int64_t, int64_t> items(int64_t row) const {
+    if (has_fixed_size_) return {(offset() + row) * width, (offset() + row + 1) * width};
+    if (width == 4) return {item<int32_t>(row), item<int32_t>(row + 1)};
+    return {item<int64_t>(row), item<int64_t>(row + 1)};
+  }
+  // For plain texts: the bytes in which `items` are offsets.
+  [[nodiscard]] const char* text_bytes() const { return buffer(2); }
 
   std::string_view name;
   Type type = Type::unknown;

@@ -17,7 +17,22 @@ using ArrowType = ArrowColumn::Type;
 constexpr Parsed<Decimal> kNotConverted{.problem = ""};
 
 bool is_key_as_it_stands(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) { return static_cast<signed char>(c) > 0; });
+  return is_ascii(text) && text.find('\0') == std::string_view::npos;
+}
+
+// Returns false if they need more than a look. The chunk outlives the keys.
+bool read_plain_keys(const ArrowColumn& column, int64_t begin, std::span<Key> keys) {
+  if (!column.has_plain_texts() || keys.empty()) return false;
+  const int64_t first = column.items(begin).first;
+  const int64_t last = column.items(begin + std::ssize(keys) - 1).second;
+  const char* const bytes = column.text_bytes();
+  if (first == last || !is_key_as_it_stands({bytes + first, bytes + last})) return false;
+  for (Key& key : keys) {
+    const auto [from, to] = column.items(begin++);
+    const std::string_view text(bytes + from, bytes + to);
+    key = from + 8 <= last ? Key::of_padded(text) : Key(text);
+  }
+  return true;
 }
 
 }  // namespace
@@ -71,6 +86,19 @@ class TableDecoder::Leaf {
       if (holder->at(begin + index).column == nullptr) return {};
     }
     return column_ != nullptr ? column_->at(begin_ + index) : ArrowColumn::Value{};
+  }
+
+  // `dictionary` is room for the keys of one, if it is small.
+  bool read_plain_keys(std::span<Key> keys, std::vector<Key>& dictionary) const {
+    if (column_ == nullptr || !holders_.empty()) return false;
+    const ArrowColumn* const values = column_->plain_dictionary();
+    if (values == nullptr) return wmark::read_plain_keys(*column_, begin_, keys);
+    if (values->size() > std::ssize(keys)) return false;
+    dictionary.resize(static_cast<size_t>(values->size()));
+    if (!wmark::read_plain_keys(*values, 0, dictionary)) return false;
+    for (int64_t row = begin_; Key & key : keys)
+      key = dictionary.at(static_cast<size_t>(column_->integer(row++)));
+    return true;
   }
 
   [[nodiscard]] const int64_t* plain_integers() const {
@@ -268,6 +296,7 @@ bool TableDecoder::convert_keys(const std::vector<Field>& parts, Arena& arena,
   for (const Field& part : parts) leaves.push_back(leaf_of(part));
   const size_t file_part = index_of(parts, kFileField);
   const bool is_one_column = parts.size() == 1 && file_part != 0;
+  if (is_one_column && leaves[0].read_plain_keys(column, dictionary_)) return true;
   for (size_t row = 0; row < rows_; ++row) {
     const ArrowColumn::Value first = leaves[0].at(row);
     if (is_one_column && first.column != nullptr && first.column->type == ArrowType::text) {

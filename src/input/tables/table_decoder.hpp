@@ -58,6 +58,7 @@ class TableDecoder {
   std::unique_ptr<Format> json_;
   std::optional<Decoder> text_decoder_;
   std::string scratch_;
+  std::vector<Key> dictionary_;
 
   const BoundChunk* chunk_ = nullptr;
   std::string_view source_;
