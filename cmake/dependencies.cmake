@@ -50,5 +50,5 @@ endif()
 
 if(missing_packages)
   list(JOIN missing_packages " " names)
-  message(FATAL_ERROR "Libraries are missing. On Debian or Ubuntu:\n  apt-get install ${names}\n")
+  message(FATAL_ERROR "Libraries are missing. On Debian 12:\n  apt-get install ${names}\n")
 endif()

@@ -23,9 +23,11 @@ add_layer(embed wmark_cli)
 add_layer(spread wmark_cli)
 target_compile_definitions(wmark_cli PRIVATE WMARK_VERSION="${PROJECT_VERSION}")
 
-# The first includes itself once for each instruction set. The others are hot loops, which the
-# compiler inlines less in a large unit.
-set_source_files_properties(input/formats/scan.cpp input/formats/json_splitter.cpp
+# The scans include themselves once for each instruction set, up to AVX2. The splitter is a hot
+# loop, which the compiler inlines less in a large unit.
+file(GLOB scans CONFIGURE_DEPENDS input/formats/scan/*.cpp)
+set_source_files_properties(${scans} PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_AVX2-1)")
+set_source_files_properties(${scans} input/formats/json_splitter.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(wm main.cpp)

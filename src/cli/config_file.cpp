@@ -29,7 +29,7 @@ std::vector<std::string> words_of(const toml::node& value) {
 
 toml::table read_table(const std::string& path) {
   if (std::error_code absent; !std::filesystem::exists(path, absent)) {
-    throw Error(ErrorKind::not_found, path + ": no such file");
+    throw_no_such_file(path);
   }
   try {
     return toml::parse_file(path);

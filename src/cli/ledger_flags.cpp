@@ -11,8 +11,7 @@ std::optional<Time> read_time_flag(const Arguments& arguments, std::string_view 
                                    const JobShape& shape) {
   if (!arguments.has(flag)) return std::nullopt;
   const std::string text = arguments.text(flag);
-  if (const auto time = TimeParser({.zone = shape.windows.zone.value_or(Zone())}).parse(text))
-    return time.value;
+  if (const auto time = TimeParser({.zone = shape.zone()}).parse(text)) return time.value;
   if (const auto ago = parse_duration(text)) return wall_clock() - ago.value;
   arguments.refuse(
       flag, "is not a time such as 2026-01-31T09:00Z, a date, epoch seconds, or a duration ago");
@@ -27,7 +26,7 @@ TimeRange read_range_flags(const Arguments& arguments, const JobShape& shape) {
 
 Style read_ledger_style(const Arguments& arguments, const Output& out, const JobShape& shape) {
   Style style = read_format_flags(arguments, out, OutputFormat::table);
-  style.zone = shape.windows.zone.value_or(Zone());
+  style.zone = shape.zone();
   return style;
 }
 

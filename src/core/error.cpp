@@ -10,4 +10,8 @@ void throw_system_error(std::string_view action) {
   throw Error(ErrorKind::failure, std::string(action) + ": " + cause);
 }
 
+void throw_no_such_file(const std::string& path) {
+  throw Error(ErrorKind::not_found, path + ": no such file");
+}
+
 }  // namespace wmark

@@ -22,6 +22,7 @@ class Error : public std::runtime_error {
 
 // Reports `errno` for an action such as "cannot read events.jsonl".
 [[noreturn]] void throw_system_error(std::string_view action);
+[[noreturn]] void throw_no_such_file(const std::string& path);
 
 // Receives what the user should know but that does not stop the work.
 using Notify = std::function<void(const std::string&)>;

@@ -20,6 +20,7 @@ class RowBuffer {
     for (const Decimal value : row.delta) *number++ = value;
   }
 
+  [[nodiscard]] size_t size() const { return entries_.size(); }
   [[nodiscard]] size_t bytes() const {
     return runs_.size() * sizeof(Run) + entries_.size() * sizeof(Entry) + groups_.size() +
            numbers_.size() * sizeof(Decimal);

@@ -53,8 +53,7 @@ std::vector<std::string> expand_paths(const std::vector<std::string>& sources,
     const fs::file_type type = source == "-" || MountedTable::find(source)
                                    ? fs::file_type::fifo
                                    : fs::status(source, error).type();
-    if (type == fs::file_type::not_found)
-      throw Error(ErrorKind::not_found, source + ": no such file");
+    if (type == fs::file_type::not_found) throw_no_such_file(source);
     if (is_output(source == "-" ? "/dev/stdin" : source, outputs)) {
       throw Error(ErrorKind::usage, source + " is both an input and an output");
     }

@@ -35,7 +35,6 @@ class StreamRun : public InputListener, public EngineListener {
     input_.emplace(input, environment.notify);
     if (auto right = job.right_input) {
       right->files.history = input.files.history;
-      right->keeps_text |= !job.right_late_out.empty();
       input_->add_side(std::move(*right));
     }
     at_start_ = engine_->counters();

@@ -49,7 +49,7 @@ void KafkaSettings::add(std::string_view assignment, const std::string& place) {
 }
 
 void KafkaSettings::add_file(const std::string& path) {
-  if (stamp_of(path) == FileStamp{}) throw Error(ErrorKind::not_found, path + ": no such file");
+  if (stamp_of(path) == FileStamp{}) throw_no_such_file(path);
   std::ifstream file(path);
   if (!file) throw_system_error("cannot open " + path);
   int number = 1;

@@ -9,10 +9,27 @@
 namespace wmark {
 namespace {
 
+std::string places_for(size_t columns) {
+  std::string places = "(?";
+  for (size_t column = 1; column < columns; ++column) places += ", ?";
+  return places + ")";
+}
+
 std::string insert_sql(const char* table, size_t columns) {
-  std::string sql = "INSERT OR REPLACE INTO " + std::string(table) + " VALUES (?";
-  for (size_t column = 1; column < columns; ++column) sql += ", ?";
-  return sql + ")";
+  return "INSERT OR REPLACE INTO " + std::string(table) + " VALUES " + places_for(columns);
+}
+
+// Running a statement costs as much as inserting a row. Every SQLite allows 999 parameters.
+size_t facts_at_once(const JobShape& shape) {
+  return std::clamp<size_t>(999 / fact_columns(shape), 1, 64);
+}
+
+// A failure ends the whole transaction, so SQLite need not be ready to undo the statement alone.
+std::string insert_facts_sql(const JobShape& shape, size_t rows) {
+  const std::string places = places_for(fact_columns(shape));
+  std::string sql = "INSERT OR FAIL INTO facts VALUES " + places;
+  for (size_t row = 1; row < rows; ++row) sql += ", " + places;
+  return sql;
 }
 
 template <typename T>
@@ -30,7 +47,8 @@ bool continues(const Run& run, const Row& row) {
 LedgerTables::LedgerTables(const std::string& path, const JobShape& shape, const Checkpoint& last)
     : database_(open_ledger(path)),
       shape_(shape),
-      insert_fact_(database_, insert_sql("facts", fact_columns(shape))),
+      insert_fact_(database_, insert_facts_sql(shape, 1)),
+      insert_facts_(database_, insert_facts_sql(shape, facts_at_once(shape))),
       archive_(database_),
       last_sequence_(last.last_sequence),
       last_published_at_(last.last_published_at) {
@@ -47,7 +65,7 @@ void LedgerTables::begin() {
 
 void LedgerTables::write(const Entries& entries) {
   begin();
-  entries.rows.for_each([&](const Row& row) { write_row(row); });
+  write_rows(entries.rows);
   Statement insert_evidence(database_, insert_sql("evidence", 4));
   for (const auto& [minute, pack] : entries.evidence)
     insert_evidence.run(std::nullopt, minute, last_sequence_, Blob{guarded(pack.bytes())});
@@ -57,7 +75,22 @@ void LedgerTables::write(const Entries& entries) {
   }
 }
 
-void LedgerTables::write_row(const Row& row) {
+void LedgerTables::write_rows(const RowBuffer& rows) {
+  const size_t at_once = facts_at_once(shape_);
+  const size_t in_bulk = rows.size() / at_once * at_once;
+  size_t bound = 0;
+  rows.for_each([&](const Row& row) {
+    const size_t place = bound < in_bulk ? bound % at_once : 0;
+    const bool is_alone = bound++ >= in_bulk;
+    Statement& insert = is_alone ? insert_fact_ : insert_facts_;
+    if (place == 0) insert.reset();
+    add_to_run(row);
+    bind_fact(insert, row);
+    if (is_alone || place + 1 == at_once) insert.finish();
+  });
+}
+
+void LedgerTables::add_to_run(const Row& row) {
   if (!digest_ || !continues(runs_.back(), row)) {
     close_run();
     runs_.push_back({.first_sequence = last_sequence_ + 1,
@@ -71,22 +104,24 @@ void LedgerTables::write_row(const Row& row) {
   }
   runs_.back().last_sequence = ++last_sequence_;
   digest_->add(row);
+}
 
-  insert_fact_.with(last_sequence_, row.revision);
+void LedgerTables::bind_fact(Statement& insert, const Row& row) const {
+  insert.bind(last_sequence_);
+  insert.bind(row.revision);
   for_each_key_part(row.group, shape_.by.size(), [&](size_t, std::optional<std::string_view> part) {
     // A part that had to be unescaped does not outlive this call.
-    part && part->find('\0') != std::string_view::npos ? insert_fact_.bind_copy(*part)
-                                                       : insert_fact_.bind(part);
+    part && part->find('\0') != std::string_view::npos ? insert.bind_copy(*part)
+                                                       : insert.bind(part);
   });
   const size_t count = shape_.value_count();
   for (size_t value = 0; value < count; ++value) {
-    insert_fact_.bind(row.values.empty() ? Decimal::null() : row.values[value]);
+    insert.bind(row.values.empty() ? Decimal::null() : row.values[value]);
   }
   for (size_t value = 0; value < count; ++value) {
     if (shape_.has_delta(value))
-      insert_fact_.bind(row.delta.empty() ? Decimal::null() : row.delta[value]);
+      insert.bind(row.delta.empty() ? Decimal::null() : row.delta[value]);
   }
-  insert_fact_.finish();
 }
 
 void LedgerTables::close_run() {

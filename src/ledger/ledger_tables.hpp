@@ -49,7 +49,9 @@ class LedgerTables {
 
  private:
   void begin();
-  void write_row(const Row& row);
+  void write_rows(const RowBuffer& rows);
+  void add_to_run(const Row& row);
+  void bind_fact(Statement& insert, const Row& row) const;
   void close_run();
   void write_runs(const Commit& commit);
   void write_state(const StateChanges& state);
@@ -58,6 +60,7 @@ class LedgerTables {
   Database database_;
   const JobShape& shape_;
   Statement insert_fact_;
+  Statement insert_facts_;
   PageArchive archive_;
   bool is_in_transaction_ = false;
   int64_t last_sequence_;

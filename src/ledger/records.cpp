@@ -5,7 +5,7 @@
 namespace wmark {
 
 void RunDigest::add(const Row& row) {
-  added_ += totals_of(row.delta.empty() ? row.values : row.delta);
+  added_ += totals_of(row.added());
   SerialWriter out(bytes_);
   out.text(row.group);
   out.integer(row.revision);

@@ -85,7 +85,7 @@ ViewColumns view_columns(const JobShape& shape) {
 
 size_t fact_columns(const JobShape& shape) {
   size_t columns = 2 + shape.by.size();
-  for (size_t value = 0; value < shape.value_names().size(); ++value) {
+  for (size_t value = 0; value < shape.value_count(); ++value) {
     columns += shape.has_delta(value) ? 2 : 1;
   }
   return columns;
@@ -96,7 +96,7 @@ std::string tables_sql(const JobShape& shape) {
   std::string facts = "CREATE TABLE facts (seq INTEGER PRIMARY KEY, revision INTEGER NOT NULL";
   for (size_t field = 0; field < shape.by.size(); ++field)
     facts += fmt::format(", g{} TEXT", field);
-  const size_t values = shape.value_names().size();
+  const size_t values = shape.value_count();
   for (size_t value = 0; value < values; ++value) facts += fmt::format(", v{}", value);
   for (size_t value = 0; value < values; ++value) {
     if (shape.has_delta(value)) facts += fmt::format(", d{}", value);

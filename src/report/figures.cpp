@@ -7,6 +7,8 @@
 
 #include "core/key.hpp"
 
+#include "core/text.hpp"
+
 namespace wmark {
 namespace {
 
@@ -46,8 +48,7 @@ Decimal share_of(int64_t part, int64_t whole) {
 
 std::string shortened(std::string_view text, size_t most_bytes) {
   if (text.size() <= most_bytes) return std::string(text);
-  while (most_bytes > 0 && (static_cast<uint8_t>(text[most_bytes]) & 0xC0) == 0x80) --most_bytes;
-  return std::string(text.substr(0, most_bytes)) + "…";
+  return std::string(first_bytes(text, most_bytes)) + "…";
 }
 
 std::vector<LagRange> lag_ranges(const LagDistribution& lags, size_t most) {

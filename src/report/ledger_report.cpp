@@ -72,8 +72,7 @@ class LedgerReporter {
       }
       if (!has_cohorts_ || !is_tile || run.cause == Cause::backfill) continue;
       ledger_.for_each_row(run, [&](const Row& row) {
-        cohorts_[Key(row.group)].events +=
-            totals_of(row.delta.empty() ? row.values : row.delta).events;
+        cohorts_[Key(row.group)].events += totals_of(row.added()).events;
       });
     }
     JobHistory& history = *report_.history;

@@ -98,7 +98,8 @@ std::string sample_shape(Random& random, int depth) {
   for (size_t keys = random.below(5); keys > 0; --keys) {
     shape +=
         random.pick({R"("t")", R"("T")", R"("\u0074")", R"("o")", R"("k")", R"("o.k")", R"("")",
-                     R"("a_name_of_more_than_16_bytes")", R"("a_name_of_more_than_17_bytes")"});
+                     R"("a_name_of_more_than_16_bytes")", R"("a_name_of_more_than_17_bytes")",
+                     R"("a_name_that_fills_more_than_one_step_of_a_shape")"});
     shape += ':' + space;
     shape += depth < 2 && random.one_in(4) ? sample_shape(random, depth + 1)
                                            : random.pick({"?", "?", "\"?\"", "\"?\"", "[?,{}]"});
@@ -117,8 +118,11 @@ std::string sample_json(Random& random) {
     std::string line = shapes[random.below(shapes.size())];
     for (size_t at = line.find('?'); at != std::string::npos; at = line.find('?')) {
       const bool is_odd = random.one_in(20);
-      const char* odd = line[at - 1] == '"' ? random.pick({"", "é", "\\\"", "\\u0000", "},{"})
-                                            : random.pick({"1E+2", "\"x\"", "[]", "NaN"});
+      const char* odd = line[at - 1] == '"'
+                            ? random.pick({"", "é", "\\\"", "\\u0000", "},{", "\\\\", "\\x",
+                                           "a text that is long enough to pass the \\\" places "
+                                           "that are tested at once\\\\"})
+                            : random.pick({"1E+2", "\"x\"", "[]", "NaN"});
       line.replace(at, 1,
                    is_odd ? odd
                           : random.pick({"7", "-0.5", "null", "true", "1767225600",

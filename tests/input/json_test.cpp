@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "input/reading.hpp"
+#include "support/random.hpp"
 
 namespace wmark::test {
 namespace {
@@ -111,6 +112,25 @@ TEST_F(Json, ALineThatIsCutAnywhereIsBad) {
                 FailsWith(4, "a.jsonl:2: "));
     EXPECT_THAT(read("a.jsonl", start + line + '\n'), FailsWith(4, "a.jsonl:2: "));
   }
+}
+
+TEST_F(Json, AnArraysLongElementsReadAsLinesDo) {
+  Random random(1);
+  std::string array = "[";
+  std::string lines;
+  for (int event = 0; event < 200; ++event) {
+    std::string note;
+    for (size_t left = random.below(60); left > 0; --left)
+      note += random.pick({"plain text", "]", "},{", "\\\"", "\\\\", "é"});
+    const std::string head = R"({"note":[{"text":")" + note + R"("}],)";
+    const std::string tail =
+        R"("event_time":)" + std::to_string(random.below(300)) + R"(,"amount":1})";
+    array += (event > 0 ? "," : "") + head + random.pick({"", "\n\t", "\r\n"}) + tail;
+    lines += head + tail + '\n';
+  }
+  const Outcome expected = read("lines.jsonl", lines);
+  ASSERT_EQ(expected.err, "");
+  EXPECT_EQ(read("array.json", array + "]").out, expected.out);
 }
 
 TEST_F(Json, AnArrayThatIsCutAnywhereIsRefusedEvenWhenSkipping) {

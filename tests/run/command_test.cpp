@@ -51,6 +51,16 @@ TEST_F(RunCommand, RefusesWhatMakesNoSense) {
               FailsWith(4, "no event has the field \"regoin\""));
 }
 
+TEST_F(RunCommand, RefusesToWriteToATopicThatEitherSideOfAJoinReads) {
+  const std::string topic = "kafka://localhost:1/t";
+  const std::string file = folder_.write("side.jsonl", "");
+  const std::string flags = "join --on k --between=0,1 --lateness 0 --ledger " + folder_.path("db");
+  for (const auto& [left, right] : {std::pair(topic, file), std::pair(file, topic)}) {
+    EXPECT_THAT(wm(flags + " -o " + topic, {left, right}),
+                FailsWith(2, "both an input and an output"));
+  }
+}
+
 TEST_F(RunCommand, KeepsGroupsAsText) {
   const std::string events = R"({"event_time":1,"a":"=1+1","b":"x\u0000\u001b,\"y"}
 {"event_time":1,"a":7}
@@ -118,7 +128,7 @@ TEST_F(RunCommand, GivesTheSameRowsWhenSealedStateMovesToDisk) {
     Output out([&](std::string_view text) { rows += text; });
     StreamJob job =
         read_run_flags(parse_arguments(command, words_of(flags + folder_.path("events"))), {out});
-    job.sealed_memory_limit = 0;
+    job.sealed_memory_limit = seed % 8 < 4 ? 0 : 4000;
     run_stream(job, out, {});
     ASSERT_EQ(rows, expected) << seed;
   }

@@ -116,6 +116,14 @@ TEST(Tables, GroupsCompareAsText) {
   codes.is_dictionary = true;
   codes.offset = 1;
   expect(codes, {quoted[1], "null", quoted[0]});
+  const std::vector<std::string> plain{"", "plain, and longer than fifteen", "b"};
+  expect(strings("k", plain), {R"("")", '"' + plain[1] + '"', R"("b")"});
+  Array places = column<int32_t>("k", "i", {0, 1, 0, 1});
+  places.children = {strings("", {"x", "yy"})};
+  places.is_dictionary = true;
+  places.offset = 1;
+  expect_like("run --size 1 --lateness 0 --by k", {times, places},
+              lines_of("k", {R"("yy")", R"("x")", R"("yy")"}), 3);
   expect(column<double>("k", "g", {1e6, 2.5, NAN}), {"1000000", "2.5", "null"});
   expect({"k", "b", 3, {"", "\x01"}}, {"true", "false", "false"});
   expect({"k", "n", 3}, {"null", "null", "null"});

@@ -2,8 +2,10 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/ledger_flags.hpp"
+#include "cli/run_flags.hpp"
 #include "cli/run_request.hpp"
 #include "cli/shared_flags.hpp"
+#include "core/sides.hpp"
 #include "core/text.hpp"
 
 namespace wmark {

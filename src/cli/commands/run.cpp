@@ -1,4 +1,5 @@
 #include "cli/commands/commands.hpp"
+#include "cli/run_flags.hpp"
 #include "cli/run_request.hpp"
 
 namespace wmark {

@@ -20,7 +20,7 @@ Descriptor open_for_reading(const std::string& path) {
   const int result = path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                  : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (result < 0 && (errno == ENOENT || errno == ENOTDIR)) {
-    throw Error(ErrorKind::not_found, path + ": no such file");
+    throw_no_such_file(path);
   }
   return {result, "cannot open " + path};
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "input/formats/scan/byte_count.hpp"
 #include "input/formats/utf8.hpp"
 
 namespace wmark {

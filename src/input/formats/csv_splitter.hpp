@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "input/formats/format.hpp"
-#include "input/formats/scan.hpp"
+#include "input/formats/scan/csv_scan.hpp"
 
 namespace wmark {
 

@@ -6,7 +6,8 @@
 #include "core/text.hpp"
 #include "input/bytes/byte_source.hpp"
 #include "input/formats/json_splitter.hpp"
-#include "input/formats/scan.hpp"
+#include "input/formats/scan/byte_count.hpp"
+#include "input/formats/scan/json_scan.hpp"
 
 namespace wmark {
 namespace {
