@@ -68,16 +68,21 @@ Recount recount_files(const BackfillJob& job, const Ledger& ledger, Time newest,
   Engine engine({.shape = ledger.shape(), .watermark = {.advances_by_file = true}}, nobody);
   engine.start();
   const auto take = [&](const Events& events, std::span<const Watermark>) {
+    const std::vector<Key>& ids = events.batch->keys[job.id_column];
+    size_t first_inside = events.begin;
     for (size_t row = events.begin; row < events.end; ++row) {
+      recount.ids.look_ahead(ids, row);
       const Time time = events.batch->event_time[row];
-      if (time < job.range.from || time >= job.range.to) continue;
-      const Key& id = events.batch->keys[job.id_column][row];
-      recount.all_have_ids &= !id.ends_in_null();
-      if (!id.ends_in_null()) recount.ids.find_or_add(id, std::array{Decimal()});
-      recount.digest += checksum(id.text(), static_cast<uint64_t>(time));
+      if (time < job.range.from || time >= job.range.to) {
+        engine.add({events.batch, std::exchange(first_inside, row + 1), row});
+        continue;
+      }
+      recount.all_have_ids &= !ids[row].ends_in_null();
+      if (!ids[row].ends_in_null()) recount.ids.find_or_add(ids[row], std::array{Decimal()});
+      recount.digest += checksum(ids[row].text(), static_cast<uint64_t>(time));
       ++recount.events;
-      engine.add({events.batch, row, row + 1});
     }
+    engine.add({events.batch, first_inside, events.end});
   };
   // Duplicates are left out first, since the original of one may lie outside the range.
   AuditJob reading{.input = job.input,

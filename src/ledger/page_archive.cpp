@@ -71,6 +71,16 @@ std::optional<std::string> PageArchive::find(const TableId& table, std::string_v
   return std::nullopt;
 }
 
+std::string PageArchive::rows_of(const TableId& table) const {
+  std::string rows;
+  Statement pages(database_,
+                  "SELECT page FROM sealed_state WHERE kind = ? AND time = ? AND detail = ?");
+  for (pages.with(static_cast<int64_t>(table.kind), table.time, table.detail); pages.next();) {
+    rows += unguarded(pages.text(), database_, "a page of sealed state");
+  }
+  return rows;
+}
+
 Time PageArchive::last_time_of(TableId::Kind kind) {
   Statement last(database_,
                  "SELECT time FROM sealed_state WHERE kind = ? ORDER BY time DESC LIMIT 1");

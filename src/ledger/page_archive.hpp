@@ -20,6 +20,7 @@ CREATE TABLE sealed_state (
   [[nodiscard]] std::optional<std::string> find(const TableId& table,
                                                 std::string_view key) override;
   [[nodiscard]] Time last_time_of(TableId::Kind kind) override;
+  [[nodiscard]] std::string rows_of(const TableId& table) const;  // See StateTable.
   void apply(const SealedChanges& changes);
   void check_pages() const;
 

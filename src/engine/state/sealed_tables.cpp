@@ -71,13 +71,24 @@ std::pair<SealedTables::Held*, StateTable::Index> SealedTables::row_to_change(co
                                                                               ConstCells fresh) {
   Entry* held = nullptr;
   StateTable::Index row = locate(held, id, key, fresh.size());
-  if (row == StateTable::kAbsent) {
-    if (held == nullptr) held = hold(id, new_table(id, fresh.size()), !may_be_archived(id));
-    row = held->second.table.find_or_add(key, fresh);
-    recount(held->second);
-  }
+  if (row == StateTable::kAbsent) row = find_or_add(held, id, key, fresh);
   note_change(held);
   return {&held->second, row};
+}
+
+Cells SealedTables::overwrite(const TableId& id, const Key& key, ConstCells fresh) {
+  Entry* held = tables_.find(id);
+  const StateTable::Index row = find_or_add(held, id, key, fresh);
+  note_change(held);
+  return held->second.table.change(row);
+}
+
+StateTable::Index SealedTables::find_or_add(Entry*& held, const TableId& id, const Key& key,
+                                            ConstCells fresh) {
+  if (held == nullptr) held = hold(id, new_table(id, fresh.size()), !may_be_archived(id));
+  const StateTable::Index row = held->second.table.find_or_add(key, fresh);
+  recount(held->second);
+  return row;
 }
 
 // The newest table of a series is likely to grow as large as the one before.

@@ -30,6 +30,8 @@ class SealedTables {
   // Empty if there is no such row. Both results hold until the next call.
   [[nodiscard]] ConstCells read(const TableId& id, const Key& key, size_t width);
   [[nodiscard]] Cells change(const TableId& id, const Key& key, ConstCells fresh);
+  // For a caller that sets every cell, and so need not wait for the archive.
+  [[nodiscard]] Cells overwrite(const TableId& id, const Key& key, ConstCells fresh);
 
   // The same for tables of texts. A text stays where it is until one in its table grows.
   [[nodiscard]] std::string_view read_text(const TableId& id, const Key& key);
@@ -70,6 +72,7 @@ class SealedTables {
 
   Entry* hold(const TableId& id, StateTable table, bool is_whole);
   StateTable::Index locate(Entry*& held, const TableId& id, const Key& key, size_t width);
+  StateTable::Index find_or_add(Entry*& held, const TableId& id, const Key& key, ConstCells fresh);
   std::pair<Held*, StateTable::Index> row_to_change(const TableId& id, const Key& key,
                                                     ConstCells fresh);
   [[nodiscard]] StateTable new_table(const TableId& id, size_t width);

@@ -33,7 +33,8 @@ Cells Restatements::correct(Window window, const Key& group) {
 }
 
 void Restatements::overwrite(Window window, const Key& group, ConstCells cells, int64_t revision) {
-  const Cells kept = sealed_cells(window.end, group);
+  const Cells kept =
+      context_.sealed.overwrite({TableId::Kind::window, window.end}, group, never_sealed_);
   std::ranges::copy(cells.first(layout_.width()), kept.begin());
   kept.back() = Decimal::whole(revision);
 }

@@ -50,8 +50,7 @@ void for_each_unpublished_row(Ledger& ledger, const RowVisitor& visit) {
   Engine engine(ledger.engine_spec(), forwarder, ledger.state());
   engine.context().sealed.use_archive(ledger.archive());
   engine.publish_corrections();
-  // Under this policy, nothing that seals is kept.
-  engine.context().rules.change(Policy::drop, std::nullopt, engine.context().watermark);
+  engine.end_events();
   engine.seal_everything();
 }
 

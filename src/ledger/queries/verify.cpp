@@ -18,6 +18,7 @@ class Verifier {
   Verifier(const std::string& path, Verification& result)
       : ledger_(path),
         result_(result),
+        pages_(ledger_.database()),
         tiling_(ledger_.shape()),
         layout_(ledger_.shape()),
         engine_(ledger_.engine_spec(), nobody_, ledger_.state(false)),
@@ -26,7 +27,7 @@ class Verifier {
   void run() {
     const Database& database = ledger_.database();
     database.check_integrity();
-    PageArchive(database).check_pages();
+    pages_.check_pages();
     static_cast<void>(ledger_.sources());
     check_views();
     check_sequence();
@@ -36,7 +37,8 @@ class Verifier {
   }
 
  private:
-  void require(bool holds, const std::function<std::string()>& problem) {
+  template <typename Problem>
+  void require(bool holds, const Problem& problem) {
     constexpr size_t kMostProblems = 20;
     if (!holds && result_.problems.size() < kMostProblems) result_.problems.push_back(problem());
   }
@@ -85,7 +87,7 @@ class Verifier {
         digest.add(row);
         count(row);
         if (row.kind == RowKind::missed) return;
-        KeptRow& before = latest[std::string(row.group)];
+        KeptRow& before = latest[absl::string_view(row.group.data(), row.group.size())];
         check_step(before, row);
         before.keep(row);
       });
@@ -96,22 +98,23 @@ class Verifier {
                            run.first_sequence, run.last_sequence);
       });
     }
-    for (const auto& [group, kept] : latest) check_kept_cells(kept.row());
+    check_kept_cells(runs[0].window, latest);
   }
 
   // The next late event would start from these.
-  void check_kept_cells(const Row& row) {
+  void check_kept_cells(Window window, const absl::flat_hash_map<std::string, KeptRow>& latest) {
     const auto* windows = dynamic_cast<const WindowOperator*>(&engine_.operation());
-    if (windows == nullptr || !windows->keeps_cells_of(row.window)) return;
-    std::vector<Decimal> values(row.values.size());
-    if (const auto saved =
-            ledger_.archive().find({TableId::Kind::window, row.window.end}, row.group)) {
-      StateTable cells(layout_.width());
-      layout_.values_of(cells.read(cells.load_row({}, *saved)), values);
+    if (windows == nullptr || !windows->keeps_cells_of(window)) return;
+    StateTable cells(layout_.width());
+    cells.load(pages_.rows_of({TableId::Kind::window, window.end}));
+    std::vector<Decimal> values(layout_.value_count());
+    for (const auto& [group, kept] : latest) {
+      const StateTable::Index row = cells.find(Key(group));
+      layout_.values_of(row != StateTable::kAbsent ? cells.read(row) : layout_.empty(), values);
+      require(values == kept.values(), [&, &group = group] {
+        return place(window, group) + ": the job's state differs from the latest row";
+      });
     }
-    require(std::ranges::equal(values, row.values), [&] {
-      return place(row.window, row.group) + ": the job's state differs from the latest row";
-    });
   }
 
   void check_step(const KeptRow& before, const Row& row) {
@@ -167,6 +170,7 @@ class Verifier {
 
   Ledger ledger_;
   Verification& result_;
+  PageArchive pages_;
   Tiling tiling_;
   CellLayout layout_;
   DeafListener nobody_;
