@@ -39,7 +39,7 @@ def judged(harness: Harness, wm: Measurement, command: str, source: Source, fact
 
 
 def _on_base_input(harness: Harness, command: str) -> Row:
-    row = against_peers(harness, command, harness.inputs.base(), 5)
+    row = against_peers(harness, command, harness.inputs.base(), 7 if command == "close" else 5)
     return replace(row, findings=[*row.findings, table.memory_under(row.wm, MEMORY_LIMIT)])
 
 

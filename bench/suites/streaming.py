@@ -51,7 +51,7 @@ def _against_flink(harness: Harness, job: Job) -> Row:
     sample = harness.run_wm("run", *sample_arguments(harness, job))
     peers = checked_flink(harness, job, sample.output)
     memory = [table.memory_within(wm, flink, 0.25) for flink in peers.values()]
-    return Row(wm, [table.faster_than(wm, peers, 15), *memory], peers)
+    return Row(wm, [table.faster_than(wm, peers, 25), *memory], peers)
 
 
 def _against_group_by(harness: Harness, job: Job) -> Row:

@@ -26,6 +26,7 @@ void LagHistogram::add_uncommon(Duration lag) {
     common_.emplace(lag, 1);
     return;
   }
+  ++misses_in_a_row_;
   unsorted_.push_back(lag);
   if (unsorted_.size() >= std::max(kFewestSorted, sorted_.size())) sort_uncommon();
 }
@@ -35,6 +36,7 @@ void LagHistogram::sort_uncommon() {
              [](Duration lag) { return static_cast<uint64_t>(lag) ^ uint64_t { 1 } << 63; });
   merge_in(unsorted_, [](Duration lag) { return LagCount{lag, 1}; });
   unsorted_.truncate(0);
+  misses_in_a_row_ = 0;
 }
 
 // Works from the back, so that it needs no second list.

@@ -39,8 +39,13 @@ class LagDistribution {
 class LagHistogram {
  public:
   void add(Duration lag) {
-    if (const auto known = common_.find(lag); known != common_.end()) {
+    // Where lags are all different, looking is a waste until the next sorting.
+    constexpr size_t kMostMisses = 1000;
+    if (misses_in_a_row_ >= kMostMisses) {
+      add_uncommon(lag);
+    } else if (const auto known = common_.find(lag); known != common_.end()) {
       ++known->second;
+      misses_in_a_row_ = 0;
     } else {
       add_uncommon(lag);
     }
@@ -60,6 +65,7 @@ class LagHistogram {
 
   // A hash table is quickest while it fits in the cache. Past that, sorting is.
   absl::flat_hash_map<Duration, int64_t> common_;
+  size_t misses_in_a_row_ = 0;  // Since it was full.
   LargeVector<Duration> unsorted_;
   LargeVector<LagCount> sorted_;
 };

@@ -55,6 +55,10 @@ static_assert(std::endian::native == std::endian::little);
 // Returns the number's end. It may spoil the bytes after that, up to eight from `out`.
 inline char* write_digits(char* out, uint64_t value) {
   constexpr uint64_t kTails = 100'000'000;
+  if (value < 10) {
+    *out = static_cast<char>('0' + value);
+    return out + 1;
+  }
   if (value >= kTails) out = write_digits(out, value / kTails);
   const uint64_t digits = spread_digits(value % kTails);
   const int zeros = value >= kTails ? 0 : std::countr_zero(digits | uint64_t{1} << 56) / 8;

@@ -2,6 +2,7 @@
 
 #include "support/expect.hpp"
 #include "support/files.hpp"
+#include "support/rows.hpp"
 #include "support/wm.hpp"
 
 namespace wmark::test {
@@ -112,6 +113,23 @@ TEST_F(Audit, FlagsWinOverTheConfigFile) {
   const auto config = folder_.write("job.toml", "size = \"1m\"\nlateness = 5\n");
   EXPECT_THAT(wm_ok("late --lateness 7 --config", {config, stream({{1, 1}})}),
               HasSubstr(R"({"size":60,"lateness":7,)"));
+}
+
+TEST(Skew, IsExactWhenNearlyEveryLagIsDifferent) {
+  constexpr int64_t kEvents = 70'000;
+  std::string csv = "event_time,ingest_time\n";
+  std::vector<int64_t> lags;
+  for (int64_t event = 0; event < kEvents; ++event) {
+    lags.push_back(event * 7919 % 50'021 - 100);
+    csv += std::to_string(1'000'000 - lags.back()) + ",1000000\n";
+  }
+  std::ranges::sort(lags);
+  TempFolder folder;
+  const std::string out = wm_ok("skew", {folder.write("lags.csv", csv)});
+  EXPECT_EQ(json_at(out, "events"), std::to_string(kEvents));
+  EXPECT_EQ(json_at(out, "min_lag"), std::to_string(lags[0]));
+  EXPECT_EQ(json_at(out, "p50_lag"), std::to_string(lags[kEvents / 2 - 1]));
+  EXPECT_EQ(json_at(out, "p95_lag"), std::to_string(lags[kEvents * 95 / 100 - 1]));
 }
 
 }  // namespace

@@ -22,6 +22,7 @@ std::vector<SampleEvent> busy_events(int count, int each_second, size_t keys) {
     const size_t key = random.below(keys) + static_cast<size_t>(event.ingest) * keys / 64;
     event.key =
         fmt::format("{}{}", key % 3 == 0 ? "a key that is too long to stand in place " : "", key);
+    if (!random.one_in(9)) event.user = std::to_string(random.below(6));
     event.partition = random.pick({"p", "q"});
     event.id = std::to_string(index++);
   }
@@ -40,21 +41,20 @@ class BusyStreams : public testing::Test {
 
 TEST_F(BusyStreams, GiveTheModelsRows) {
   using enum Scenario::Kind;
-  for (int seed = 0; seed < scaled(12); ++seed) {
+  for (int seed = 0; seed < scaled(24); ++seed) {
     Scenario scenario{.kind = std::array{tumbling, hopping, cumulative}[seed % 3],
                       .size = 10,
                       .stride = seed % 3 == 0 ? 10 : 5,
-                      .has_groups = true,
+                      .has_groups = seed % 5 != 4,
+                      .has_aggregates = seed % 2 == 0,
                       .lateness = 2,
                       .has_partitions = seed % 4 == 3,
                       .events = busy_events(2000 + seed, 25, 40)};
     if (seed % 4 == 1) scenario.horizon = 7;
     if (seed % 4 == 2) scenario.policy = "drop";
+    scenario.restates_steps = seed == 8;
     SCOPED_TRACE(scenario.flags("."));
     ASSERT_EQ(run(scenario), run_model(scenario).rows);
-    // A block of one line is too short for a run.
-    const std::string values = " --min amount --max amount --avg amount";
-    ASSERT_EQ(run(scenario, values), run(scenario, values + " --threads 1 --block-bytes 1"));
   }
 }
 

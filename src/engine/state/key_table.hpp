@@ -61,6 +61,7 @@ class KeyTable {
   [[nodiscard]] std::span<const Index> in_key_order();
 
   void reserve(size_t rows);
+  void spread_index() { index_.reserve(size_t{size()} * 5 / 2); }
   [[nodiscard]] size_t bytes() const;
 
  private:

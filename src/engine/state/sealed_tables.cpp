@@ -69,8 +69,9 @@ Cells SealedTables::change(const TableId& id, const Key& key, ConstCells fresh) 
 std::pair<SealedTables::Held*, StateTable::Index> SealedTables::row_to_change(const TableId& id,
                                                                               const Key& key,
                                                                               ConstCells fresh) {
-  Entry* held = nullptr;
-  StateTable::Index row = locate(held, id, key, fresh.size());
+  Entry* held = tables_.find(id);
+  const bool is_whole = held != nullptr && held->second.is_whole;
+  StateTable::Index row = is_whole ? StateTable::kAbsent : locate(held, id, key, fresh.size());
   if (row == StateTable::kAbsent) row = find_or_add(held, id, key, fresh);
   note_change(held);
   return {&held->second, row};
@@ -86,8 +87,9 @@ Cells SealedTables::overwrite(const TableId& id, const Key& key, ConstCells fres
 StateTable::Index SealedTables::find_or_add(Entry*& held, const TableId& id, const Key& key,
                                             ConstCells fresh) {
   if (held == nullptr) held = hold(id, new_table(id, fresh.size()), !may_be_archived(id));
-  const StateTable::Index row = held->second.table.find_or_add(key, fresh);
-  recount(held->second);
+  StateTable& table = held->second.table;
+  const StateTable::Index row = table.find_or_add(key, fresh);
+  if (row + 1 == table.size()) recount(held->second);
   return row;
 }
 

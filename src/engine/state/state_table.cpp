@@ -1,5 +1,6 @@
 #include "engine/state/state_table.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/serial.hpp"
@@ -26,6 +27,13 @@ StateTable::Index StateTable::add(const Key& key, ConstCells fresh) {
   if (width_ == kHoldsTexts) texts_.add_row();
   for (const Decimal cell : fresh) cells_.push_back(cell);
   return keys_->add(key);
+}
+
+void StateTable::guess_rows(std::span<const Key> keys, std::vector<Index>& rows) const {
+  rows.resize(std::max(rows.size(), keys.size()));
+  keys_->guess_rows(keys, rows.data());
+  if (fits_cache()) return;
+  for (const Index row : std::span(rows).first(keys.size())) prefetch_row(row);
 }
 
 void StateTable::prefetch_from(std::span<const Key> keys, size_t at) const {

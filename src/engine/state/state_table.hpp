@@ -57,7 +57,8 @@ class StateTable {
     return row != kAbsent ? row : add(key, fresh);
   }
 
-  // See KeyTable.
+  // See KeyTable. These start loading the cells too.
+  void guess_rows(std::span<const Key> keys, std::vector<Index>& rows) const;
   void look_ahead(std::span<const Key> keys, size_t at) const {
     if (at % KeyTable::kAhead == 0) prefetch_from(keys, at);
   }
@@ -77,6 +78,10 @@ class StateTable {
   }
 
   void reserve(size_t rows);
+  // Makes look-ups quicker at a cost in memory, if these keys came whole from another table.
+  void settle_keys() const {
+    if (!counts_keys_ && fits_cache()) keys_->spread_index();
+  }
   void reserve_like(const StateTable& other);
   [[nodiscard]] size_t bytes() const;
 

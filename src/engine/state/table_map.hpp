@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "engine/state/saved_state.hpp"
@@ -9,7 +10,7 @@
 namespace wmark {
 
 // Values by table, in order and at fixed addresses. A job asks for the same few again and again,
-// so those that were found are remembered.
+// so those that were found are remembered, as is the last that was not.
 template <typename Value>
 class TableMap {
  public:
@@ -22,6 +23,7 @@ class TableMap {
 
   // The id must be absent.
   Entry& add(const TableId& id, Value value) {
+    absent_.reset();
     return *(recent_[slot_of(id)] = &*values_.emplace(id, std::move(value)).first);
   }
 
@@ -51,12 +53,16 @@ class TableMap {
   }
 
   [[gnu::noinline]] Entry* search(const TableId& id) {
+    if (id == absent_) return nullptr;
     const auto entry = values_.find(id);
-    return entry == values_.end() ? nullptr : recent_[slot_of(id)] = &*entry;
+    if (entry != values_.end()) return recent_[slot_of(id)] = &*entry;
+    absent_ = id;
+    return nullptr;
   }
 
   std::map<TableId, Value> values_;
   std::array<Entry*, 1024> recent_{};
+  std::optional<TableId> absent_;
 };
 
 }  // namespace wmark

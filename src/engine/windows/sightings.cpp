@@ -55,6 +55,28 @@ EndRange Sightings::record(const Event& event, size_t distinct) {
   return fresh;
 }
 
+std::span<const uint32_t> Sightings::unseen_among(const Events& events,
+                                                  std::span<const uint32_t> rows, EndRange windows,
+                                                  size_t distinct) {
+  const auto [period, table] = recent_[distinct];
+  const Batch& batch = *events.batch;
+  // Hops may reach into two periods; other windows lie within one.
+  if (windowing_.is_hopping() || !period.holds(batch.event_time[events.begin + rows[0]]))
+    return rows;
+  const auto values = std::span(batch.keys[layout_.distincts()[distinct].column])
+                          .subspan(events.begin, events.size());
+  table->guess_rows(values, guesses_);
+  unseen_.resize(rows.size());
+  size_t count = 0;
+  for (const uint32_t row : rows) {
+    const EndRange known = unpack(table->read(guesses_[row])[0], period);
+    const bool is_known = table->key(guesses_[row]) == values[row];
+    unseen_[count] = row;
+    count += is_known && known.first <= windows.first ? 0 : 1;
+  }
+  return std::span(unseen_).first(count);
+}
+
 bool Sightings::is_open(const TableId& id, const Event& event) const {
   return event.generation == 0 && (!context_.watermark.has_sealed(id.time) ||
                                    !context_.watermark.has_sealed(last_end_in(id.time)));

@@ -40,6 +40,11 @@ class Sightings {
   // Records the event's value for one distinct aggregate. Returns the windows to which it is new.
   EndRange record(const Event& event, size_t distinct);
 
+  // Of `rows`, which count from the first event and are all on time for `windows`, those whose
+  // value may be new to one of these. Valid until the next call.
+  std::span<const uint32_t> unseen_among(const Events& events, std::span<const uint32_t> rows,
+                                         EndRange windows, size_t distinct);
+
   // Moves the periods that no open window needs to the sealed tables, or drops them.
   void retire_periods();
   [[nodiscard]] Time next_retirement();
@@ -61,6 +66,8 @@ class Sightings {
   const Windowing& windowing_;
   const CellLayout& layout_;
   std::vector<Recent> recent_;  // For each distinct aggregate, the newest open table.
+  std::vector<StateTable::Index> guesses_;
+  std::vector<uint32_t> unseen_;
 };
 
 // The `detail` of a table of sightings.

@@ -58,11 +58,12 @@ void WindowOperator::learn_from(const StateTable& slice) {
     expected_groups_ += CellLayout::has_events(slice.read(row)) ? 1 : 0;
   }
   usual_groups_ = expected_groups_ * 3 >= size_t{slice.size()} * 2 ? slice.keys() : nullptr;
+  if (usual_groups_) slice.settle_keys();
 }
 
 Time WindowOperator::steady_until() const {
   // After a backfill an event may be a duplicate, which must not move the watermark.
-  if (!layout_.distincts().empty() || backfills_.count() > 0) return kNoTime;
+  if (backfills_.count() > 0) return kNoTime;
   if (context_.watermark.time == kNoTime) return kNoTime + 1;
   return windowing_.first_after(context_.watermark.time).end;
 }
@@ -77,11 +78,7 @@ std::span<const uint32_t> WindowOperator::add_usual(const Events& events,
   const auto groups = std::span(batch.keys[0]).subspan(events.begin, events.size());
   const ConstCells fresh = layout_.empty();
   table.find_or_add(groups[rows_.usual()[0]], fresh);
-  guesses_.resize(std::max(guesses_.size(), groups.size()));
-  table.keys()->guess_rows(groups, guesses_.data());
-  if (!table.fits_cache()) {
-    for (const uint32_t row : rows_.usual()) table.prefetch_row(guesses_[row]);
-  }
+  table.guess_rows(groups, guesses_);
   const StateTable::Index* const guesses = guesses_.data();
   for (const size_t first = events.begin; const uint32_t row : rows_.usual()) {
     StateTable::Index index = guesses[row];
@@ -89,6 +86,12 @@ std::span<const uint32_t> WindowOperator::add_usual(const Events& events,
       index = table.find_or_add(groups[row], fresh);
     }
     layout_.add(table.change(index), batch, first + row);
+  }
+  for (size_t distinct = 0; distinct < layout_.distincts().size(); ++distinct) {
+    for (const uint32_t row :
+         sightings_.unseen_among(events, rows_.usual(), slice.windows, distinct)) {
+      count_value(batch, events.begin + row, slice, distinct);
+    }
   }
   return rows_.others();
 }
@@ -98,20 +101,25 @@ Verdict WindowOperator::add(const Batch& batch, size_t row) {
   if (context_.watermark.has_sealed(slice.windows.first))
     return add_late(batch, row, slice.windows);
   StateTable& table = table_of(slice);
-  const Key& group = batch.keys[0][row];
   if (!table.fits_cache()) table.look_ahead(batch.keys[0], row);
-  const Cells cells = table.change(table.find_or_add(group, layout_.empty()));
-  layout_.add(cells, batch, row);
+  layout_.add(table.change(table.find_or_add(batch.keys[0][row], layout_.empty())), batch, row);
   for (size_t distinct = 0; distinct < layout_.distincts().size(); ++distinct) {
-    const EndRange fresh = sightings_.record({batch, row, slice.windows}, distinct);
-    const size_t cell = layout_.distincts()[distinct].cell;
-    if (fresh.first == slice.windows.first && fresh.last == slice.windows.last) {
-      cells[cell] += Decimal::whole(1);
-    } else if (!fresh.empty()) {
-      add_distinct(group, cell, fresh, slice.windows.last);
-    }
+    count_value(batch, row, slice, distinct);
   }
   return {};
+}
+
+// For an event that is on time, and whose group the slice has.
+void WindowOperator::count_value(const Batch& batch, size_t row, const OpenSlice& slice,
+                                 size_t distinct) {
+  const EndRange fresh = sightings_.record({batch, row, slice.windows}, distinct);
+  const Key& group = batch.keys[0][row];
+  const size_t cell = layout_.distincts()[distinct].cell;
+  if (fresh.first == slice.windows.first && fresh.last == slice.windows.last) {
+    slice.table->change(slice.table->find(group))[cell] += Decimal::whole(1);
+  } else if (!fresh.empty()) {
+    add_distinct(group, cell, fresh, slice.windows.last);
+  }
 }
 
 void WindowOperator::add_distinct(const Key& group, size_t cell, EndRange fresh, Time last_end) {

@@ -57,6 +57,7 @@ class WindowOperator : public Operator {
   StateTable& slice_table(EndRange windows);
   [[gnu::noinline]] StateTable& begin_slice(EndRange windows);
   void learn_from(const StateTable& slice);
+  void count_value(const Batch& batch, size_t row, const OpenSlice& slice, size_t distinct);
   void add_distinct(const Key& group, size_t cell, EndRange fresh, Time last_end);
   [[gnu::noinline]] Verdict add_late(const Batch& batch, size_t row, EndRange windows);
   [[nodiscard]] bool was_backfilled(const Batch& batch, size_t row, Window window);

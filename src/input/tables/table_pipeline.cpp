@@ -51,13 +51,19 @@ DecodedBlock* TablePipeline::advance() {
     }
     if (!current_ && !decode_slice(decoder_) && !load_piece()) changed_.wait_briskly(seen, kSecond);
   }
-  changed_.ring();
+  // Workers that found no room sleep until half of it is free again.
+  if (slices_ahead() <= most_slices() / 2) changed_.ring();
   if (current_->failure) std::rethrow_exception(current_->failure);
   // A small table is over before threads would have paid for themselves.
   if (++delivered_ == 3) {
     while (workers_.size() + 1 < options_.threads) workers_.emplace_back([this] { work(); });
   }
   return &current_->decoded;
+}
+
+size_t TablePipeline::slices_ahead() {
+  const std::scoped_lock lock(mutex_);
+  return in_order_.size();
 }
 
 void TablePipeline::list_pieces() {
@@ -80,7 +86,9 @@ void TablePipeline::list_pieces() {
 void TablePipeline::work() {
   TableDecoder decoder(options_);
   for (uint64_t seen = changed_.rings(); !is_over_; seen = changed_.rings()) {
-    if (!decode_slice(decoder) && !load_piece()) changed_.wait_briskly(seen, kHour);
+    if (decode_slice(decoder) || load_piece()) continue;
+    slices_ahead() >= most_slices() ? changed_.wait(seen, kHour)
+                                    : changed_.wait_briskly(seen, kHour);
   }
 }
 
@@ -111,7 +119,7 @@ TablePipeline::Slice* TablePipeline::claim_slice() {
   // Releasing a chunk may wait for Python's lock, so that is done after ours is given up.
   std::vector<std::shared_ptr<const BoundChunk>> used_up;
   const std::scoped_lock lock(mutex_);
-  while (!loads_.empty() && loads_[0]->is_done && in_order_.size() < options_.threads * 4 + 4) {
+  while (!loads_.empty() && loads_[0]->is_done && in_order_.size() < most_slices()) {
     auto& chunks = loads_[0]->chunks;
     if (chunks.empty()) {
       loads_.pop_front();

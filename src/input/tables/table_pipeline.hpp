@@ -44,6 +44,8 @@ class TablePipeline {
     std::exception_ptr failure;
   };
 
+  [[nodiscard]] size_t most_slices() const { return options_.threads * 4 + 4; }
+  [[nodiscard]] size_t slices_ahead();
   void list_pieces();
   void work();
   // These return false if there was nothing to do.
