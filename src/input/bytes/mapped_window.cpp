@@ -62,6 +62,8 @@ std::shared_ptr<MappedWindow> MappedWindow::open(int descriptor, int64_t offset,
     return nullptr;
   }
   ::madvise(pages, size, MADV_SEQUENTIAL);
+  // What is not in the page cache then comes in large pieces, which are far cheaper to map.
+  ::madvise(pages, size, MADV_HUGEPAGE);
   guard->has_shrunk = false;
   guard->size = size;
   guard->begin = static_cast<char*>(pages);
