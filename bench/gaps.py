@@ -18,7 +18,8 @@ class Timing:
     @property
     def speed(self) -> float:
         """As a multiple of the fastest peer's."""
-        return min((peer.seconds for peer in self.peers.values()), default=math.inf) / self.wm.seconds
+        fastest = min((peer.seconds for peer in self.peers.values()), default=math.inf)
+        return fastest / self.wm.seconds
 
     def comparison(self) -> list[str]:
         if not self.peers:

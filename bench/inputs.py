@@ -120,7 +120,8 @@ class Inputs:
 
     def unicode_keys(self) -> Source:
         """Of 80 bytes, that differ only near their end."""
-        return self._replaced("unicode", "'서울특별시 강남구 테헤란로 · 東京都渋谷区 · Zürich 🚚 ' || key AS key")
+        place = "서울특별시 강남구 테헤란로 · 東京都渋谷区 · Zürich 🚚 "
+        return self._replaced("unicode", f"'{place}' || key AS key")
 
     def escaped_strings(self) -> Source:
         """Every key has escapes, and so has a note that is not read, in a third of the lines."""

@@ -17,16 +17,21 @@ def close(source: Source) -> Measurement:
     return timed(lambda: wmark.close(events, size=SIZE, lateness=LATENESS))
 
 
-def run(job: Job, source: Source, with_answer: bool = False) -> Measurement:
+def run(job: Job, source: Source) -> Measurement:
     events = _events(source)
-    rows = timed(lambda: wmark.run(events, **job.options("update")))
-    if not with_answer:
-        return Measurement(rows.seconds, 0)
-    times = (rows.output[name].cast(pa.int64()) for name in ("window_start", "window_end"))
-    starts, ends = ([time // 10**6 for time in column.to_pylist()] for column in times)
-    names, events, amounts = (rows.output[n].to_pylist() for n in (job.by, "events", "amount"))
-    windows = zip(starts, ends, names, strict=True)
-    return Measurement(0, 0, dict(zip(windows, zip(events, amounts, strict=True), strict=True)))
+    return Measurement(timed(lambda: wmark.run(events, **job.options("update"))).seconds, 0)
+
+
+def latest_values(job: Job, source: Source) -> Measurement:
+    """The answer of `run`, as in `answers`. It is not timed."""
+    rows = wmark.run(_events(source), **job.options("update"))
+    times = (rows[name].cast(pa.int64()).to_pylist() for name in ("window_start", "window_end"))
+    others = (rows[name].to_pylist() for name in (job.by, "events", "amount"))
+    latest = {
+        (start // 10**6, end // 10**6, group): tuple(values)
+        for start, end, group, *values in zip(*times, *others, strict=True)
+    }
+    return Measurement(0, 0, latest)
 
 
 def command(words: tuple[str, ...]) -> Measurement:

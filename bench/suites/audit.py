@@ -27,7 +27,8 @@ def cases(harness: Harness) -> Cases:
 
 def against_peers(harness: Harness, command: str, source: Source, factor: float) -> Row:
     wm = harness.time_wm(command, *source.wm_arguments(), *AUDIT_FLAGS[command])
-    return judged(harness, replace(wm, output=answers.parse_json(wm.output)), command, source, factor)
+    wm = replace(wm, output=answers.parse_json(wm.output))
+    return judged(harness, wm, command, source, factor)
 
 
 def judged(harness: Harness, wm: Measurement, command: str, source: Source, factor: float) -> Row:

@@ -56,7 +56,8 @@ def _join(harness: Harness) -> Row:
     if harness.with_peers:
         samples = tuple(harness.inputs.keyed(SAMPLE_EVENTS // 2, SAMPLE_USERS, n) for n in (1, 2))
         peers["Flink"] = harness.time_peer("Flink", "join", sources, samples, repeat=1)
-        ours = answers.joined_pairs(harness.run_wm(*arguments(samples, LATENESS_COVERING_ALL)).output)
+        rows = harness.run_wm(*arguments(samples, LATENESS_COVERING_ALL)).output
+        ours = answers.joined_pairs(rows)
         answers.require_same(ours, peers["Flink"].output, "Flink")
     return Row(wm, [table.faster_than(wm, peers, 10)], peers)
 

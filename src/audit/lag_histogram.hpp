@@ -41,9 +41,8 @@ class LagHistogram {
   void add(Duration lag) {
     // Where lags are all different, looking is a waste until the next sorting.
     constexpr size_t kMostMisses = 1000;
-    if (misses_in_a_row_ >= kMostMisses) {
-      add_uncommon(lag);
-    } else if (const auto known = common_.find(lag); known != common_.end()) {
+    const auto known = misses_in_a_row_ < kMostMisses ? common_.find(lag) : common_.end();
+    if (known != common_.end()) {
       ++known->second;
       misses_in_a_row_ = 0;
     } else {

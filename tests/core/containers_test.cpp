@@ -13,7 +13,7 @@ namespace {
 
 TEST(RadixSort, AgreesWithComparing) {
   Random random(1);
-  for (const size_t size : {0, 1, 23, 24, 500, 9000}) {
+  for (const size_t size : {0U, 1U, 23U, 24U, 500U, 9000U}) {
     for (const int bits : {0, 3, 20, 64}) {
       std::vector<std::pair<uint64_t, size_t>> items(size);
       for (auto& [rank, tie] : items) {

@@ -109,6 +109,8 @@ std::string sample_shape(Random& random, int depth) {
 }
 
 std::string sample_json(Random& random) {
+  constexpr const char* kLong =
+      R"(a text that passes the \" places which are tested at once, by far \\)";
   std::vector<std::string> shapes(random.pick<size_t>({1, 1, 2, 3, 8}));
   for (std::string& shape : shapes) {
     shape = random.pick({"", "", " "}) + sample_shape(random, 0) + random.pick({"", "", "\r"});

@@ -42,14 +42,15 @@ class BusyStreams : public testing::Test {
 TEST_F(BusyStreams, GiveTheModelsRows) {
   using enum Scenario::Kind;
   for (int seed = 0; seed < scaled(24); ++seed) {
-    Scenario scenario{.kind = std::array{tumbling, hopping, cumulative}[seed % 3],
-                      .size = 10,
-                      .stride = seed % 3 == 0 ? 10 : 5,
-                      .has_groups = seed % 5 != 4,
-                      .has_aggregates = seed % 2 == 0,
-                      .lateness = 2,
-                      .has_partitions = seed % 4 == 3,
-                      .events = busy_events(2000 + seed, 25, 40)};
+    Scenario scenario{
+        .kind = std::array{tumbling, hopping, cumulative}[static_cast<size_t>(seed % 3)],
+        .size = 10,
+        .stride = seed % 3 == 0 ? 10 : 5,
+        .has_groups = seed % 5 != 4,
+        .has_aggregates = seed % 2 == 0,
+        .lateness = 2,
+        .has_partitions = seed % 4 == 3,
+        .events = busy_events(2000 + seed, 25, 40)};
     if (seed % 4 == 1) scenario.horizon = 7;
     if (seed % 4 == 2) scenario.policy = "drop";
     scenario.restates_steps = seed == 8;
