@@ -126,7 +126,8 @@ void append_key_part(std::string& key_text, std::optional<std::string_view> valu
 
 [[nodiscard]] std::string with_zeros_restored(std::string_view part);
 
-// Calls `visit(field, value)` for each field of a key; the value is nothing for null.
+// Calls `visit(field, value)` for each field of a key; the value is nothing for null. It
+// points into the key, unless it holds a zero byte: then it lasts only for the call.
 template <typename Visit>
 void for_each_key_part(std::string_view key_text, size_t field_count, Visit visit) {
   const bool has_zeros = key_text.find('\xC0') != std::string_view::npos;
@@ -136,7 +137,7 @@ void for_each_key_part(std::string_view key_text, size_t field_count, Visit visi
     key_text.remove_prefix(std::min(part.size() + 1, key_text.size()));
     if (part.size() == 1 && part[0] == Key::kNull[0]) {
       visit(field, std::nullopt);
-    } else if (!has_zeros) {
+    } else if (!has_zeros || part.find('\xC0') == std::string_view::npos) {
       visit(field, part);
     } else {
       visit(field, with_zeros_restored(part));

@@ -53,7 +53,7 @@ class LargeVector {
   // Adds values that the caller must write, and returns the first.
   [[gnu::always_inline]] T* extend(size_t count) {
     if (capacity_ - size_ < count) [[unlikely]] {
-      reserve(std::max({size_ + count, grown(), 128 / sizeof(T)}));
+      reserve(std::max(size_ + count, grown()));
     }
     return data_ + std::exchange(size_, size_ + count);
   }

@@ -26,6 +26,13 @@ CellLayout::CellLayout(const JobShape& shape) {
   }
 }
 
+size_t CellLayout::rows_with_events(const StateTable& table) {
+  size_t rows = 0;
+  for (StateTable::Index row = 0; row < table.size(); ++row)
+    rows += has_events(table.read(row)) ? 1 : 0;
+  return rows;
+}
+
 void CellLayout::add_aggregates(Cells cells, const Batch& batch, size_t row) const {
   using enum Aggregate::Kind;
   for (const Slot& slot : slots_) {

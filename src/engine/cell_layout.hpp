@@ -30,6 +30,11 @@ class CellLayout {
   [[nodiscard]] const std::vector<Slot>& extremes() const { return extremes_; }
 
   [[nodiscard]] static bool has_events(ConstCells cells) { return cells[kEvents] != Decimal(); }
+  [[nodiscard]] static size_t rows_with_events(const StateTable& table);
+  // Whether enough of its rows have events for its keys to be worth passing on.
+  [[nodiscard]] static bool is_dense(const StateTable& table) {
+    return rows_with_events(table) * 4 >= size_t{table.size()} * 3;
+  }
   // A slice's row can have no events, and yet move a distinct value from one window to another.
   [[nodiscard]] bool is_empty(ConstCells cells) const {
     return !has_events(cells) && std::ranges::equal(cells, empty_);

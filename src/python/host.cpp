@@ -21,7 +21,6 @@ auto with_gil(const Call& call) {
   }
 }
 
-// See TableFile in _files.py.
 // An object with Python's buffer protocol, which owns the bytes.
 nb::object handed_over(LargeVector<char> bytes) {
   using Bytes = LargeVector<char>;
@@ -34,6 +33,7 @@ nb::object handed_over(LargeVector<char> bytes) {
       nb::ndarray<nb::memview, uint8_t, nb::ndim<1>>(owned.begin(), {owned.size()}, owner));
 }
 
+// See _files.py.
 class PyArrowSource final : public TableSource {
  public:
   explicit PyArrowSource(nb::object file)

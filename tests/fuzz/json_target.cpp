@@ -121,9 +121,7 @@ std::string sample_json(Random& random) {
     for (size_t at = line.find('?'); at != std::string::npos; at = line.find('?')) {
       const bool is_odd = random.one_in(20);
       const char* odd = line[at - 1] == '"'
-                            ? random.pick({"", "é", "\\\"", "\\u0000", "},{", "\\\\", "\\x",
-                                           "a text that is long enough to pass the \\\" places "
-                                           "that are tested at once\\\\"})
+                            ? random.pick({"", "é", "\\\"", "\\u0000", "},{", "\\\\", "\\x", kLong})
                             : random.pick({"1E+2", "\"x\"", "[]", "NaN"});
       line.replace(at, 1,
                    is_odd ? odd

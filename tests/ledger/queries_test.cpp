@@ -25,6 +25,18 @@ TEST_F(Queries, ShowAsOfGivesWhatShowGaveThen) {
   EXPECT_NE(printed.begin()->second, printed.rbegin()->second);
 }
 
+TEST_F(Queries, ShowEveryFieldOfAGroupInWhichOneHasAZeroByte) {
+  job_ = "--size 10 --lateness 0 --by a,b";
+  std::string events;
+  for (int event = 0; event < 100; ++event) {  // Enough for an insert of many rows.
+    const std::string other = std::string(static_cast<size_t>(event), 'b');
+    events += R"({"event_time":1,"a":"x\u0000y","b":")" + other + "\"}\n";
+    events += R"({"event_time":1,"b":"x\u0000y","a":")" + other + "\"}\n";
+  }
+  feed(events, "--final");
+  EXPECT_EQ(upserted(ask("show")), upserted(wm_ok("run " + job_, {folder_.path("events")})));
+}
+
 TEST_F(Queries, ExplainLeadsWithASentence) {
   job_ = "--size 1h --lateness 0 --by p --replay";
   feed(

@@ -40,9 +40,9 @@ class Session {
   static Window saved_window(SerialReader& in);  // Reads no more than that.
   static Session restored(SerialReader& in, const CellLayout& layout);
 
-  // The sessions that are withdrawn when this one is published, in order.
+  // What it replaces is withdrawn when it is published.
   void replace(PublishedSession published) { rest().replaced = {std::move(published)}; }
-  [[nodiscard]] std::vector<PublishedSession> take_replaced();
+  [[nodiscard]] std::vector<PublishedSession> take_replaced();  // In order.
 
   Window window;
   bool is_late = false;  // It is published as a correction.

@@ -13,11 +13,11 @@ void HashIndex::grow() {
         ErrorKind::failure,
         "a window holds at most 2.6 billion groups or distinct values, and --dedupe as many");
   }
-  resize(places_.size() * (places_.size() < 1024 ? 4 : 2));
+  resize(places_.size() * (places_.size() < 256 ? 4 : 2));
 }
 
 void HashIndex::reserve(size_t rows) {
-  if (rows > places_.size() / 8 * 5) resize(std::bit_ceil(rows * 8 / 5 + 1));
+  if (rows > capacity()) resize(std::bit_ceil(rows * 8 / 5 + 1));
 }
 
 void HashIndex::resize(size_t size) {

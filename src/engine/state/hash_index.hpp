@@ -17,7 +17,7 @@ class HashIndex {
   using Row = uint32_t;
   static constexpr Row kAbsent = ~Row{0};
 
-  HashIndex() { resize(16); }
+  HashIndex() { resize(4); }
 
   [[nodiscard, gnu::always_inline]] static uint32_t hash_of(const Key& key) {
     return static_cast<uint32_t>(Key::Hash{}(key));
@@ -34,7 +34,7 @@ class HashIndex {
 
   // Rows are numbered in the order in which they are added.
   void add(uint32_t hash) {
-    if (rows_ >= places_.size() / 8 * 5) grow();
+    if (rows_ >= capacity()) grow();
     put({hash, rows_++});
   }
 
@@ -51,6 +51,7 @@ class HashIndex {
     Row row = kAbsent;
   };
 
+  [[nodiscard]] size_t capacity() const { return places_.size() * 5 / 8; }
   [[nodiscard]] size_t home_of(uint32_t hash) const { return hash * places_.size() >> 32; }
   [[nodiscard]] size_t after(size_t at) const { return (at + 1) & (places_.size() - 1); }
   // Nearly every search ends at one of two places. Which cannot be predicted, so it is computed.

@@ -54,7 +54,8 @@ void StateTable::reserve_like(const StateTable& other) {
 
 size_t StateTable::bytes() const {
   constexpr size_t kOverhead = sizeof(StateTable) + 128;  // With the allocator's share.
-  return kOverhead + (counts_keys_ ? keys_->bytes() : 0) + cells_.bytes() + texts_.bytes();
+  const bool counts_keys = counts_keys_ || keys_.use_count() == 1;
+  return kOverhead + (counts_keys ? keys_->bytes() : 0) + cells_.bytes() + texts_.bytes();
 }
 
 void StateTable::note_change(Index row) {

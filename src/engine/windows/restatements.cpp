@@ -17,11 +17,15 @@ Restatements::Restatements(OperatorContext& context, const Windowing& windowing,
 }
 
 void Restatements::keep(Window window, StateTable& assembled) {
-  StateTable kept = StateTable::succeeding(assembled, never_sealed_);
+  // The keys are shared, unless too many of them had no events.
+  const bool is_dense = CellLayout::is_dense(assembled);
+  StateTable kept = is_dense ? StateTable::succeeding(assembled, never_sealed_)
+                             : StateTable(never_sealed_.size());
   for (StateTable::Index row = 0; row < assembled.size(); ++row) {
     const ConstCells cells = assembled.read(row);
     if (!CellLayout::has_events(cells)) continue;
-    Decimal* into = kept.change(row).data();
+    Decimal* into =
+        kept.change(is_dense ? row : kept.find_or_add(assembled.key(row), never_sealed_)).data();
     for (const Decimal cell : cells) *into++ = cell;
   }
   context_.sealed.adopt({TableId::Kind::window, window.end}, std::move(kept));

@@ -53,11 +53,8 @@ StateTable& WindowOperator::begin_slice(EndRange windows) {
 
 // The next slice to begin is likely to be like this one, the last to be completed.
 void WindowOperator::learn_from(const StateTable& slice) {
-  expected_groups_ = 0;
-  for (StateTable::Index row = 0; row < slice.size(); ++row) {
-    expected_groups_ += CellLayout::has_events(slice.read(row)) ? 1 : 0;
-  }
-  usual_groups_ = expected_groups_ * 3 >= size_t{slice.size()} * 2 ? slice.keys() : nullptr;
+  usual_groups_ = CellLayout::is_dense(slice) ? slice.keys() : nullptr;
+  expected_groups_ = usual_groups_ ? 0 : CellLayout::rows_with_events(slice);
   if (usual_groups_) slice.settle_keys();
 }
 

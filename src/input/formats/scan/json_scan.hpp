@@ -29,7 +29,7 @@ struct ShapeStep {
   enum class Value : uint8_t {
     none,
     string,   // Any bytes but a quote and control characters, and escapes.
-    literal,  // One or more digits, small letters, points and minus signs.
+    literal,  // One or more digits, small letters and the three marks "-./".
   };
   // A byte is within if, once flipped and shifted, it is below the limit as a signed number.
   struct Range {
