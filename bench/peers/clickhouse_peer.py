@@ -60,7 +60,9 @@ class Queries(SqlQueries):
     def _in_order(self, *names: str) -> str:
         if self._source.path.is_dir():
             raise NotImplementedError("it reads a folder's files in no fixed order")
-        self._session.query("SET input_format_parquet_preserve_order = 1")
+        # It still parses on every core, but hands the rows on as one stream.
+        ordered = "parallelize_output_from_storages = 0, input_format_parquet_preserve_order = 1"
+        self._session.query(f"SET {ordered}")
         if self._source.in_memory:
             self._session.query("SET max_threads = 1")  # More would lose the order.
         return self._scan(self._source, *names)

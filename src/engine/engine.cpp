@@ -35,10 +35,9 @@ void Engine::start() {
 void Engine::add(const Events& events, size_t side) {
   constexpr size_t kFewestInRun = 16;
   context_.side = side;
-  const bool takes_runs = !spec_.replays && !deduplicator_;
   for (size_t row = events.begin; row < events.end;) {
     const size_t run =
-        takes_runs && events.end - row >= kFewestInRun
+        !spec_.replays && events.end - row >= kFewestInRun
             ? add_run({events.batch, row, std::min(events.end, row + before_.size())})
             : 0;
     row += run;
@@ -51,7 +50,10 @@ void Engine::add(const Events& events, size_t side) {
 size_t Engine::add_run(Events events) {
   const Time until = operator_->steady_until();
   if (until == kNoTime) return 0;
-  const size_t size = tracker_.observe_plain(events, wall_clock_, until, before_.data()).events;
+  const size_t size = tracker_
+                          .observe_plain(events, wall_clock_, until, before_.data(),
+                                         deduplicator_ ? &*deduplicator_ : nullptr)
+                          .events;
   if (size == 0) return 0;
   events.end = events.begin + size;
   counters_.future_in_a_row = 0;

@@ -7,7 +7,7 @@
 namespace wmark {
 
 WatermarkTracker::Run WatermarkTracker::observe_plain(const Events& events, Time now, Time until,
-                                                      Watermark* before) {
+                                                      Watermark* before, Deduplicator* repeats) {
   // Even where they count, events from the future are remarked on.
   const Duration most_lead = std::min(spec_.max_future.value_or(kNever), kDefaultMaxFuture);
   const Time* const times = &events.batch->event_time[events.begin];
@@ -15,11 +15,12 @@ WatermarkTracker::Run WatermarkTracker::observe_plain(const Events& events, Time
   Time newest = newest_;
   Watermark watermark = watermark_;
   Run run;
-  const auto take_each = [&](auto watermark_after) {
+  const auto take_each = [&](auto is_repeat, auto watermark_after) {
     for (const size_t size = events.size(); run.events < size && !watermark.has_sealed(until);
          ++run.events) {
       const Time time = times[run.events];
       if (lead_of(time, arrivals[run.events], now) > most_lead) break;
+      if (is_repeat(events.begin + run.events, watermark)) break;
       before[run.events] = watermark;
       run.out_of_order += time < newest ? 1 : 0;
       run.advances += time > newest ? 1 : 0;
@@ -27,15 +28,19 @@ WatermarkTracker::Run WatermarkTracker::observe_plain(const Events& events, Time
       watermark = watermark_after(time);
     }
   };
-  if (spec_.partition_column || spec_.advances_by_file) {
-    take_each([&](Time) {
+  if (spec_.partition_column || spec_.advances_by_file || repeats != nullptr) {
+    const auto is_repeat = [&](size_t row, Watermark judged_by) {
+      return repeats != nullptr && repeats->is_repeat(*events.batch, row, judged_by);
+    };
+    take_each(is_repeat, [&](Time) {
       observe(*events.batch, events.begin + run.events, now);
       return watermark_;
     });
   } else {
-    take_each([&, lateness = spec_.lateness](Time time) {
-      return Watermark{std::max(watermark.time, time - lateness)};
-    });
+    take_each([](size_t, Watermark) { return false; },
+              [&, lateness = spec_.lateness](Time time) {
+                return Watermark{std::max(watermark.time, time - lateness)};
+              });
     if (run.events > 0) last_heard_ = clock_;
     raise_for(newest_ = newest);
   }

@@ -7,6 +7,7 @@
 
 #include "core/batch.hpp"
 #include "core/serial.hpp"
+#include "engine/deduplicator.hpp"
 #include "engine/partitions.hpp"
 #include "engine/watermark.hpp"
 
@@ -76,14 +77,15 @@ class WatermarkTracker {
     return counts;
   }
 
-  // The same for a run of events, outside a join. It stops at one from the future, or once the
-  // watermark has reached `until`, and gives the watermark before each.
+  // The same for a run of events, outside a join. It gives the watermark before each, and stops
+  // once that has reached `until`, at an event from the future, or at one that `repeats` has seen.
   struct Run {
     size_t events = 0;
     int64_t out_of_order = 0;
     int64_t advances = 0;
   };
-  Run observe_plain(const Events& events, Time now, Time until, Watermark* before);
+  Run observe_plain(const Events& events, Time now, Time until, Watermark* before,
+                    Deduplicator* repeats);
 
   void hear(const Key& partition, Time time) {
     hear(partitions_.find_or_add(partition, clock_), time);

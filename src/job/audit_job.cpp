@@ -34,10 +34,11 @@ class AuditListener : public InputListener {
       if (end > begin) consumer_({&batch, begin, end}, {watermarks + begin, watermarks + end});
       begin = end + 1;
     };
-    size_t next_plain_try = replays || dedupes ? events.end : events.begin;
+    size_t next_plain_try = replays ? events.end : events.begin;
     for (size_t row = events.begin, end = events.end; row < end; ++row) {
       if (row == next_plain_try) {
-        const auto run = tracker_.observe_plain({&batch, row, end}, now_, kNever, watermarks + row);
+        const auto run = tracker_.observe_plain({&batch, row, end}, now_, kNever, watermarks + row,
+                                                dedupes ? &*deduplicator_ : nullptr);
         out_of_order += run.out_of_order;
         facts_.advances += run.advances;
         row += run.events;

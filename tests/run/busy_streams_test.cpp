@@ -24,7 +24,8 @@ std::vector<SampleEvent> busy_events(int count, int each_second, size_t keys) {
         fmt::format("{}{}", key % 3 == 0 ? "a key that is too long to stand in place " : "", key);
     if (!random.one_in(9)) event.user = std::to_string(random.below(6));
     event.partition = random.pick({"p", "q"});
-    event.id = std::to_string(index++);
+    event.id = std::to_string(index - (random.one_in(40) ? random.between(1, 200) : 0));
+    ++index;
   }
   return events;
 }
@@ -53,6 +54,7 @@ TEST_F(BusyStreams, GiveTheModelsRows) {
         .events = busy_events(2000 + seed, 25, 40)};
     if (seed % 4 == 1) scenario.horizon = 7;
     if (seed % 4 == 2) scenario.policy = "drop";
+    if (seed % 7 < 2) scenario.dedupe_within = 4;
     scenario.restates_steps = seed == 8;
     SCOPED_TRACE(scenario.flags("."));
     ASSERT_EQ(run(scenario), run_model(scenario).rows);
