@@ -6,7 +6,7 @@ import chdb.session
 
 from answers import parse_json
 from peers.sql import SqlQueries, quoted
-from workload import NESTED_PARENTS, Source
+from workload import Source
 
 FORMATS = {
     "parquet": "Parquet",
@@ -25,6 +25,9 @@ in_memory = None  # The table function Python() finds a table by its variable's 
 
 
 class Queries(SqlQueries):
+    INTEGER, DECIMAL, TIME, TEXT = "Int64", "Decimal(18, 2)", "DateTime", "String"
+    RECORD, SECONDS = "Tuple({})", "toInt64({})"
+
     def __init__(self, source: Source):
         global in_memory
         super().__init__(source)
@@ -33,29 +36,11 @@ class Queries(SqlQueries):
         if source.in_memory:
             in_memory = source.as_arrow()
 
-    def _scan(self, source: Source, *names: str) -> str:
-        columns, selected = [], []
-        for name in names:
-            column, value = name, f'"{name}"'
-            if name == "amount":
-                sql_type = "Decimal(18, 2)" if source.textual else "Int64"
-            elif name.endswith("_time"):
-                sql_type = "DateTime" if source.textual else "Int64"
-            else:
-                sql_type = "String"
-            if sql_type == "DateTime":
-                value = f"toInt64({value})"
-            elif source.nested:
-                column = NESTED_PARENTS[name]
-                value, sql_type = f'"{column}".{name}', f"Tuple({name} {sql_type})"
-            columns.append(f'"{column}" {sql_type}')
-            selected.append(f'{value} AS "{name}"')
-        reader = "Python(in_memory)"
-        if not source.in_memory:
-            reader = (
-                f"file({quoted(source.files)}, {FORMATS[source.format]}, '{', '.join(columns)}')"
-            )
-        return f"(SELECT {', '.join(selected)} FROM {reader})"
+    def _reader(self, source: Source, types: dict[str, str]) -> str:
+        if source.in_memory:
+            return "Python(in_memory)"
+        columns = ", ".join(f'"{name}" {sql_type}' for name, sql_type in types.items())
+        return f"file({quoted(source.files)}, {FORMATS[source.format]}, '{columns}')"
 
     def _in_order(self, *names: str) -> str:
         if self._source.path.is_dir():

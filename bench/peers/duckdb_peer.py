@@ -5,10 +5,13 @@ from pathlib import Path
 import duckdb
 
 from peers.sql import SqlQueries, quoted
-from workload import NESTED_PARENTS, Source
+from workload import Source
 
 
 class Queries(SqlQueries):
+    INTEGER, DECIMAL, TIME, TEXT = "BIGINT", "DECIMAL(18, 2)", "TIMESTAMP", "VARCHAR"
+    RECORD, SECONDS = "STRUCT({})", "epoch_us({}) // 1000000"
+
     def __init__(self, source: Source):
         super().__init__(source)
         self._database = duckdb.connect()
@@ -16,32 +19,15 @@ class Queries(SqlQueries):
         if source.in_memory:
             self._database.register("in_memory", source.as_arrow())
 
-    def _scan(self, source: Source, *names: str) -> str:
-        types, selected = {}, []
-        for name in names:
-            column, value = name, f'"{name}"'
-            if name == "amount":
-                sql_type = "DECIMAL(18, 2)" if source.textual else "BIGINT"
-            elif name.endswith("_time"):
-                sql_type = "TIMESTAMP" if source.textual else "BIGINT"
-            else:
-                sql_type = "VARCHAR"
-            if sql_type == "TIMESTAMP":
-                value = f"epoch_us({value}) // 1000000"
-            elif source.nested:
-                column = NESTED_PARENTS[name]
-                value, sql_type = f'"{column}".{name}', f"STRUCT({name} {sql_type})"
-            types[column] = sql_type
-            selected.append(f'{value} AS "{name}"')
+    def _reader(self, source: Source, types: dict[str, str]) -> str:
         path = quoted(source.files)
-        reader = {
+        return {
             "table": "in_memory",
             "parquet": f"read_parquet({path})",
             "csv": f"read_csv({path}, header = true, types = {types})",
             "json": f"read_json({path}, format = 'array', columns = {types})",
             "jsonl": f"read_json({path}, format = 'newline_delimited', columns = {types})",
         }[source.format]
-        return f"(SELECT {', '.join(selected)} FROM {reader})"
 
     def _in_order(self, *names: str) -> str:
         events = self._scan(self._source, *names)

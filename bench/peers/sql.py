@@ -3,23 +3,31 @@
 from abc import ABC, abstractmethod
 from pathlib import Path
 
-from workload import JOIN_RANGE, LATENESS, SIZE, TARGET_PERCENT, Job, Source
+from workload import JOIN_RANGE, LATENESS, NESTED_PARENTS, SIZE, TARGET_PERCENT, Job, Source
 
 NEWEST = "max(event_time) OVER (ROWS UNBOUNDED PRECEDING)"
 
 
 class SqlQueries(ABC):
+    # The engine's names for types, and its forms for a nested column and a time's epoch seconds.
+    INTEGER: str
+    DECIMAL: str
+    TIME: str
+    TEXT: str
+    RECORD: str
+    SECONDS: str
+
     def __init__(self, source: Source):
         self._source = source
         self._size = SIZE * source.ticks_a_second
 
     @abstractmethod
-    def _scan(self, source: Source, *names: str) -> str:
-        """A subquery of just these fields, with times as epoch numbers."""
+    def _reader(self, source: Source, types: dict[str, str]) -> str:
+        """The table function that reads these columns."""
 
     @abstractmethod
     def _in_order(self, *names: str) -> str:
-        """The same, fit for a running maximum."""
+        """As `_scan`, and fit for a running maximum."""
 
     @abstractmethod
     def _fetch(self, query: str) -> list[tuple]: ...
@@ -91,6 +99,24 @@ class SqlQueries(ABC):
               ON l.key = r.key AND l.period = r.period
             WHERE r.event_time - l.event_time BETWEEN 0 AND {JOIN_RANGE}"""
         self._write_csv(query, path)
+
+    def _scan(self, source: Source, *names: str) -> str:
+        """A subquery of just these fields, with times as epoch numbers."""
+        types, selected = {}, []
+        for name in names:
+            column, value, sql_type = name, f'"{name}"', self.TEXT
+            if name == "amount":
+                sql_type = self.DECIMAL if source.textual else self.INTEGER
+            elif name.endswith("_time"):
+                sql_type = self.TIME if source.textual else self.INTEGER
+            if sql_type == self.TIME:
+                value = self.SECONDS.format(value)
+            elif source.nested:
+                column = NESTED_PARENTS[name]
+                value, sql_type = f'"{column}".{name}', self.RECORD.format(f"{name} {sql_type}")
+            types[column] = sql_type
+            selected.append(f'{value} AS "{name}"')
+        return f"(SELECT {', '.join(selected)} FROM {self._reader(source, types)})"
 
     def _lags(self) -> str:
         return f"""(
