@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -43,25 +44,21 @@ static_assert(std::endian::native == std::endian::little);
   return true;
 }
 
-// The eight digits of a number below 10^8, as bytes from 0 to 9 in the order of writing.
-[[nodiscard, gnu::always_inline]] inline uint64_t spread_digits(uint64_t value) {
-  const uint64_t fours = value / 10'000 | value % 10'000 << 32;
-  const uint64_t hundreds = fours * 10'486 >> 20 & 0x0000007F0000007F;
-  const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-  const uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000F;
-  return tens | (twos - tens * 10) << 8;
-}
+// The digits of each number below 10^4, as bytes from 0 to 9 in the order of writing.
+extern const std::array<uint32_t, 10'000> kFourDigits;
 
 // Returns the number's end. It may spoil the bytes after that, up to eight from `out`.
 inline char* write_digits(char* out, uint64_t value) {
   constexpr uint64_t kTails = 100'000'000;
-  if (value < 10) {
-    *out = static_cast<char>('0' + value);
-    return out + 1;
+  uint64_t first_shown = uint64_t{1} << 56;  // Even if it is a zero.
+  if (value >= kTails) {
+    out = write_digits(out, value / kTails);
+    value %= kTails;
+    first_shown = 1;
   }
-  if (value >= kTails) out = write_digits(out, value / kTails);
-  const uint64_t digits = spread_digits(value % kTails);
-  const int zeros = value >= kTails ? 0 : std::countr_zero(digits | uint64_t{1} << 56) / 8;
+  const auto tail = static_cast<uint32_t>(value);
+  const uint64_t digits = kFourDigits[tail / 10'000] | uint64_t{kFourDigits[tail % 10'000]} << 32;
+  const int zeros = std::countr_zero(digits | first_shown) / 8;
   const uint64_t text = (digits | 0x3030303030303030) >> zeros * 8;
   std::memcpy(out, &text, sizeof text);
   return out + 8 - zeros;

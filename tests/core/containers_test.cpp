@@ -50,6 +50,13 @@ TEST(Digits, AreWrittenAsTheLibraryDoes) {
   }
 }
 
+TEST(Digits, AreRightForEveryEntryOfTheirTable) {
+  for (uint64_t value = 0; value < 20'000; ++value) {
+    std::array<char, 32> text{};
+    ASSERT_EQ(std::string(text.data(), write_digits(text.data(), value)), std::to_string(value));
+  }
+}
+
 TEST(Keys, AreTheSameHoweverTheyAreRead) {
   const std::string text = "abcdefghijklmnopqrstuvwxyz";
   for (size_t size = 0; size < 18; ++size) {
