@@ -42,7 +42,8 @@ class CellLayout {
 
   // Leaves the distinct counts alone, since only the caller knows whether a value is new.
   [[gnu::always_inline]] void add(Cells cells, const Batch& batch, size_t row) const {
-    cells[kEvents] += Decimal::whole(1);
+    // No count can reach a sum's limit.
+    cells[kEvents] = Decimal::from_units(cells[kEvents].units() + Decimal::kUnitsPerOne);
     cells[kAmount] += batch.numbers[0][row].or_zero();
     if (slots_.size() > distincts_.size()) add_aggregates(cells, batch, row);
   }

@@ -67,6 +67,27 @@ TEST_F(BusyStreams, WithManyGroupsEndAtTheBatchAnswer) {
   EXPECT_EQ(upserted(run(scenario)), batch_answer(scenario));
 }
 
+TEST_F(BusyStreams, OfAJoinWithManyKeysGiveEveryPair) {
+  const std::vector<SampleEvent> left = busy_events(9000, 200, 40'000);
+  const std::vector<SampleEvent> right = busy_events(9001, 200, 40'000);
+  std::multimap<std::string, int64_t> right_times;
+  for (const SampleEvent& event : right) right_times.emplace(*event.key, event.time);
+
+  // A range of under a minute shares its table with others.
+  for (const int64_t most : {20, 90}) {
+    size_t pairs = 0;
+    for (const SampleEvent& event : left) {
+      for (auto [match, end] = right_times.equal_range(*event.key); match != end; ++match)
+        pairs += match->second >= event.time && match->second <= event.time + most ? 1 : 0;
+    }
+    const std::string rows = wm_ok(fmt::format("join --on key --between 0,{} --lateness 2", most),
+                                   {folder_.write("left.jsonl", lines_of(left)),
+                                    folder_.write("right.jsonl", lines_of(right))});
+    EXPECT_GT(pairs, 100U);
+    EXPECT_EQ(split_lines(rows).size(), pairs);
+  }
+}
+
 TEST_F(BusyStreams, OfSessionsForgetGroupsAndLoseNothing) {
   const Scenario scenario{.kind = Scenario::Kind::sessions,
                           .size = 3,

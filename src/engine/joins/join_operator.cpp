@@ -17,6 +17,7 @@ JoinOperator::JoinOperator(OperatorContext& context, const JobShape& shape)
 Verdict JoinOperator::add(const Batch& batch, size_t row) {
   using State = JoinEvent::State;
   const size_t side = context_.side;
+  if (row % KeyTable::kAhead == 0) look_ahead(batch, row);
   const Key& key = batch.keys[0][row];
   JoinEvent event{batch.event_time[row], batch.numbers[0][row], batch.keys[1][row].text(),
                   ++counts_[side]};
@@ -26,14 +27,14 @@ Verdict JoinOperator::add(const Batch& batch, size_t row) {
 
   // As in SQL, a null equals nothing.
   const bool can_match = key.text().find(Key::kNull) == std::string_view::npos;
+  const auto [from, to] = reach_of(event.time);
   if (side == 1) {
     if (!can_match) return {.is_late = event.is_late};
-    stores_[0].for_each_between(key, event.time - join_.most, event.time - join_.least,
-                                [&](JoinEvent& left) { match(key, left, event); });
+    stores_[0].for_each_between(key, from, to, [&](JoinEvent& left) { match(key, left, event); });
     stores_[1].add(key, event);
     return {.is_late = event.is_late};
   }
-  stores_[1].for_each_between(key, event.time + join_.least, event.time + join_.most,
+  stores_[1].for_each_between(key, from, to,
                               [&](const JoinEvent& right) { match(key, event, right); });
   const bool is_alone = join_.is_outer && event.state == State::unmatched;
   if (is_alone && context_.watermark.has_sealed(deadline_of(event.time))) {
@@ -43,6 +44,16 @@ Verdict JoinOperator::add(const Batch& batch, size_t row) {
   event.place = stores_[0].add(key, event);
   if (is_alone && event.state == State::unmatched) await_match(key, event);
   return {.is_late = event.is_late};
+}
+
+void JoinOperator::look_ahead(const Batch& batch, size_t row) {
+  for (const size_t end = std::min(row + KeyTable::kAhead, batch.size()); row < end; ++row) {
+    const Time time = batch.event_time[row];
+    const auto [from, to] = reach_of(time);
+    stores_[context_.side].ask(loader_, batch.keys[0][row], time, time);
+    stores_[1 - context_.side].ask(loader_, batch.keys[0][row], from, to);
+  }
+  loader_.load();
 }
 
 Verdict JoinOperator::refuse(const Key& key, const JoinEvent& event) {

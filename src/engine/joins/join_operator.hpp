@@ -31,6 +31,13 @@ class JoinOperator : public Operator {
   // The watermark at which no match for a left event can be on time any more.
   [[nodiscard]] Time deadline_of(Time left) const { return left + join_.most + 1; }
 
+  // The times of the other side's events that match one of the side in hand, both included.
+  [[nodiscard]] std::pair<Time, Time> reach_of(Time time) const {
+    if (context_.side == 0) return {time + join_.least, time + join_.most};
+    return {time - join_.most, time - join_.least};
+  }
+
+  void look_ahead(const Batch& batch, size_t row);
   Verdict refuse(const Key& key, const JoinEvent& event);
   void match(const Key& key, JoinEvent& left, const JoinEvent& right);
   void await_match(const Key& key, const JoinEvent& left);
@@ -43,6 +50,7 @@ class JoinOperator : public Operator {
   CellLayout layout_;
   MissedRows missed_;
   std::array<JoinStore, 2> stores_;
+  TextLoader loader_;
   std::array<int64_t, 2> counts_{};
   Time next_freeing_ = -kTimeLimit;
   std::string group_;

@@ -4,6 +4,7 @@
 
 #include "core/serial.hpp"
 #include "engine/state/sealed_tables.hpp"
+#include "engine/state/text_loader.hpp"
 
 namespace wmark {
 
@@ -49,6 +50,14 @@ class JoinStore {
         visit(event);
         if (event.state != before) set_state(key, event);
       }
+    }
+  }
+
+  // Asks for the lists that hold those events.
+  void ask(TextLoader& loader, const Key& key, Time from, Time to) {
+    for (Time stretch = floor_to(from, stretch_); stretch <= to; stretch += stretch_) {
+      const auto [table, list_key] = list_of(key, stretch);
+      loader.ask(tables_.peek(table), list_key);
     }
   }
 

@@ -16,6 +16,11 @@ void HashIndex::grow() {
   resize(places_.size() * (places_.size() < 256 ? 4 : 2));
 }
 
+void HashIndex::clear() {
+  std::ranges::fill(places_, Place{});
+  rows_ = 0;
+}
+
 void HashIndex::reserve(size_t rows) {
   if (rows > capacity()) resize(std::bit_ceil(rows * 8 / 5 + 1));
 }

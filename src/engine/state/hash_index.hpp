@@ -32,6 +32,12 @@ class HashIndex {
     }
   }
 
+  // Most often the row with this hash, if there is one, and otherwise the first. It has no branch.
+  [[nodiscard, gnu::always_inline]] Row guess(uint32_t hash) const {
+    const Place place = places_[likely_place(hash)];
+    return place.row & -(Row{place.hash == hash} & Row{place.row != kAbsent});
+  }
+
   // Rows are numbered in the order in which they are added.
   void add(uint32_t hash) {
     if (rows_ >= capacity()) grow();
@@ -42,6 +48,7 @@ class HashIndex {
     prefetch(&places_[home_of(hash)]);
   }
 
+  void clear();  // Keeps its memory.
   void reserve(size_t rows);
   [[nodiscard]] size_t bytes() const { return places_.bytes(); }
 

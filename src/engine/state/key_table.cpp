@@ -18,6 +18,10 @@ KeyTable KeyTable::copy() const {
 }
 
 void KeyTable::guess_rows(std::span<const Key> keys, Index* rows) const {
+  if (fits_cache()) {
+    for (const Key& key : keys) *rows++ = index_.guess(HashIndex::hash_of(key));
+    return;
+  }
   // Two short loops keep more keys in flight than one long one.
   for (size_t at = 0; at < keys.size(); ++at)
     index_.prefetch_place(rows[at] = HashIndex::hash_of(keys[at]));
@@ -65,9 +69,17 @@ std::span<const KeyTable::Index> KeyTable::in_key_order() {
   order_.resize(size());
   std::iota(order_.begin() + known, order_.end(), known);
   sort_by_key(std::span(order_).subspan(known));
+  if (known == 0) return order_;
   std::ranges::inplace_merge(order_, order_.begin() + known, std::less{},
                              [&](Index row) -> const Key& { return keys_[row]; });
   return order_;
+}
+
+void KeyTable::clear() {
+  keys_.truncate(0);
+  index_.clear();
+  long_keys_.clear();
+  order_.clear();
 }
 
 void KeyTable::reserve(size_t rows) {

@@ -21,6 +21,7 @@ class KeyTable {
 
   [[nodiscard]] Index size() const { return static_cast<Index>(keys_.size()); }
   [[nodiscard]] std::span<const Key> all() const { return keys_; }
+  [[nodiscard]] const HashIndex& index() const { return index_; }
   [[nodiscard]] const Key& key(Index row) const { return keys_[row]; }
 
   [[nodiscard, gnu::always_inline]] Index find(const Key& key) const {
@@ -60,6 +61,7 @@ class KeyTable {
   // Sorts only the rows that were added since the last call.
   [[nodiscard]] std::span<const Index> in_key_order();
 
+  void clear();  // Keeps its memory.
   void reserve(size_t rows);
   void spread_index() { index_.reserve(size_t{size()} * 5 / 2); }
   [[nodiscard]] size_t bytes() const;

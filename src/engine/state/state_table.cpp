@@ -42,6 +42,12 @@ void StateTable::prefetch_from(std::span<const Key> keys, size_t at) const {
   });
 }
 
+void StateTable::clear() {
+  forget_saves();
+  keys_->clear();
+  cells_.truncate(0);
+}
+
 void StateTable::reserve(size_t rows) {
   keys_->reserve(rows);
   cells_.reserve(rows * width_);

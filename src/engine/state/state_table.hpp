@@ -71,12 +71,21 @@ class StateTable {
     }
   }
 
+  // Best done a while after `prefetch_row`.
+  [[gnu::always_inline]] void prefetch_text(Index row) const {
+    const std::string_view text = texts_.read(row);
+    prefetch(text.data());
+    prefetch(text.data() + text.size());
+  }
+
   // Calls `visit(row)`, which may not add one.
   template <typename Visit>
   void for_each_in_key_order(Visit visit) {
     for_each_of(keys_->in_key_order(), visit);
   }
 
+  // Keeps its memory. It is for a table of numbers that shares no keys.
+  void clear();
   void reserve(size_t rows);
   // Makes look-ups quicker at a cost in memory, if these keys came whole from another table.
   void settle_keys() const {
@@ -102,7 +111,7 @@ class StateTable {
         prefetch_row(rows[at + kLookAhead]);
       }
       if (width_ == kHoldsTexts && at + kLookAhead / 2 < rows.size())
-        prefetch(texts_.read(rows[at + kLookAhead / 2]).data());
+        prefetch_text(rows[at + kLookAhead / 2]);
       visit(rows[at]);
     }
   }

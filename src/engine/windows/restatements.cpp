@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace wmark {
+namespace {
+
+constexpr size_t kMostSpares = 64;
+constexpr size_t kLargestSpare = 64 << 10;
+
+}  // namespace
 
 Restatements::Restatements(OperatorContext& context, const Windowing& windowing,
                            const CellLayout& layout)
@@ -32,8 +38,18 @@ void Restatements::keep(Window window, StateTable& assembled) {
 }
 
 Cells Restatements::correct(Window window, const Key& group) {
-  StateTable& gathered = context_.open.get({TableId::Kind::corrected, window.end}, layout_.width());
-  return gathered.change(gathered.find_or_add(group, layout_.empty()));
+  const TableId id{TableId::Kind::corrected, window.end};
+  StateTable* gathered = context_.open.find(id);
+  if (gathered == nullptr) gathered = &context_.open.add(id, empty_table());
+  return gathered->change(gathered->find_or_add(group, layout_.empty()));
+}
+
+StateTable Restatements::empty_table() {
+  if (spare_.empty()) return StateTable(layout_.width());
+  StateTable table = std::move(spare_.back());
+  spare_.pop_back();
+  table.clear();
+  return table;
 }
 
 void Restatements::overwrite(Window window, const Key& group, ConstCells cells, int64_t revision) {
@@ -66,6 +82,8 @@ void Restatements::publish() {
       context_.publish({RowKind::correction, window, gathered.key(index).text(),
                         cells.back().whole_part(), Cause::late, values_, delta_});
     });
+    if (spare_.size() < kMostSpares && gathered.bytes() <= kLargestSpare)
+      spare_.push_back(std::move(gathered));
   }
 }
 

@@ -27,6 +27,7 @@ class Restatements {
   void publish();
 
  private:
+  [[nodiscard]] StateTable empty_table();
   [[nodiscard]] Cells sealed_cells(Time window_end, const Key& group) {
     return context_.sealed.change({TableId::Kind::window, window_end}, group, never_sealed_);
   }
@@ -34,6 +35,7 @@ class Restatements {
   OperatorContext& context_;
   const Windowing& windowing_;
   const CellLayout& layout_;
+  std::vector<StateTable> spare_;  // Making a table costs more than gathering a few events in it.
   std::vector<Decimal> never_sealed_;  // Empty cells, and then the revision.
   std::vector<Decimal> before_;
   std::vector<Decimal> values_;

@@ -61,7 +61,7 @@ class ArrowColumn {
 
   // These read a value that `at` gave, each for its type.
   [[nodiscard]] bool boolean(int64_t row) const { return bit(1, row); }
-  [[nodiscard]] Int128 integer(int64_t row) const {
+  [[nodiscard, gnu::always_inline]] Int128 integer(int64_t row) const {
     switch (width) {
       case 1: return is_unsigned_ ? Int128{item<uint8_t>(row)} : Int128{item<int8_t>(row)};
       case 2: return is_unsigned_ ? Int128{item<uint16_t>(row)} : item<int16_t>(row);
