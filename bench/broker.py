@@ -31,7 +31,8 @@ class Broker:
     @cached_property
     def _peer(self) -> Path:
         program = self._folder / "kafka_peer"
-        measure(["c++", "-O2", BENCH / "kafka_peer.cpp", "-o", program, "-lrdkafka"])
+        libraries = ("-lrdkafka", "-Wl,--no-as-needed", "-ljemalloc")
+        measure(["c++", "-O2", BENCH / "kafka_peer.cpp", "-o", program, *libraries])
         return program
 
     def peer(self, topic: str, task: str, number: int) -> list:

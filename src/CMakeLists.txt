@@ -31,6 +31,8 @@ set_source_files_properties(${scans} input/formats/json_splitter.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(wm main.cpp)
-target_link_libraries(wm PRIVATE wmark_cli)
+# Kafka messages and evicted tables are freed by another thread than made them, and glibc's
+# allocator has the two fight over a lock.
+target_link_libraries(wm PRIVATE wmark_cli $<TARGET_NAME_IF_EXISTS:system::jemalloc>)
 set_target_properties(wm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS wm)

@@ -1,5 +1,8 @@
 """`wm run` on a real Kafka broker, which shares the machine with it and with the producer.
 
+The bare consumer only takes messages and frees them, and has wm's allocator. Both drift by half
+from one minute to the next, so they take turns, three times as often as elsewhere.
+
 A seal's delay runs from its window's end on the producer's clock until the row, committed, has been
 printed. So it includes the producer's batching and the broker.
 """
@@ -39,8 +42,9 @@ def _backlog(harness: Harness, broker: Broker) -> Row:
     url = broker.filled("backlog", events)
     drain = broker.peer("backlog", "drain", events)
     measure(drain)  # Warms the broker up.
-    bare = best_of(measure(drain) for _ in range(harness.repeat))
-    wm = harness.time_wm("run", url, "--stop-at-end", "--size=1m", "--lateness=0", "--by=key")
+    words = ("run", url, "--stop-at-end", "--size=1m", "--lateness=0", "--by=key")
+    turns = [(measure(drain), harness.run_wm(*words)) for _ in range(3 * harness.repeat)]
+    bare, wm = map(best_of, zip(*turns, strict=True))
     counted = sum(json.loads(row)["values"]["events"] for row in wm.output.splitlines())
     if counted != events:
         raise BenchmarkError(f"wm counted {counted} of {events} events")

@@ -25,11 +25,10 @@ Verdict JoinOperator::add(const Batch& batch, size_t row) {
   if (event.is_late && !context_.rules.corrects(event.time + 1, context_.watermark))
     return refuse(key, event);
 
-  // As in SQL, a null equals nothing.
-  const bool can_match = key.text().find(Key::kNull) == std::string_view::npos;
   const auto [from, to] = reach_of(event.time);
   if (side == 1) {
-    if (!can_match) return {.is_late = event.is_late};
+    // As in SQL, a null equals nothing.
+    if (std::ranges::count(key.text(), Key::kNull[0]) > 0) return {.is_late = event.is_late};
     stores_[0].for_each_between(key, from, to, [&](JoinEvent& left) { match(key, left, event); });
     stores_[1].add(key, event);
     return {.is_late = event.is_late};
