@@ -1,5 +1,6 @@
 #include "cli/audit_request.hpp"
 
+#include "cli/dedupe_flags.hpp"
 #include "cli/shared_flags.hpp"
 
 namespace wmark {

@@ -17,6 +17,12 @@ std::vector<Flag> kafka_flags() {
           {"start", "T", "Begin a topic at this record timestamp, unless a ledger has offsets."}};
 }
 
+std::vector<Flag> kafka_job_flags() {
+  return {
+      {"stop-at-end", "", "Read a topic only as far as it reaches now."},
+      {"accept-gap", "", "Go on if offsets were deleted before they were read, and record which."}};
+}
+
 void read_kafka_flags(const Arguments& arguments, InputOptions& input) {
   KafkaOptions& kafka = input.kafka;
   if (arguments.has("kafka-config")) kafka.settings.add_file(arguments.text("kafka-config"));

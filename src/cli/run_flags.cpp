@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "cli/dedupe_flags.hpp"
+#include "cli/file_flags.hpp"
+#include "cli/kafka_flags.hpp"
 #include "cli/shared_flags.hpp"
 
 namespace wmark {
@@ -24,10 +27,8 @@ std::vector<FlagGroup> stream_flags() {
                            "Take the job's clock from ingest times, so that a recording behaves as "
                            "it would have live."}});
   FlagGroup input = input_flags();
-  input.flags.push_back({"follow", "", "Keep reading as files grow and are rotated."});
-  input.flags.push_back({"stop-at-end", "", "Read a topic only as far as it reaches now."});
-  input.flags.push_back(
-      {"accept-gap", "", "Go on if offsets were deleted before they were read, and record which."});
+  std::ranges::move(file_job_flags(), std::back_inserter(input.flags));
+  std::ranges::move(kafka_job_flags(), std::back_inserter(input.flags));
   return {
       watermark,
       {"Late events",
@@ -49,9 +50,7 @@ std::vector<FlagGroup> stream_flags() {
         {"commit-interval", "D",
          "How often to commit while reading files (default: 500ms). A live job commits each row at "
          "once."},
-        {"cache-bytes", "SIZE", ""},
-        {"rotated", "",
-         "Read a file that has changed under its recorded position as a new file."}}},
+        {"cache-bytes", "SIZE", ""}}},
       output,
       input};
 }

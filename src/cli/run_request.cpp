@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <set>
 
+#include "cli/dedupe_flags.hpp"
+#include "cli/file_flags.hpp"
 #include "cli/ledger_flags.hpp"
 #include "cli/shared_flags.hpp"
 #include "core/text.hpp"
@@ -26,7 +28,7 @@ JobShape read_shape_flags(const Arguments& arguments) {
                  .by = without_repeats(arguments.list("by")),
                  .amount = arguments.text("amount", "amount"),
                  .partition_by = arguments.text("partition-by", ""),
-                 .dedupe = arguments.text("dedupe", "")};
+                 .dedupe = read_dedupe_fields(arguments)};
   if (shape.gap == 0) {
     shape.windows = read_window_flags(arguments);
   } else if (arguments.has("size") || arguments.has("slide") || arguments.has("step") ||
@@ -79,7 +81,7 @@ void read_silence_flags(const Arguments& arguments, StreamJob& job, bool is_live
 
 void read_ledger_flags(const Arguments& arguments, StreamJob& job) {
   if (!arguments.has("ledger")) {
-    for (const char* flag : {"seal-through", "until", "rotated"}) {
+    for (const char* flag : {"seal-through", "until"}) {
       if (arguments.has(flag)) throw_usage("--" + std::string(flag) + " needs --ledger");
     }
     return;
@@ -100,8 +102,6 @@ void read_ledger_flags(const Arguments& arguments, StreamJob& job) {
       arguments.bytes("cache-bytes", static_cast<int64_t>(job.ledger->cache_bytes)));
   job.seal_through = read_time_flag(arguments, "seal-through", shape);
   job.is_final = arguments.has("final");
-  job.input.files.may_grow |= !job.is_final;
-  job.input.files.rotated |= arguments.has("rotated");
 }
 
 void check_topic_output(const StreamJob& job) {
@@ -140,10 +140,7 @@ InputOptions read_stream_input(const Arguments& arguments) {
   InputOptions input = read_input_flags(arguments, arguments.positionals,
                                         arguments.has("replay") ? Need::required : Need::advisory);
   input.kafka.stops_at_end = arguments.has("stop-at-end");
-  FileOptions& files = input.files;
-  files.follow = files.may_grow = files.rotated = arguments.has("follow");
-  if (files.follow && !input.order_by.empty())
-    throw_usage("--order-by needs an input that ends, so not --follow");
+  read_file_job_flags(arguments, input);
   return input;
 }
 
@@ -192,8 +189,6 @@ void read_stream_flags(const Arguments& arguments, const Console& console, Strea
   if (auto& right = job.right_input) {
     right->outputs = job.input.outputs;
     right->keeps_text = job.input.keeps_text || !job.right_late_out.empty();
-    right->files.may_grow = job.input.files.may_grow;
-    right->files.rotated = job.input.files.rotated;
   }
 }
 

@@ -1,11 +1,9 @@
 #include "cli/shared_flags.hpp"
 
 #include <sched.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 
 #include "cli/kafka_flags.hpp"
 
@@ -169,35 +167,6 @@ WatermarkSpec read_watermark_flags(const Arguments& arguments, InputOptions& inp
       arguments.choice<bool>("advance", {{"event", false}, {"file", true}}, false);
   input.checks_order &= !spec.advances_by_file;
   return spec;
-}
-
-FlagGroup dedupe_flags() {
-  return {
-      "Duplicates",
-      {{"dedupe", "FIELD",
-        "Count a repeat of a value as a duplicate, and otherwise ignore it. Holds about 40 bytes "
-        "for each value in memory."},
-       {"dedupe-within", "D", "Remember a value until the watermark is D past it (default: 24h)."},
-       {"memory", "SIZE",
-        "Stop if open windows and remembered values need more (default: half of the machine's)."}}};
-}
-
-std::optional<DedupeSpec> read_dedupe_flags(const Arguments& arguments, Projection& projection) {
-  if (arguments.has("dedupe-within") && !arguments.has("dedupe"))
-    throw_usage("--dedupe-within needs --dedupe");
-  if (!arguments.has("dedupe")) return std::nullopt;
-  return DedupeSpec{projection.add_key({arguments.text("dedupe")}),
-                    arguments.duration("dedupe-within", Least::above_zero, kDefaultDedupeWithin)};
-}
-
-size_t read_memory_flag(const Arguments& arguments) {
-  if (arguments.has("memory")) return static_cast<size_t>(arguments.bytes("memory", 0));
-  auto memory = static_cast<size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-  for (const char* path :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-    if (size_t limit = 0; std::ifstream(path) >> limit) memory = std::min(memory, limit);
-  }
-  return memory / 2;
 }
 
 FlagGroup format_flags() {

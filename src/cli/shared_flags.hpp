@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "engine/deduplicator.hpp"
 #include "engine/watermark_tracker.hpp"
 #include "engine/windowing.hpp"
 #include "input/input.hpp"
@@ -36,11 +35,6 @@ void add_amount(const Arguments& arguments, Projection& projection);
 // Adds what the watermark needs to `input`. The lateness is left at zero.
 [[nodiscard]] WatermarkSpec read_watermark_flags(const Arguments& arguments, InputOptions& input,
                                                  std::optional<Duration> default_max_future);
-
-[[nodiscard]] FlagGroup dedupe_flags();
-[[nodiscard]] std::optional<DedupeSpec> read_dedupe_flags(const Arguments& arguments,
-                                                          Projection& projection);
-[[nodiscard]] size_t read_memory_flag(const Arguments& arguments);
 
 [[nodiscard]] FlagGroup format_flags();
 [[nodiscard]] Style read_format_flags(const Arguments& arguments, const Output& out,

@@ -25,7 +25,8 @@ struct EngineSpec {
   Policy policy = Policy::update;
   std::optional<Duration> horizon;
   LatenessExpiry expiry;
-  bool replays = false;  // The job's clock is the greatest ingest time.
+  std::optional<Time> begins_at;  // A new job is not given the input from before this time.
+  bool replays = false;           // The job's clock is the greatest ingest time.
   bool records_missed = false;
   bool is_saved = false;
   std::optional<DedupeSpec> dedupe;
@@ -74,6 +75,9 @@ class Engine {
     return context_.open.bytes() + operator_->private_bytes() +
            (deduplicator_ ? deduplicator_->bytes() : 0);
   }
+
+  // What the user should be told, each thing once. `is_ending` if the run is over.
+  [[nodiscard]] std::vector<std::string> take_notices(bool /*is_ending*/) { return {}; }
 
   [[nodiscard]] StateChanges save();
 

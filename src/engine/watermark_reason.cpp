@@ -27,7 +27,23 @@ std::string state_of(const Partition& slowest, const WatermarkTracker& tracker,
   return "is " + format_duration(tracker.newest() - slowest.newest) + " behind the newest";
 }
 
+bool is_watermark_held(Engine& engine) {
+  WatermarkTracker& tracker = engine.tracker();
+  const Partition* slowest = tracker.slowest();
+  if (engine.counters().future_in_a_row > 0) return true;
+  return slowest != nullptr &&
+         (slowest->newest == kNoTime ||
+          tracker.newest() - slowest->newest > std::max(engine.spec().shape.windows.size, kMinute));
+}
+
 }  // namespace
+
+std::string explain_memory(Engine& engine) {
+  if (is_watermark_held(engine)) return explain_watermark(engine);
+  return engine.spec().dedupe
+             ? "there are too many groups or values, or too many ids within --dedupe-within"
+             : "there are too many groups or distinct values for them";
+}
 
 std::string explain_future(int64_t events_in_a_row) {
   return fmt::format(

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/serial.hpp"
+
 namespace wmark {
 
 SourceHistory::SourceHistory(const std::vector<SourcePosition>& positions) {
@@ -49,6 +51,31 @@ std::vector<SourcePosition> SourceHistory::with_fingerprint(uint64_t fingerprint
   for (auto entry = begin; entry != end; ++entry) alike.push_back(*entry->second);
   std::ranges::stable_sort(alike, std::greater{}, &SourcePosition::offset);
   return alike;
+}
+
+std::string save_position(const SourcePosition& position) {
+  std::string bytes;
+  SerialWriter out(bytes);
+  out.text(position.name);
+  const FileStamp& stamp = position.stamp;
+  for (const int64_t part : {static_cast<int64_t>(position.fingerprint), position.offset,
+                             position.line, static_cast<int64_t>(position.checksum), stamp.inode,
+                             stamp.size, stamp.changed_ns, int64_t{stamp.is_regular}}) {
+    out.integer(part);
+  }
+  out.text(position.detail);
+  return bytes;
+}
+
+SourcePosition restore_position(std::string_view bytes) {
+  SerialReader in(bytes);
+  return {std::string(in.text()),
+          static_cast<uint64_t>(in.integer()),
+          in.integer(),
+          in.integer(),
+          static_cast<uint64_t>(in.integer()),
+          {in.integer(), in.integer(), in.integer(), in.integer() != 0},
+          std::string(in.done() ? "" : in.text())};
 }
 
 }  // namespace wmark

@@ -92,12 +92,6 @@ class BackfillRun : private EngineListener {
           "some events have no id, so later events for this range will be recorded "
           "as missed, since they cannot be told from these; name one with --id");
     }
-    if (!recount.positions.empty() && recount.events_outside > 0) {
-      environment_.notify("left out " + count_of(recount.events_outside, "event") +
-                          " outside the range; unless they are newer than the job, `wm run` will "
-                          "take them as read, so "
-                          "widen the range if they have not been counted");
-    }
   }
 
   void on_row(const Row& row) override {

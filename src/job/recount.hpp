@@ -16,7 +16,6 @@ struct Recount {
   bool all_have_ids = true;
   uint64_t digest = 0;
   int64_t events = 0;
-  int64_t events_outside = 0;
   // How much of each file `wm run` must from now on take as read.
   std::vector<SourcePosition> positions;
 };

@@ -28,6 +28,7 @@ class StreamRun : public InputListener, public EngineListener {
     EngineSpec spec = job.engine;
     spec.records_missed = job.ledger || job.sums_missed;
     spec.is_saved = job.ledger.has_value();
+    spec.begins_at = job.input.kafka.start;
     InputOptions input = job.input;
     SavedState saved;
     store_->resume(spec, saved, input);
@@ -61,6 +62,7 @@ class StreamRun : public InputListener, public EngineListener {
     store_->finish();
     bad_records_->report(environment_.notify);
     tell_findings();
+    std::ranges::for_each(engine_->take_notices(true), environment_.notify);
     StreamSummary summary{engine_->counters() - at_start_, engine_->context().watermark.time,
                           engine_->operation().open_windows(), explain_watermark(*engine_)};
     for (const auto& [bounds, missed] : missed_)
@@ -111,29 +113,17 @@ class StreamRun : public InputListener, public EngineListener {
     if (engine_->open_bytes() <= job_.memory_limit) return;
     store_->finish();
     const int64_t windows = engine_->operation().open_windows();
-    const std::string cause =
-        is_watermark_held() ? explain_watermark(*engine_)
-        : job_.engine.dedupe
-            ? "there are too many groups or values, or too many ids within --dedupe-within"
-            : "there are too many groups or distinct values for them";
     throw Error(
         ErrorKind::failure,
         fmt::format("the {} outgrew --memory of {} MiB: {}", count_of(windows, "open window"),
-                    with_thousands(static_cast<int64_t>(job_.memory_limit >> 20)), cause));
-  }
-
-  bool is_watermark_held() {
-    WatermarkTracker& tracker = engine_->tracker();
-    const Partition* slowest = tracker.slowest();
-    if (engine_->counters().future_in_a_row > 0) return true;
-    return slowest != nullptr &&
-           (slowest->newest == kNoTime ||
-            tracker.newest() - slowest->newest > std::max(job_.engine.shape.windows.size, kMinute));
+                    with_thousands(static_cast<int64_t>(job_.memory_limit >> 20)),
+                    explain_memory(*engine_)));
   }
 
   // Each is told once.
   void tell_findings() {
     store_->tell_findings(environment_.notify);
+    std::ranges::for_each(engine_->take_notices(false), environment_.notify);
     const std::string& disorder = input_->survey().disorder();
     if (!disorder.empty() && !std::exchange(has_told_disorder_, true))
       environment_.notify(disorder);

@@ -176,8 +176,13 @@ void LedgerTables::write_state(const StateChanges& state) {
 
 void LedgerTables::write_history(const Commit& commit) {
   Statement insert_source(database_, insert_sql("sources", 3));
+  Statement delete_source(database_, "DELETE FROM sources WHERE name = ? AND fingerprint = ?");
   for (const SourcePosition& source : commit.sources) {
-    insert_source.run(source.name, source.fingerprint, Blob{guarded(save_position(source))});
+    if (source.is_forgotten) {
+      delete_source.run(source.name, source.fingerprint);
+    } else {
+      insert_source.run(source.name, source.fingerprint, Blob{guarded(save_position(source))});
+    }
   }
   Statement insert_output(database_, insert_sql("outputs", 4));
   for (const OutputPosition& output : commit.outputs) {

@@ -90,27 +90,4 @@ Checkpoint Checkpoint::restored(std::string_view bytes) {
   return checkpoint;
 }
 
-std::string save_position(const SourcePosition& position) {
-  std::string bytes;
-  SerialWriter out(bytes);
-  out.text(position.name);
-  const FileStamp& stamp = position.stamp;
-  for (const int64_t part : {static_cast<int64_t>(position.fingerprint), position.offset,
-                             position.line, static_cast<int64_t>(position.checksum), stamp.inode,
-                             stamp.size, stamp.changed_ns, int64_t{stamp.is_regular}}) {
-    out.integer(part);
-  }
-  return bytes;
-}
-
-SourcePosition restore_position(std::string_view bytes) {
-  SerialReader in(bytes);
-  return {std::string(in.text()),
-          static_cast<uint64_t>(in.integer()),
-          in.integer(),
-          in.integer(),
-          static_cast<uint64_t>(in.integer()),
-          {in.integer(), in.integer(), in.integer(), in.integer() != 0}};
-}
-
 }  // namespace wmark

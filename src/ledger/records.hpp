@@ -135,7 +135,4 @@ struct Checkpoint {
   static Checkpoint restored(std::string_view bytes);
 };
 
-[[nodiscard]] std::string save_position(const SourcePosition& position);
-[[nodiscard]] SourcePosition restore_position(std::string_view bytes);
-
 }  // namespace wmark

@@ -52,7 +52,7 @@ class KafkaExamples : public testing::Test {
 };
 
 TEST_F(KafkaExamples, ReadAndPublish) {
-  const Outcome outcome = shell("set -e\n" + blocks("docs/live.md", "sh"), folder_.path());
+  const Outcome outcome = shell("set -e\n" + blocks("docs/kafka.md", "sh"), folder_.path());
   EXPECT_EQ(outcome.code, 0) << outcome;
   EXPECT_THAT(outcome.err, testing::HasSubstr("read 2:"));
 }

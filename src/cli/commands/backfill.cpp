@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
+#include "cli/dedupe_flags.hpp"
 #include "cli/ledger_flags.hpp"
 #include "cli/shared_flags.hpp"
 #include "core/text.hpp"

@@ -1,0 +1,42 @@
+#include "cli/dedupe_flags.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+namespace wmark {
+
+FlagGroup dedupe_flags() {
+  return {
+      "Duplicates",
+      {{"dedupe", "FIELD",
+        "Count a repeat of a value as a duplicate, and otherwise ignore it. Holds about 40 bytes "
+        "for each value in memory."},
+       {"dedupe-within", "D", "Remember a value until the watermark is D past it (default: 24h)."},
+       {"memory", "SIZE",
+        "Stop if open windows and remembered values need more (default: half of the machine's)."}}};
+}
+
+std::string read_dedupe_fields(const Arguments& arguments) { return arguments.text("dedupe", ""); }
+
+std::optional<DedupeSpec> read_dedupe_flags(const Arguments& arguments, Projection& projection) {
+  if (arguments.has("dedupe-within") && !arguments.has("dedupe"))
+    throw_usage("--dedupe-within needs --dedupe");
+  if (!arguments.has("dedupe")) return std::nullopt;
+  return DedupeSpec{
+      projection.add_key({arguments.text("dedupe")}),
+      arguments.duration("dedupe-within", Arguments::Least::above_zero, kDefaultDedupeWithin)};
+}
+
+size_t read_memory_flag(const Arguments& arguments) {
+  if (arguments.has("memory")) return static_cast<size_t>(arguments.bytes("memory", 0));
+  auto memory = static_cast<size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
+  for (const char* path :
+       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (size_t limit = 0; std::ifstream(path) >> limit) memory = std::min(memory, limit);
+  }
+  return memory / 2;
+}
+
+}  // namespace wmark
