@@ -20,6 +20,7 @@ class Feed {
 
   [[nodiscard]] virtual bool is_reachable() const { return true; }
   [[nodiscard]] virtual std::vector<Backlog> backlogs() const { return {}; }
+  [[nodiscard]] virtual std::vector<std::string> held_back() const { return {}; }
 };
 
 }  // namespace wmark

@@ -30,7 +30,7 @@ Cursor::State FileCursor::next_batch() {
     case FileReader::State::ended: return State::ended;
   }
   const DecodedBlock& block = reader_->current();
-  context_.survey.note_fields(block.fields_present, block.field_names);
+  context_.survey.note_fields(block.batch, block.fields_present, block.field_names);
   if (context_.checks_order) context_.survey.note_order(block.batch, newest_ingest_);
   begin_batch(block.batch);
   return State::ready;

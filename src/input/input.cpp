@@ -106,6 +106,12 @@ std::vector<Backlog> Input::backlogs() const {
   return all;
 }
 
+std::vector<std::string> Input::held_back() const {
+  auto all = feed_ ? feed_->held_back() : std::vector<std::string>();
+  if (other_side_) std::ranges::move(other_side_->held_back(), std::back_inserter(all));
+  return all;
+}
+
 CursorContext Input::cursor_context() {
   return {options_.files, survey_, merge_.news(), notify_, options_.checks_order};
 }

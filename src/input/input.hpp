@@ -52,6 +52,8 @@ class Input {
   [[nodiscard]] std::optional<double> share_read() const;
   [[nodiscard]] bool is_reachable() const;
   [[nodiscard]] std::vector<Backlog> backlogs() const;
+  // A sentence for each file that is not being read until someone settles it.
+  [[nodiscard]] std::vector<std::string> held_back() const;
 
  private:
   Input(InputOptions options, Notify notify, Merge* shared);

@@ -12,7 +12,8 @@ Survey::Survey(const Projection& projection, Notify notify)
       fields_(projection.fields()),
       seen_(fields_.size()) {}
 
-void Survey::note_fields(const std::vector<bool>& present, const std::vector<std::string>& names) {
+void Survey::note_fields(const Batch& /*batch*/, const std::vector<bool>& present,
+                         const std::vector<std::string>& names) {
   for (size_t field = 0; field < seen_.size(); ++field)
     seen_[field] = seen_[field] || present[field];
   if (sample_names_.empty()) sample_names_ = names;

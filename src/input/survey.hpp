@@ -18,7 +18,8 @@ class Survey {
   void include(Survey& other) { other_ = &other; }
 
   // `names` are those of some record, and are needed only if a field is absent.
-  void note_fields(const std::vector<bool>& present, const std::vector<std::string>& names);
+  void note_fields(const Batch& batch, const std::vector<bool>& present,
+                   const std::vector<std::string>& names);
 
   // `newest` is the greatest ingest time that came before the batch in its sequence.
   void note_order(const Batch& batch, Time& newest);

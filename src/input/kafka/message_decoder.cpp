@@ -147,7 +147,7 @@ void MessageDecoder::decode(MessageBlock& block) {
   for (BadRecord& bad : batch.bad) number_by_offset(bad.record);
 
   const bool needs_names = batch.size() > 0 && survey_.lacks_sample();
-  survey_.note_fields(decoder_.fields_present(),
+  survey_.note_fields(batch, decoder_.fields_present(),
                       needs_names ? decoder_.field_names(batch.text_of(batch.records[0]))
                                   : std::vector<std::string>());
 }
