@@ -44,6 +44,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot publish; its rows wait in the ledger."
 
+      - alert: WmarkFilesHeldBack
+        expr: wmark_held_back_files > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} is holding files back; `wm status` says why."
+
       - alert: WmarkBadRecords
         expr: increase(wmark_events_total{outcome="bad"}[15m]) > 0
         labels: {severity: warning}

@@ -33,7 +33,8 @@ class LedgerStore : public Store {
         options_(*job.ledger),
         console_(console),
         writer_(options_.path, &job.engine.shape),
-        history_(writer_.ledger().sources()) {}
+        history_(writer_.ledger().sources()),
+        problems_(writer_.ledger().checkpoint().problems) {}
 
   void resume(EngineSpec& spec, SavedState& state, InputOptions& input) override {
     check_sides(writer_.ledger().checkpoint().input_flags, options_.input_flags);
@@ -146,6 +147,20 @@ class LedgerStore : public Store {
     return !input_->is_live() && input_->survey().lacks_named_field();
   }
 
+  [[nodiscard]] std::vector<std::string> present_problems() const {
+    std::vector<std::string> problems = input_->held_back();
+    if (std::string fault = follower_ ? follower_->current_fault() : ""; !fault.empty())
+      problems.push_back(std::move(fault));
+    return problems;
+  }
+
+  bool have_problems_changed() {
+    constexpr Duration kBetweenLooks = 200 * kMillisecond;
+    if (steady_clock() - last_look_ < kBetweenLooks) return false;
+    last_look_ = steady_clock();
+    return present_problems() != problems_;
+  }
+
   bool is_commit_due() {
     constexpr Duration kHeartbeat = 5 * kSecond;
     const Duration elapsed = steady_clock() - last_commit_;
@@ -154,16 +169,20 @@ class LedgerStore : public Store {
     if (!input_->is_live()) return elapsed >= options_.commit_interval;
     // Rows are committed as soon as the disk is free, so that a busy stream shares each sync.
     if (writer_.last_sequence() > sequence_at_commit_ && writer_.is_idle()) return true;
+    if (have_problems_changed()) return true;
     return elapsed >= (engine_->counters().read() > read_at_commit_ ? kSecond : kHeartbeat);
   }
 
   void commit(bool has_stopped) {
+    // The first commit comes before any reading, so the last run's problems still stand.
+    if (has_committed_) problems_ = present_problems();
     Commit commit{.state = engine_->save(),
                   .checkpoint = {.replays = job_.engine.replays,
                                  .is_live = input_->is_live(),
                                  .has_stopped = has_stopped,
                                  .fields_seen = input_->survey().fields_seen(),
-                                 .input_flags = options_.input_flags},
+                                 .input_flags = options_.input_flags,
+                                 .problems = problems_},
                   .sources = history_.take_changes(),
                   .settings = std::exchange(changes_, {}),
                   .clock = engine_->context().clock,
@@ -193,6 +212,7 @@ class LedgerStore : public Store {
   std::unique_ptr<RowFollower> follower_;  // The writer's thread uses it, so it outlives that.
   LedgerWriter writer_;
   SourceHistory history_;
+  std::vector<std::string> problems_;  // As last committed.
   std::deque<TrackedFile> side_files_;
   Engine* engine_ = nullptr;
   Input* input_ = nullptr;
@@ -203,6 +223,7 @@ class LedgerStore : public Store {
   bool is_output_down_ = false;
   bool has_committed_ = false;
   Duration last_commit_ = 0;
+  Duration last_look_ = 0;
   int64_t sequence_at_commit_ = 0;
   int64_t read_at_commit_ = 0;
   size_t sealed_bytes_at_commit_ = 0;

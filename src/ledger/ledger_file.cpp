@@ -21,10 +21,11 @@ int64_t big_endian_at(std::string_view header, size_t offset) {
 }
 
 void check_version(const std::string& path, int64_t version) {
-  if (version == kFormatVersion) return;
-  throw Error(ErrorKind::failure,
-              fmt::format("{} has ledger format {}, and this wm reads format {}; use a newer wm",
-                          path, version, kFormatVersion));
+  if (version >= 1 && version <= kFormatVersion) return;
+  throw Error(
+      ErrorKind::failure,
+      fmt::format("{} has ledger format {}, and this wm reads formats 1 to {}; use a newer wm",
+                  path, version, kFormatVersion));
 }
 
 // Links are followed, so that every name of a ledger leads to the same lock.

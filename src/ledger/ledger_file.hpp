@@ -12,7 +12,7 @@ namespace wmark {
 // Whether a regular file begins as an SQLite database does.
 [[nodiscard]] bool looks_like_ledger(const std::string& path);
 
-// Opens a ledger of this format, and refuses anything else without touching it.
+// Opens a ledger of this format or an earlier one, and refuses anything else without touching it.
 [[nodiscard]] Database open_ledger(const std::string& path);
 
 // Makes an empty ledger. It appears whole or not at all.

@@ -131,6 +131,9 @@ void LedgerTables::close_run() {
 
 void LedgerTables::commit(Commit& commit) {
   begin();
+  // From this commit on, an older wm would misread the blobs.
+  if (database_.integer("PRAGMA user_version") != kFormatVersion)
+    database_.execute("PRAGMA user_version = " + std::to_string(kFormatVersion));
   write_state(commit.state);
   write_history(commit);
   Checkpoint& checkpoint = commit.checkpoint;

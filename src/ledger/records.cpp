@@ -73,6 +73,9 @@ std::string Checkpoint::save() const {
     out.text(flag);
     out.text(value);
   }
+  out.text("");  // Ends the flags. A checkpoint of format 1 stops before it.
+  out.integer(std::ssize(problems));
+  for (const std::string& problem : problems) out.text(problem);
   return bytes;
 }
 
@@ -85,8 +88,11 @@ Checkpoint Checkpoint::restored(std::string_view bytes) {
     checkpoint.fields_seen.emplace_back(in.text());
   while (!in.done()) {
     const std::string_view flag = in.text();
+    if (flag.empty()) break;
     checkpoint.input_flags.emplace_back(flag, in.text());
   }
+  if (in.done()) return checkpoint;
+  for (int64_t left = in.integer(); left > 0; --left) checkpoint.problems.emplace_back(in.text());
   return checkpoint;
 }
 

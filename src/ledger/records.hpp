@@ -129,7 +129,8 @@ struct Checkpoint {
   bool has_stopped = true;  // In good order.
   std::vector<std::string> fields_seen;
   std::vector<std::pair<std::string, std::string>> input_flags;  // Defaults for a backfill.
-  uint64_t digest = 0;  // Of the tables job, settings and backfills.
+  uint64_t digest = 0;                // Of the tables job, settings and backfills.
+  std::vector<std::string> problems;  // What an operator must look at, a sentence each.
 
   [[nodiscard]] std::string save() const;
   static Checkpoint restored(std::string_view bytes);

@@ -11,7 +11,7 @@
 namespace wmark {
 
 inline constexpr int64_t kApplicationId = 0x776D726B;  // "wmrk"
-inline constexpr int64_t kFormatVersion = 1;
+inline constexpr int64_t kFormatVersion = 2;           // Earlier ones are read too.
 
 [[nodiscard]] std::string tables_sql(const JobShape& shape);
 

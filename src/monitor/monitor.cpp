@@ -120,6 +120,7 @@ void Monitor::on_turn(Engine& engine, const Input& input) {
       readings_.partitions.push_back(partition);
   }
   readings_.is_source_reachable = input.is_reachable();
+  readings_.held_back_files = input.held_back().size();
   readings_.backlogs = input.backlogs();
   readings_.total_backlog = 0;
   for (const Backlog& backlog : readings_.backlogs) readings_.total_backlog += backlog.offsets;

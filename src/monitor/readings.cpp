@@ -149,6 +149,8 @@ std::string metrics_text(const Readings& readings, const CommitReadings& commits
   add_watermark_metrics(readings, clock, out);
   add_partition_metrics(readings, clock, out);
   add_event_metrics(readings, out);
+  out.gauge("held_back_files", "Files that are not being read until someone settles them.")
+      .add(readings.held_back_files);
   out.gauge("output_up", "0 while rows cannot be published to a topic.").add(readings.is_output_up);
   out.histogram("commit_duration_seconds", "How long a commit to the ledger takes.",
                 commits.lengths);

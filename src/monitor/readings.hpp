@@ -24,6 +24,7 @@ struct Readings {
   Counters counters;
   bool is_source_reachable = true;
   bool is_output_up = true;
+  size_t held_back_files = 0;
 
   std::vector<Partition> partitions;  // The first that were seen.
   std::array<int64_t, 3> partitions_by_state{};

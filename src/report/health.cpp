@@ -95,7 +95,7 @@ Health check_health(Ledger& ledger, const Status& status, const HealthLimits& li
       status.state != Status::State::died) {
     problems.push_back("the job has stopped committing; " + last_commit);
   }
-  problems.insert(problems.end(), status.outages.begin(), status.outages.end());
+  problems.insert(problems.end(), status.problems.begin(), status.problems.end());
   if (limits.max_lag && status.watermark == kNoTime)
     problems.push_back("there is no watermark: " + status.reason);
   if (limits.max_lag && status.lag() > *limits.max_lag) {

@@ -134,8 +134,10 @@ void write_status(const Status& status, const Health& health, const Style& style
   if (style.format == OutputFormat::csv) return;
   if (!status.partitions.empty()) write_partition_table(status, style, out);
   write_settings_table(status, style, out);
-  if (!status.gaps.empty()) out.write('\n');
-  for (const std::string& gap : status.gaps) out.write(printable(gap) + '\n');
+  for (const auto* sentences : {&status.gaps, &status.problems}) {
+    if (!sentences->empty()) out.write('\n');
+    for (const std::string& sentence : *sentences) out.write(printable(sentence) + '\n');
+  }
 }
 
 }  // namespace wmark

@@ -76,7 +76,7 @@ TEST_F(LedgerFile, IsRefusedUntouchedIfNewerForeignOrDamaged) {
     write_file(ledger_, sound);
     for (const char* suffix : {"-wal", "-shm"}) std::filesystem::remove(ledger_ + suffix);
   };
-  edit("PRAGMA user_version = 2");
+  edit("PRAGMA user_version = 3");
   expect_refusal("use a newer wm");
   edit("PRAGMA application_id = 7");
   expect_refusal("not a wmark ledger");
@@ -114,9 +114,19 @@ TEST_F(LedgerFile, FailsVerificationAfterAnyEdit) {
 TEST_F(LedgerFile, OfFormat1StillOpensAndGoesOn) {
   const std::string fixtures = source_path("tests/ledger/fixtures/");
   sh("gzip -dc " + fixtures + "format-1.db.gz > job.db");
+  const std::string as_released = read_file(ledger_);
+  const auto format = [&] {
+    return Database(ledger_, Database::Open::existing).integer("PRAGMA user_version");
+  };
   EXPECT_EQ(ask("show"), read_file(fixtures + "format-1.latest.jsonl"));
+  for (const char* reader : {"status", "verify"}) ask(reader);
+  folder_.write("events", "");
+  EXPECT_THAT(run_on("events"), FailsWith(2, "another job"));
+  EXPECT_TRUE(read_file(ledger_) == as_released);
+  EXPECT_EQ(format(), 1);
   job_ = "--size 20 --step 10 --lateness 0 --by p --distinct amount --avg amount --replay";
   feed(events_from("a:5,5@50 a:6,7@51 a:61,1@61"));
+  EXPECT_EQ(format(), 2);
   EXPECT_EQ(json_at(ask("show --from 10 --to 20 --where p=a"), "values"),
             R"({"events":5,"amount":20,"avg_amount":4,"distinct_amount":4})");
   EXPECT_EQ(json_at(ask("show --from 50 --to 60"), "values.events"), "1");

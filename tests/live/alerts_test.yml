@@ -38,6 +38,7 @@ tests:
     input_series:
       - {series: 'wmark_lateness_expiry_timestamp_seconds{instance="a"}', values: 88200+0x60}
       - {series: 'wmark_output_up{instance="a"}', values: 1 0+0x9}
+      - {series: 'wmark_held_back_files{instance="a"}', values: 0 1 0 0 2+0x5 0+0x5}
       - {series: 'wmark_source_up{instance="a"}', values: 1 0 1 1 0+0x9}
       - {series: 'wmark_events_total{instance="a",outcome="bad"}', values: 3+0x20 4+0x9}
     alert_rule_test:
@@ -59,6 +60,13 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, instance: a}
             exp_annotations: {summary: a cannot publish; its rows wait in the ledger.}
+      - {eval_time: 3m, alertname: WmarkFilesHeldBack}
+      - eval_time: 8m
+        alertname: WmarkFilesHeldBack
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations: {summary: a is holding files back; `wm status` says why.}
+      - {eval_time: 11m, alertname: WmarkFilesHeldBack}
       - {eval_time: 19m, alertname: WmarkBadRecords}
       - eval_time: 25m
         alertname: WmarkBadRecords

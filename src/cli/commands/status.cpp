@@ -41,7 +41,8 @@ Command status_command() {
           .example = "wm status job.db\nwm status job.db --check --max-late 50%",
           .groups = {{"Checks",
                       {{"check", "",
-                        "Exit 5 on a problem: a limit below is passed, a recent record was bad, or "
+                        "Exit 5 on a problem: a limit below is passed, a recent record was bad, a "
+                        "file is held back, a field has vanished, rows cannot be published, or "
                         "the job died or stopped committing. Off a terminal, print only problems."},
                        {"max-lag", "D", "How far the watermark may be behind the job's clock."},
                        {"max-late", "SHARE",

@@ -19,7 +19,8 @@ Status read_status(const Ledger& ledger) {
                 .partitions = tracker.partitions(),
                 .silence_clock = tracker.clock(),
                 .reason = explain_watermark(engine),
-                .settings = ledger.settings()};
+                .settings = ledger.settings(),
+                .problems = checkpoint.problems};
   if (WriterLock::is_held(ledger.database().path())) status.state = Status::State::running;
   for (Partition& partition : status.partitions) partition.name = partition_name(partition);
   if (const Partition* slowest = tracker.slowest()) status.held_by = partition_name(*slowest);
@@ -27,8 +28,8 @@ Status read_status(const Ledger& ledger) {
   status.gaps = recorded_gaps(sources);
   if (status.state != Status::State::running) return status;
   for (const std::string& topic : unreachable_topics(sources)) {
-    status.outages.push_back("the topic " + topic + " cannot be reached");
-    status.reason = status.outages.back() + ", and the watermark waits for it";
+    status.problems.push_back("the topic " + topic + " cannot be reached");
+    status.reason = status.problems.back() + ", and the watermark waits for it";
   }
   return status;
 }

@@ -24,7 +24,7 @@ struct Status {
   std::optional<std::string> held_by;
   std::string reason;  // Why the watermark is where it is, in words.
   std::vector<SettingsRecord> settings;
-  std::vector<std::string> outages;  // These two are sentences about topics.
+  std::vector<std::string> problems;  // These two are sentences.
   std::vector<std::string> gaps;
 
   [[nodiscard]] Duration lag() const {
