@@ -8,14 +8,14 @@ namespace wmark {
 void CohortSkewAudit::add(const Events& events) {
   if (!column_) return;
   const Batch& batch = *events.batch;
+  const Time now = wall_clock();
   for (size_t row = events.begin; row < events.end; ++row) {
     const Time time = batch.event_time[row];
     const Duration lag = batch.ingest_time[row] - time;
     Tally& tally = cohorts_[batch.keys[*column_][row]];
     tally.lags.add(lag);
     tally.out_of_order += time < newest_ ? 1 : 0;
-    if (!is_from_future(batch, row, batch.ingest_time[row], max_future_))
-      newest_ = std::max(newest_, time);
+    if (!is_from_future(batch, row, now, max_future_)) newest_ = std::max(newest_, time);
   }
 }
 

@@ -48,7 +48,7 @@ AuditRequest read_audit_request(const Arguments& arguments, const Console& conso
     job.watermark.lateness = arguments.duration("lateness", Arguments::Least::zero);
   }
   job.dedupe = read_dedupe_flags(arguments, projection);
-  if (job.dedupe) job.memory_limit = read_memory_flag(arguments);
+  job.memory_limit = read_memory_flag(arguments);
   job.warns_of_future = needs.lateness && !arguments.has("max-future");
   return request;
 }

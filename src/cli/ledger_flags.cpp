@@ -1,5 +1,7 @@
 #include "cli/ledger_flags.hpp"
 
+#include <absl/strings/str_join.h>
+
 #include <algorithm>
 
 #include "cli/shared_flags.hpp"
@@ -38,9 +40,13 @@ void fail_check(const std::vector<std::string>& problems, const Console& console
 
 std::vector<std::pair<std::string, std::string>> reading_flags_of(const Arguments& arguments) {
   std::vector<std::pair<std::string, std::string>> flags;
-  for (const char* flag : {"event-time", "ingest-time", "amount", "id", "time-unit", "time-pattern",
-                           "input-tz", "tz", "decimal-mark", "dedupe", "dedupe-within"}) {
+  for (const char* flag :
+       {"event-time", "ingest-time", "amount", "id", "time-unit", "time-pattern", "input-tz", "tz",
+        "decimal-mark", "dedupe-within", "order-by", "advance"}) {
     if (arguments.has(flag)) flags.emplace_back(flag, arguments.text(flag));
+  }
+  for (const char* flag : {"dedupe", "partitions", "optional"}) {
+    if (arguments.has(flag)) flags.emplace_back(flag, absl::StrJoin(arguments.list(flag), ","));
   }
   return flags;
 }

@@ -22,6 +22,9 @@ Engine::Engine(const EngineSpec& spec, EngineListener& listener, const SavedStat
       operator_(make_operator(spec, context_)) {
   if (spec.dedupe) deduplicator_.emplace(*spec.dedupe);
   if (!saved.header.empty()) restore(saved);
+  if (context_.begins_at == kNoTime && counters_.read() == 0)
+    context_.begins_at = spec.begins_at.value_or(kNoTime);
+  tracker_.on_move_by_silence([this](Time from, Time to) { operator_->note_silence(from, to); });
 }
 
 void Engine::start() {
@@ -75,7 +78,7 @@ size_t Engine::add_run(Events events) {
 
 [[gnu::always_inline]] inline void Engine::add_one(const Batch& batch, size_t row) {
   if (spec_.replays && (batch.ingest_time[row] > tracker_.clock() || !replay_has_begun_)) {
-    replay_to(batch.ingest_time[row]);
+    replay_to(batch.ingest_time[row], batch.event_time[row]);
   }
   if (deduplicator_ && deduplicator_->is_repeat(batch, row, context_.watermark)) {
     ++counters_.duplicates;
@@ -106,7 +109,12 @@ size_t Engine::add_run(Events events) {
   return !verdict.is_duplicate;
 }
 
-void Engine::replay_to(Time ingest_time) {
+void Engine::replay_to(Time ingest_time, Time event_time) {
+  if (!tracker_.trusts_arrival(ingest_time, wall_clock_)) {
+    // Rows need some time of publication.
+    if (!replay_has_begun_) context_.clock = std::min(event_time, wall_clock_);
+    return;
+  }
   if (!std::exchange(replay_has_begun_, true)) tracker_.start_clock(ingest_time);
   const Time next_second = floor_to(tracker_.clock(), kSecond) + kSecond;
   if (operator_->has_corrections() && next_second <= ingest_time) {
@@ -151,7 +159,26 @@ void Engine::seal_through(Time time) {
   follow_watermark();
 }
 
-void Engine::seal_everything() { seal_through(operator_->last_seal()); }
+void Engine::seal_everything() {
+  // Silence may have taken the watermark past the newest event.
+  const Time newest = std::max(tracker_.newest() + 1, context_.watermark.time) - 1;
+  seal_through(operator_->last_seal(spec_.is_saved ? Present{newest, wall_clock_} : Present{}));
+  has_left_future_open_ = operator_->open_windows() > 0;
+}
+
+std::vector<std::string> Engine::take_notices(bool /*is_ending*/) {
+  std::vector<std::string> notices;
+  if (context_.withheld.events > 0 && !std::exchange(has_told_withheld_, true)) {
+    notices.push_back("the job began at " + spec_.shape.zone().rfc3339(context_.begins_at) +
+                      " (--start), so rows that would need earlier events are not published");
+  }
+  if (std::exchange(has_left_future_open_, false)) {
+    notices.emplace_back(
+        "--final left open the windows of events that are ahead of the clock, since all before "
+        "them would be late from now on; --seal-through T seals them too");
+  }
+  return notices;
+}
 
 StateChanges Engine::save() {
   StateChanges changes;
@@ -162,6 +189,8 @@ StateChanges Engine::save() {
   tracker_.save(out);
   context_.rules.save(out, context_.watermark);
   operator_->save(out);
+  out.integer(context_.begins_at);
+  out.totals(context_.withheld);
   changes.open = context_.open.save();
   changes.sealed = context_.sealed.save();
   if (deduplicator_) deduplicator_->save(changes.open);
@@ -179,6 +208,10 @@ void Engine::restore(const SavedState& saved) {
   context_.watermark = tracker_.watermark();
   context_.rules.restore(in);
   operator_->restore(in);
+  if (in.done()) return;  // The first version of the header ends here.
+  context_.begins_at = in.integer();
+  context_.withheld = in.totals();
+  has_told_withheld_ = context_.withheld.events > 0;
 }
 
 }  // namespace wmark

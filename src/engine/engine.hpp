@@ -48,7 +48,7 @@ class Engine {
   void add(const Events& events, size_t side = 0);
   void count_bad_record() { ++counters_.bad; }
 
-  // The wall clock stands in for missing ingest times, and outside a replay it is the job's clock.
+  // The wall clock says which events are from the future. Outside a replay it is the job's clock.
   void set_wall_clock(Time now);
   // Silence outside a replay. See WatermarkTracker.
   void pass_silence(Duration length);
@@ -62,6 +62,7 @@ class Engine {
 
   void publish_corrections() { operator_->publish_corrections(); }
   void seal_through(Time time);
+  // A saved job may go on, so there the events that are ahead of the wall clock stay open.
   void seal_everything();
   // No event will come any more, so windows that seal from now on need not be kept.
   void end_events() { context_.rules.change(Policy::drop, spec_.horizon, context_.watermark); }
@@ -72,12 +73,12 @@ class Engine {
   [[nodiscard]] Operator& operation() { return *operator_; }
   [[nodiscard]] OperatorContext& context() { return context_; }
   [[nodiscard]] size_t open_bytes() const {
-    return context_.open.bytes() + operator_->private_bytes() +
+    return context_.open.bytes() + operator_->private_bytes() + tracker_.bytes() +
            (deduplicator_ ? deduplicator_->bytes() : 0);
   }
 
   // What the user should be told, each thing once. `is_ending` if the run is over.
-  [[nodiscard]] std::vector<std::string> take_notices(bool /*is_ending*/) { return {}; }
+  [[nodiscard]] std::vector<std::string> take_notices(bool is_ending);
 
   [[nodiscard]] StateChanges save();
 
@@ -86,7 +87,7 @@ class Engine {
   size_t add_run(Events events);  // Returns how many it took.
   void add_one(const Batch& batch, size_t row);
   bool judge(const Batch& batch, size_t row);  // Returns false for a duplicate.
-  void replay_to(Time ingest_time);
+  void replay_to(Time ingest_time, Time event_time);
   void pass_time(Time now);
   void end_temporary_lateness();
 
@@ -101,8 +102,10 @@ class Engine {
   std::unique_ptr<Operator> operator_;
   std::optional<Deduplicator> deduplicator_;
   Counters counters_;
-  Time wall_clock_ = 0;
+  Time wall_clock_ = 2 * kTimeLimit;  // Until it is set, no event is ahead of it.
   bool replay_has_begun_ = false;
+  bool has_left_future_open_ = false;
+  bool has_told_withheld_ = false;
   std::array<Watermark, 512> before_;  // For each event of a run.
 };
 

@@ -19,11 +19,25 @@ struct OperatorContext {
   LateRules rules;
   OpenTables open;
   SealedTables sealed;
+  // The job never had the input from before this time, so it withholds the rows that needed that.
+  Time begins_at = kNoTime;
+  Totals withheld;  // The events in those rows, each once.
 
   void publish(Row row) const {
     row.watermark = watermark.time;
     row.published_at = clock;
     listener.on_row(row);
+  }
+};
+
+// Tells the events that have happened from those that are dated ahead of the wall clock.
+struct Present {
+  Time newest = kNever;  // Of the events that were not from the future.
+  Time wall_clock = kNever;
+
+  // For events of which only the bounds are known.
+  [[nodiscard]] bool has_any_of(Time earliest, Time latest) const {
+    return earliest <= newest || latest <= wall_clock;
   }
 };
 
@@ -50,9 +64,12 @@ class Operator {
   // Publishes what the watermark has sealed. The engine calls it once that reaches `next_seal`.
   virtual void seal() = 0;
   [[nodiscard]] Time next_seal() const { return next_seal_; }
-  // The watermark that would leave nothing open, or kNoTime.
-  [[nodiscard]] virtual Time last_seal() = 0;
+  // The watermark that would leave no event of the present in an open window, or kNoTime.
+  [[nodiscard]] virtual Time last_seal(Present present) = 0;
   [[nodiscard]] virtual int64_t open_windows() = 0;
+
+  // Silence has moved the watermark over this range, which `seal` has yet to see.
+  virtual void note_silence(Time /*from*/, Time /*to*/) {}
 
   virtual void publish_corrections() = 0;
   [[nodiscard]] bool has_corrections() const { return has_corrections_; }

@@ -8,6 +8,8 @@ std::string partition_name(const Partition& partition) {
 
 Partitions::Id Partitions::add(Partition partition) {
   const auto id = names_.add(Key(partition.name));
+  if (partition.state == Partition::State::idle) idle_newest_.insert(partition.newest);
+  name_bytes_ += partition.name.size();
   all_.push_back(std::move(partition));
   heap_flags_.push_back(0);
   enter_heaps(id);
@@ -23,8 +25,23 @@ void Partitions::restart_silence(Time now) {
   }
 }
 
-void Partitions::wake(Id id) {
-  all_[id].state = Partition::State::active;
+size_t Partitions::bytes() const {
+  constexpr size_t kBytesPerNode = 48;
+  return all_.capacity() * sizeof(Partition) + name_bytes_ + names_.bytes() +
+         (by_newest_.size() + by_heard_.size()) * sizeof(Entry) +
+         idle_newest_.size() * kBytesPerNode;
+}
+
+void Partitions::set_state(Id id, Partition::State state) {
+  Partition& partition = all_[id];
+  if (std::exchange(partition.state, state) == Partition::State::idle)
+    idle_newest_.erase(idle_newest_.find(partition.newest));
+  if (state == Partition::State::idle) idle_newest_.insert(partition.newest);
+}
+
+void Partitions::wake(Id id, Time event_time) {
+  set_state(id, Partition::State::active);
+  all_[id].newest = std::max(all_[id].newest, event_time);
   enter_heaps(id);
 }
 

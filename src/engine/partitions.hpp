@@ -1,6 +1,7 @@
 #pragma once
 
 #include <queue>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,19 +43,23 @@ class Partitions {
     Partition& partition = all_[id];
     partition.last_heard = now;
     const bool is_newer = event_time > partition.newest;
-    if (is_newer) partition.newest = event_time;
     if (partition.state != Partition::State::active) [[unlikely]] {
-      wake(id);
+      wake(id, event_time);
       return true;
     }
+    if (is_newer) partition.newest = event_time;
     return is_newer && by_newest_.top().second == id;
   }
 
   // For a new clock, on which nobody has been silent yet.
   void restart_silence(Time now);
 
-  void set_idle(Id id) { all_[id].state = Partition::State::idle; }
-  void set_finished(Id id) { all_[id].state = Partition::State::finished; }
+  void set_idle(Id id) { set_state(id, Partition::State::idle); }
+  void set_finished(Id id) { set_state(id, Partition::State::finished); }
+
+  [[nodiscard]] bool has_idle() const { return !idle_newest_.empty(); }
+  // The newest time of the idle partition that is furthest behind.
+  [[nodiscard]] Time slowest_idle() const { return *idle_newest_.begin(); }
 
   // These return null if none is active.
   const Partition* slowest() { return top(by_newest_, &Partition::newest, kInByNewest); }
@@ -64,6 +69,7 @@ class Partitions {
     return static_cast<Id>(&partition - all_.data());
   }
   [[nodiscard]] const std::vector<Partition>& all() const { return all_; }
+  [[nodiscard]] size_t bytes() const;
 
  private:
   using Entry = std::pair<Time, Id>;
@@ -71,7 +77,8 @@ class Partitions {
   static constexpr uint8_t kInByNewest = 1;
   static constexpr uint8_t kInByHeard = 2;
 
-  void wake(Id id);
+  void set_state(Id id, Partition::State state);
+  void wake(Id id, Time event_time);
   void enter_heaps(Id id);
   const Partition* top(Heap& heap, Time Partition::*value, uint8_t flag);
 
@@ -80,6 +87,8 @@ class Partitions {
   KeyTable names_;
   Heap by_newest_;
   Heap by_heard_;
+  std::multiset<Time> idle_newest_;
+  size_t name_bytes_ = 0;
 };
 
 }  // namespace wmark

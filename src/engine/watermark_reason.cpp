@@ -38,7 +38,14 @@ bool is_watermark_held(Engine& engine) {
 
 }  // namespace
 
+std::string explain_partition_memory(const WatermarkTracker& tracker) {
+  return "there are " + count_of(std::ssize(tracker.partitions()), "partition") +
+         "; give --partition-by a field that has few values";
+}
+
 std::string explain_memory(Engine& engine) {
+  if (engine.tracker().bytes() > engine.open_bytes() / 2)
+    return explain_partition_memory(engine.tracker());
   if (is_watermark_held(engine)) return explain_watermark(engine);
   return engine.spec().dedupe
              ? "there are too many groups or values, or too many ids within --dedupe-within"

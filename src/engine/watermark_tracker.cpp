@@ -49,7 +49,15 @@ WatermarkTracker::Run WatermarkTracker::observe_plain(const Events& events, Time
 
 void WatermarkTracker::follow_slowest() {
   const Partition* holder = partitions_.slowest();
+  const Time before = watermark_.time;
   raise_for(holder != nullptr ? holder->newest : newest_);
+  if (watermark_.time == before || !partitions_.has_idle()) return;
+  const Time idle = partitions_.slowest_idle();
+  report_silence_since(idle == kNoTime ? before : std::max(before, idle - spec_.lateness));
+}
+
+void WatermarkTracker::report_silence_since(Time from) {
+  if (silence_listener_ && from < watermark_.time) silence_listener_(from, watermark_.time);
 }
 
 void WatermarkTracker::hear_side(const Batch& batch, size_t row, size_t side, Time time) {
@@ -123,7 +131,9 @@ bool WatermarkTracker::pass_time(Time now, Time goal) {
   const Time goal_reached_at =
       goal == kNever ? kNever : all_idle_at + std::max<Time>(goal - base, 0);
   clock_ = std::clamp(goal_reached_at, clock_, now);
+  const Time before = watermark_.time;
   raise_to(base + (clock_ - all_idle_at));
+  report_silence_since(before);
   return goal_reached_at > now;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,9 +28,10 @@ struct WatermarkSpec {
   std::array<std::optional<size_t>, 2> side_partition_columns;
 };
 
-// How far an event's time is ahead of its arrival. `now` stands in for a missing ingest time.
+// How far an event's time is ahead of the earlier of its ingest time and the wall clock. The ingest
+// time alone will not do, since it may come from the same wrong clock.
 [[nodiscard]] inline Duration lead_of(Time event_time, Time ingest_time, Time now) {
-  return event_time - (ingest_time != kNoTime ? ingest_time : now);
+  return event_time - (ingest_time != kNoTime ? std::min(ingest_time, now) : now);
 }
 [[nodiscard]] inline Duration lead_of(const Batch& batch, size_t row, Time now) {
   return lead_of(batch.event_time[row], batch.ingest_time[row], now);
@@ -55,8 +57,18 @@ class WatermarkTracker {
   [[nodiscard]] Time clock() const { return clock_; }
   [[nodiscard]] Duration silence() const { return clock_ - last_heard_; }  // Of all partitions.
   [[nodiscard]] const std::vector<Partition>& partitions() const { return partitions_.all(); }
+  [[nodiscard]] size_t bytes() const { return partitions_.bytes(); }
   // The active partition that is furthest behind, or null.
   [[nodiscard]] const Partition* slowest() { return partitions_.slowest(); }
+
+  // Whether a replay may move its clock to this ingest time. No recording comes from the future.
+  [[nodiscard]] bool trusts_arrival(Time ingest_time, Time now) const {
+    return !spec_.max_future || ingest_time - *spec_.max_future <= now;
+  }
+
+  // The listener hears of each move of the watermark that only an idle timeout allowed.
+  using SilenceListener = std::function<void(Time from, Time to)>;
+  void on_move_by_silence(SilenceListener listener) { silence_listener_ = std::move(listener); }
 
   // Lets an event move the watermark, once it has been judged. Returns false if it is from the
   // future, and so may not.
@@ -126,6 +138,7 @@ class WatermarkTracker {
     if (partitions_.hear(partition, time, clock_)) follow_slowest();
   }
   void follow_slowest();
+  void report_silence_since(Time from);
   void hear_side(const Batch& batch, size_t row, size_t side, Time time);
 
   WatermarkSpec spec_;
@@ -135,6 +148,7 @@ class WatermarkTracker {
   Time clock_ = 0;
   Time last_heard_ = 0;
   Partitions partitions_;
+  SilenceListener silence_listener_;
   std::array<std::optional<Partitions::Id>, 2> side_partitions_;  // Where a side is one.
 };
 

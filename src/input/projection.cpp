@@ -30,6 +30,7 @@ std::vector<Field> Projection::fields() const {
   if (ingest != Need::unused) add(ingest_time);
   for (const NumberColumn& column : numbers) add(column.field);
   for (const auto& parts : keys) std::ranges::for_each(parts, add);
+  for (Field& field : all) field.is_default |= std::ranges::count(optional, field.name) > 0;
   return all;
 }
 

@@ -37,6 +37,7 @@ struct Projection {
   Need ingest = Need::unused;
   std::vector<NumberColumn> numbers;
   std::vector<std::vector<Field>> keys;
+  std::vector<std::string> optional;  // Fields that the user has declared sparse.
 
   // These return the new column's index.
   size_t add_number(NumberColumn column);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
+#include "engine/watermark_reason.hpp"
 #include "job/progress.hpp"
 
 namespace wmark {
@@ -24,7 +25,6 @@ class AuditListener : public InputListener {
     const Batch& batch = *events.batch;
     const bool replays = tracker_.spec().idle_timeout.has_value();
     const bool dedupes = deduplicator_.has_value();
-    if (replays && facts_.events == 0) tracker_.start_clock(batch.ingest_time[events.begin]);
     watermarks_.resize(std::max(watermarks_.size(), events.end));
     Watermark* const watermarks = watermarks_.data();
     int64_t out_of_order = 0;
@@ -45,7 +45,7 @@ class AuditListener : public InputListener {
         if (row == end) break;
         next_plain_try = row + 16;
       }
-      if (replays) tracker_.pass_time(batch.ingest_time[row]);
+      if (replays) replay_to(batch.ingest_time[row]);
       if (dedupes && deduplicator_->is_repeat(batch, row, tracker_.watermark())) {
         ++facts_.duplicates;
         pass_on(row);
@@ -59,10 +59,7 @@ class AuditListener : public InputListener {
     }
     facts_.out_of_order += out_of_order;
     pass_on(events.end);
-    if (dedupes && deduplicator_->bytes() > memory_limit_) {
-      throw Error(ErrorKind::failure,
-                  "the values that --dedupe remembers outgrew --memory; shorten --dedupe-within");
-    }
+    check_memory();
   }
 
   void on_bad_record(const Batch& batch, const BadRecord& bad) override {
@@ -85,6 +82,21 @@ class AuditListener : public InputListener {
   [[nodiscard]] const std::string& first_from_future() const { return first_from_future_; }
 
  private:
+  void replay_to(Time ingest_time) {
+    if (!tracker_.trusts_arrival(ingest_time, now_)) return;
+    if (!std::exchange(replay_has_begun_, true)) tracker_.start_clock(ingest_time);
+    tracker_.pass_time(ingest_time);
+  }
+
+  void check_memory() const {
+    const size_t ids = deduplicator_ ? deduplicator_->bytes() : 0;
+    if (ids + tracker_.bytes() <= memory_limit_) return;
+    throw Error(ErrorKind::failure,
+                ids > tracker_.bytes()
+                    ? "the values that --dedupe remembers outgrew --memory; shorten --dedupe-within"
+                    : "the partitions outgrew --memory: " + explain_partition_memory(tracker_));
+  }
+
   void note_advance(const Batch& batch, size_t row) {
     ++facts_.advances;
     const Duration ahead = lead_of(batch, row, now_);
@@ -92,7 +104,8 @@ class AuditListener : public InputListener {
     first_from_future_ = fmt::format(
         "{}: an event {} ahead of {} moved the watermark; --max-future 5m would keep it from that",
         batch.place_of(batch.records[row]), format_duration(floor_to(ahead, kSecond)),
-        batch.ingest_time[row] != kNoTime ? "its ingest time" : "the clock");
+        batch.ingest_time[row] != kNoTime && batch.ingest_time[row] < now_ ? "its ingest time"
+                                                                           : "the clock");
   }
 
   const AuditConsumer& consumer_;
@@ -103,6 +116,7 @@ class AuditListener : public InputListener {
   std::vector<Watermark> watermarks_;
   StreamFacts facts_;
   Time now_ = wall_clock();
+  bool replay_has_begun_ = false;
   std::string first_from_future_;
 };
 

@@ -15,9 +15,9 @@ struct AuditJob {
   BadRecordOptions bad_records;
   WatermarkSpec watermark;  // Silence is measured on ingest times.
   std::optional<DedupeSpec> dedupe;
-  size_t memory_limit = 0;        // For that.
-  bool warns_of_future = false;   // If an unguarded event from the future moves the watermark.
-  bool refuses_disorder = false;  // For commands that give advice.
+  size_t memory_limit = ~size_t{0};  // For that, and for partitions.
+  bool warns_of_future = false;      // If an unguarded event from the future moves the watermark.
+  bool refuses_disorder = false;     // For commands that give advice.
 
   // For an input that is one piece of a stream: what the others left, and the fields that they had.
   std::string saved_tracker;

@@ -38,11 +38,14 @@ class BackfillRun : private EngineListener {
 
   BackfillResult run() {
     settle_range();
-    Recount recount = recount_files(job_, ledger_, engine_.tracker().newest(), environment_);
+    Recount recount = recount_files(job_, ledger_, engine_.tracker().newest(),
+                                    windows_.silent_steps(), environment_);
     tell_limits_of(recount);
     result_.events = recount.events;
     // A job that was killed may have left corrections unpublished, and they come first.
     engine_.publish_corrections();
+    backfill_.has_ids = recount.all_have_ids;
+    windows_.backfills().add(backfill_);
     compare_windows(recount);
     result_.needs_consent = !job_.is_dry_run && !job_.may_empty_windows &&
                             std::ranges::any_of(result_.windows, &RecountedWindow::is_emptied);
@@ -170,8 +173,6 @@ class BackfillRun : private EngineListener {
           std::move(table));
     }
     sealed.adopt({TableId::Kind::backfilled_ids, generation_}, std::move(recount.ids));
-    backfill_.has_ids = recount.all_have_ids;
-    windows_.backfills().add(backfill_);
     commit.state = engine_.save();
     commit.backfill = {generation_,
                        wall_clock(),

@@ -3,17 +3,19 @@
 #include <algorithm>
 
 #include "core/checksum.hpp"
+#include "engine/windows/window_operator.hpp"
 #include "job/audit_job.hpp"
 #include "job/backfill_sources.hpp"
 
 namespace wmark {
 
 Recount recount_files(const BackfillJob& job, const Ledger& ledger, Time newest,
-                      const Environment& environment) {
+                      const SilentSteps& silent_steps, const Environment& environment) {
   Recount recount;
   DeafListener nobody;
   Engine engine({.shape = ledger.shape(), .watermark = {.advances_by_file = true}}, nobody);
   engine.start();
+  dynamic_cast<WindowOperator&>(engine.operation()).silent_steps().add_all_of(silent_steps);
   const auto take = [&](const Events& events, std::span<const Watermark>) {
     const std::vector<Key>& ids = events.batch->keys[job.id_column];
     size_t first_inside = events.begin;
@@ -35,8 +37,7 @@ Recount recount_files(const BackfillJob& job, const Ledger& ledger, Time newest,
   AuditJob reading{.input = job.input,
                    .bad_records = job.bad_records,
                    .watermark = ledger.engine_spec().watermark,
-                   .dedupe = job.dedupe,
-                   .memory_limit = ~size_t{0}};
+                   .dedupe = job.dedupe};
   reading.watermark.idle_timeout.reset();
   SourceHistory given;  // So that a file and its copy count once.
   reading.input.checks_order = false;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/state/state_table.hpp"
+#include "engine/windows/silent_steps.hpp"
 #include "job/backfill_job.hpp"
 
 namespace wmark {
@@ -20,8 +21,9 @@ struct Recount {
   std::vector<SourcePosition> positions;
 };
 
-// `newest` is the newest event time that the ledger's job has seen.
+// `newest` is the newest event time that the ledger's job has seen, and `silent_steps` are its own.
 [[nodiscard]] Recount recount_files(const BackfillJob& job, const Ledger& ledger, Time newest,
+                                    const SilentSteps& silent_steps,
                                     const Environment& environment);
 
 }  // namespace wmark

@@ -68,14 +68,15 @@ JobFlags differences_of(const JobFlags& theirs, const JobFlags& ours) {
   return differences;
 }
 
-// A join's sources may change freely, and a default is the same whether or not it is spelled out.
+// Some flags may change freely, and a default is the same whether or not it is spelled out.
 bool leaves_reading_alone(const JobFlags::value_type& flag) {
   static const JobFlags kDefaults{{"event-time", "event_time"},
                                   {"ingest-time", "ingest_time"},
                                   {"amount", "amount"},
                                   {"id", "id"},
                                   {"input-tz", "UTC"}};
-  return flag.first == "left" || flag.first == "right" || std::ranges::count(kDefaults, flag) > 0;
+  constexpr std::array kFree{"left", "right", "optional", "order-by", "advance", "partitions"};
+  return std::ranges::count(kFree, flag.first) > 0 || std::ranges::count(kDefaults, flag) > 0;
 }
 
 }  // namespace

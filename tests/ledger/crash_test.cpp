@@ -45,8 +45,6 @@ class Simulation {
   explicit Simulation(int seed)
       : scenario_(Scenario::make(seed, static_cast<Scenario::Kind>(seed % 5))) {
     const bool joins = scenario_.kind == Scenario::Kind::join;
-    // Past a horizon, whether a session takes an event depends on when it was last published.
-    if (scenario_.kind == Scenario::Kind::sessions) scenario_.horizon.reset();
     line = (joins ? "join " : "run ") + folder.write("events.jsonl", lines_of(scenario_.events));
     if (joins) line += " " + folder.write("right.jsonl", lines_of(scenario_.right_events));
     line += " " + scenario_.flags(folder.path()) + " --final --threads 1";

@@ -33,12 +33,22 @@ std::string group_of(const Scenario& job, const Place& place) {
   return R"({"key":)" + (place.is_null ? "null" : '"' + place.key + '"') + "}";
 }
 
+// The grid counts from the start of the day, and is cut at its end. Without a zone there is one
+// day.
+std::pair<int64_t, int64_t> day_of(const Scenario& job, int64_t time) {
+  if (!job.has_zone) return {job.offset, kNever};
+  const size_t day = time - job.offset < kLocalMidnights[1] ? 0 : 1;
+  return {kLocalMidnights[day] + job.offset, kLocalMidnights[day + 1] + job.offset};
+}
+
 std::vector<Place> windows_of(const Scenario& job, const SampleEvent& event) {
   std::vector<Place> places;
   for (int64_t start = event.time - job.size + 1; start <= event.time; ++start) {
-    if ((start - job.offset) % (job.kind == Kind::hopping ? job.stride : job.size) != 0) continue;
-    const int64_t step = job.kind == Kind::cumulative ? job.stride : job.size;
-    for (int64_t end = start + step; end <= start + job.size; end += step) {
+    const int64_t origin = day_of(job, start).first;
+    if ((start - origin) % (job.kind == Kind::hopping ? job.stride : job.size) != 0) continue;
+    const int64_t last_end = full_end_of(job, start);
+    for (int64_t end = start; end < last_end;) {
+      end = job.kind == Kind::cumulative ? std::min(end + job.stride, last_end) : last_end;
       if (end > event.time) places.push_back(place_of(job, event, start, end));
     }
   }
@@ -51,11 +61,15 @@ struct Sums {
       if (event.user) users.insert(*event.user);
       if (event.amount) amounts.insert(*event.amount);
       amount += event.amount.value_or(0);
+      price += event.price.value_or(0);
+      top_price = std::max(top_price, event.price);
     }
   }
 
   int64_t count;
   int64_t amount = 0;
+  int64_t price = 0;
+  std::optional<int64_t> top_price;
   std::multiset<int64_t> amounts;
   std::set<std::string> users;
 };
@@ -65,22 +79,27 @@ std::string values_of(const Scenario& job, const EventList& events) {
   const std::string plain = fmt::format(R"({{"events":{},"amount":{})", sums.count, sums.amount);
   if (!job.has_aggregates) return plain + "}";
   const bool any = !sums.amounts.empty();
-  return plain +
-         fmt::format(
-             R"(,"sum_amount":{},"min_amount":{},"max_amount":{},"avg_amount":{},"distinct_user":{}}})",
-             sums.amount, any ? std::to_string(*sums.amounts.begin()) : "null",
-             any ? std::to_string(*sums.amounts.rbegin()) : "null",
-             any ? Decimal::whole(sums.amount).divided_by(std::ssize(sums.amounts)).to_string()
-                 : "null",
-             sums.users.size());
+  std::string text = plain + fmt::format(R"(,"sum_amount":{})", sums.amount);
+  if (job.has_prices) text += fmt::format(R"(,"sum_price":{})", sums.price);
+  text += fmt::format(R"(,"min_amount":{},"max_amount":{})",
+                      any ? std::to_string(*sums.amounts.begin()) : "null",
+                      any ? std::to_string(*sums.amounts.rbegin()) : "null");
+  if (job.has_prices)
+    text += R"(,"max_price":)" + (sums.top_price ? std::to_string(*sums.top_price) : "null");
+  const Decimal average =
+      any ? Decimal::whole(sums.amount).divided_by(std::ssize(sums.amounts)) : Decimal::null();
+  return text + fmt::format(R"(,"avg_amount":{},"distinct_user":{}}})", average.to_string(),
+                            sums.users.size());
 }
 
 std::string delta_of(const Scenario& job, const Sums& before, const Sums& after) {
   const std::string plain = fmt::format(R"({{"events":{},"amount":{})", after.count - before.count,
                                         after.amount - before.amount);
   if (!job.has_aggregates) return plain + "}";
-  return plain + fmt::format(R"(,"sum_amount":{},"distinct_user":{}}})",
-                             after.amount - before.amount,
+  const std::string price =
+      job.has_prices ? fmt::format(R"(,"sum_price":{})", after.price - before.price) : "";
+  return plain + fmt::format(R"(,"sum_amount":{}{},"distinct_user":{}}})",
+                             after.amount - before.amount, price,
                              after.users.size() - before.users.size());
 }
 
@@ -158,16 +177,16 @@ class Model {
   }
 
   void count(const SampleEvent& event, bool is_late, bool is_kept) {
-    result_.late += is_late ? 1 : 0;
+    ++(is_late ? result_.late : result_.on_time);
     result_.dropped += is_kept ? 0 : 1;
     if (is_late && job_.policy == "side") result_.late_out += event.line();
   }
 
   bool is_duplicate(const SampleEvent& event) {
-    if (!job_.dedupe_within) return false;
+    if (!job_.dedupes) return false;
     if (expiries_.contains(event.id) && !has_sealed(expiries_[event.id])) return true;
-    expiries_[event.id] =
-        std::max(event.time, watermark_.time.value_or(event.time)) + *job_.dedupe_within;
+    expiries_[event.id] = std::max(event.time, watermark_.time.value_or(event.time)) +
+                          job_.dedupe_within.value_or(kDay / kSecond);
     return false;
   }
 
@@ -197,8 +216,10 @@ class Model {
     for (const Place& place : windows_of(job_, event)) {
       if (has_sealed(place.end)) {
         is_late = true;
-        if (!corrects(place.end) || !(job_.restates_steps || place.end - place.start == job_.size))
-          continue;
+        const bool is_restated = job_.restates_steps ||
+                                 place.end == full_end_of(job_, place.start) ||
+                                 watermark_.passed_by_silence(place.end);
+        if (!corrects(place.end) || !is_restated) continue;
         before_corrections_.try_emplace(place, windows_[place]);
       } else {
         open_.insert(place);
@@ -214,16 +235,19 @@ class Model {
     const Place merged = add_to_sessions(job_, event, after);
     bool reaches_sealed = has_sealed(merged.end + 1);
     bool joins_late = false;
+    bool is_inside_open = false;
     for (const auto& [place, events] : windows_) {
       if (after.contains(place) && place != merged) continue;
       reaches_sealed |= has_sealed(place.end + 1);
       joins_late |= late_sessions_.contains(place);
+      is_inside_open |= !has_sealed(place.end + 1) && place.start <= event.time;
     }
-    const bool is_kept = !reaches_sealed || corrects(event.time + 1);
-    count(event, reaches_sealed || joins_late, is_kept);
+    const bool is_late = reaches_sealed || joins_late;
+    const bool is_kept = !is_late || is_inside_open || corrects(event.time + 1);
+    count(event, is_late, is_kept);
     if (!is_kept) return;
     windows_ = after;
-    if (reaches_sealed || joins_late) late_sessions_.insert(merged);
+    if (is_late) late_sessions_.insert(merged);
   }
 
   void print(const char* kind, const Place& place, const std::string& middle) {
@@ -314,17 +338,33 @@ void ModelWatermark::update() {
   std::vector<std::optional<int64_t>> active;
   std::optional<int64_t> newest;
   int64_t silence = kNever;
+  int64_t without_timeout = kNever;
   for (const auto& [name, progress] : partitions_) {
     const bool is_idle =
         scenario_.idle_timeout && *clock_ - progress.heard >= *scenario_.idle_timeout;
     if (!is_idle && !progress.is_finished) active.push_back(progress.newest);
+    if (!progress.is_finished)
+      without_timeout = std::min(without_timeout, progress.newest.value_or(-kTimeLimit));
     newest = std::max(newest, progress.newest);
     silence = std::min(silence, *clock_ - progress.heard);
   }
   std::optional<int64_t> progress = active.empty() ? newest : *std::ranges::min_element(active);
   if (progress && active.empty())
     *progress += std::max<int64_t>(silence - scenario_.idle_timeout.value_or(silence), 0);
-  if (progress) time = std::max(time, std::optional(*progress - scenario_.lateness));
+  if (!progress || *progress - scenario_.lateness <= time) return;
+  const int64_t from = std::max(time.value_or(kNoTime), without_timeout - scenario_.lateness);
+  time = *progress - scenario_.lateness;
+  silent_moves_.emplace_back(from, *time);
+}
+
+bool ModelWatermark::passed_by_silence(int64_t end) const {
+  return std::ranges::any_of(
+      silent_moves_, [&](const auto& move) { return move.first < end && end <= move.second; });
+}
+
+int64_t full_end_of(const Scenario& job, int64_t start) {
+  const bool is_cut = job.kind != Kind::hopping || job.stride == job.size;
+  return std::min(start + job.size, is_cut ? day_of(job, start).second : kNever);
 }
 
 ModelResult run_model(const Scenario& scenario) { return Model(scenario).run(); }

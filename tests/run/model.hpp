@@ -24,6 +24,8 @@ class ModelWatermark {
   }
   void observe(const SampleEvent& event, const std::string& partition);
   void finish(const std::string& partition);
+  // Whether the watermark would have stood before this time without an idle timeout, as it passed.
+  [[nodiscard]] bool passed_by_silence(int64_t end) const;
 
   std::optional<int64_t> time;
   int64_t future = 0;
@@ -41,17 +43,22 @@ class ModelWatermark {
   const Scenario& scenario_;
   std::optional<int64_t> clock_;
   std::map<std::string, Progress> partitions_;
+  std::vector<std::pair<int64_t, int64_t>> silent_moves_;
 };
 
 struct ModelResult {
   std::string rows;                           // For fixed windows, exactly as wm prints them.
   std::map<std::string, std::string> latest;  // As `upserted` gives them.
+  int64_t on_time = 0;
   int64_t late = 0;
   int64_t dropped = 0;
   int64_t duplicates = 0;
   int64_t future = 0;
   std::string late_out;
 };
+
+// Of the longest fixed window that starts then.
+[[nodiscard]] int64_t full_end_of(const Scenario& job, int64_t start);
 
 [[nodiscard]] ModelResult run_model(const Scenario& scenario);
 

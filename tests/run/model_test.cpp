@@ -26,9 +26,7 @@ class RandomJobs : public testing::TestWithParam<Scenario::Kind> {
 TEST_P(RandomJobs, AgreeWithTheModel) {
   int64_t late = 0;
   for (int seed = 0; seed < scaled(400); ++seed) {
-    Scenario scenario = Scenario::make(seed, GetParam());
-    // Past a horizon, whether a session takes an event depends on when it was last published.
-    if (GetParam() == Scenario::Kind::sessions) scenario.horizon.reset();
+    const Scenario scenario = Scenario::make(seed, GetParam());
     SCOPED_TRACE("seed " + std::to_string(seed) + ": " + scenario.flags("."));
     const ModelResult expected = run_model(scenario);
     const std::string blocks =
@@ -43,7 +41,7 @@ TEST_P(RandomJobs, AgreeWithTheModel) {
     const std::string summary = folder_.read("summary.json");
     const auto counter = [&](const char* name) { return std::stoll(json_at(summary, name)); };
     ASSERT_EQ(counter("read"), std::ssize(scenario.events) + std::ssize(scenario.right_events));
-    ASSERT_EQ(counter("read"), counter("on_time") + counter("late") + counter("duplicates"));
+    ASSERT_EQ(counter("on_time"), expected.on_time);
     ASSERT_EQ(counter("late"), expected.late);
     ASSERT_EQ(counter("dropped"), expected.dropped);
     ASSERT_EQ(counter("duplicates"), expected.duplicates);
@@ -60,14 +58,15 @@ TEST_P(RandomJobs, EndAtTheBatchAnswerUnderUpdate) {
   for (int seed = 1000; seed < 1000 + scaled(150); ++seed) {
     Scenario scenario = Scenario::make(seed, GetParam());
     scenario.policy = "update";
-    scenario.horizon = scenario.dedupe_within = std::nullopt;
+    scenario.horizon.reset();
+    scenario.dedupes = false;
     SCOPED_TRACE("seed " + std::to_string(seed) + ": " + scenario.flags("."));
     auto latest = upserted(run(scenario));
     auto expected = batch_answer(scenario);
     if (GetParam() == Scenario::Kind::cumulative && !scenario.restates_steps) {
       const auto is_step = [&](const auto& row) {
         const std::vector<std::string> bounds = words_of(row.first);
-        return std::stoll(bounds[1]) - std::stoll(bounds[0]) < scenario.size;
+        return std::stoll(bounds[1]) < full_end_of(scenario, std::stoll(bounds[0]));
       };
       std::erase_if(latest, is_step);
       std::erase_if(expected, is_step);

@@ -20,6 +20,7 @@ std::vector<SampleEvent> random_events(Random& random, int64_t start, const char
       event.key = random.pick({"a", "b", "ab", "a key of more than fifteen bytes"});
     if (!random.one_in(8))
       event.user = random.pick({"u1", "u2", "u3", "u4", "a user with a long name"});
+    if (!random.one_in(5)) event.price = random.between(-500, 500);
     event.partition = random.pick({"p", "p", "p", "q", "r"});
     event.id = id_prefix + std::to_string(random.one_in(6) ? random.below(index + 1) : index);
   }
@@ -31,6 +32,7 @@ std::vector<SampleEvent> random_events(Random& random, int64_t start, const char
 std::string SampleEvent::line() const {
   std::string text = fmt::format(R"({{"id":"{}","event_time":{},"ingest_time":{},"p":"{}")", id,
                                  time, ingest, partition);
+  if (price) text += fmt::format(R"(,"price":{})", *price);
   const auto quoted = [](const auto& value) { return value ? '"' + *value + '"' : "null"; };
   return text +
          fmt::format(R"(,"amount":{},"key":{},"user":{}}})",
@@ -66,11 +68,17 @@ Scenario Scenario::make(int64_t seed, Kind kind) {
   made.has_partitions = kind != Kind::join && random.one_in(2);
   made.knows_partitions = made.has_partitions && random.one_in(2);
   if (made.replays && !random.one_in(3)) made.idle_timeout = random.between(1, 30);
-  if (kind != Kind::join && random.one_in(4)) made.dedupe_within = random.pick({1, 20, 1000});
+  made.dedupes = kind != Kind::join && random.one_in(3);
+  if (made.dedupes && !random.one_in(4)) made.dedupe_within = random.pick({1, 20, 1000});
+  made.has_prices = random.one_in(2);
+  made.has_zone = kind < Kind::sessions && random.one_in(3);
 
-  const int64_t start = random.pick<int64_t>({-150, 0, 1'767'225'600});
+  const int64_t start = made.has_zone ? kLocalMidnights[1] - random.between(0, 100)
+                                      : random.pick<int64_t>({-150, 0, 1'767'225'600});
   made.events = random_events(random, start, "e");
   if (kind == Kind::join) made.right_events = random_events(random, start, "r");
+  // A job refuses a field that no event has.
+  made.events[0].price = made.events[0].price.value_or(0);
   return made;
 }
 
@@ -87,6 +95,7 @@ std::string Scenario::flags(const std::string& folder) const {
     if (has_groups) text += " --by key";
     if (has_aggregates)
       text += " --sum amount --min amount --max amount --avg amount --distinct user";
+    if (has_aggregates && has_prices) text += " --sum price --max price";
   }
   if (restates_steps) text += " --restate-steps";
   if (policy == "side") text += " --late-out " + folder + "/late.jsonl";
@@ -95,7 +104,9 @@ std::string Scenario::flags(const std::string& folder) const {
   if (has_partitions) text += " --partition-by p";
   if (knows_partitions) text += " --partitions p,q,r";
   if (idle_timeout) text += fmt::format(" --idle-timeout {}", *idle_timeout);
-  if (dedupe_within) text += fmt::format(" --dedupe id --dedupe-within {}", *dedupe_within);
+  if (has_zone) text += " --tz Europe/Berlin";
+  if (dedupes) text += " --dedupe id";
+  if (dedupes && dedupe_within) text += fmt::format(" --dedupe-within {}", *dedupe_within);
   return text;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,11 +18,16 @@ struct SampleEvent {
   std::optional<std::string> user;
   std::string partition;
   std::string id;
+  std::optional<int64_t> price;
 
   [[nodiscard]] std::string line() const;
 };
 
 [[nodiscard]] std::string lines_of(const std::vector<SampleEvent>& events);
+
+// In Berlin. The first of these days has 23 hours.
+inline constexpr std::array<int64_t, 3> kLocalMidnights{1'774'738'800, 1'774'821'600,
+                                                        1'774'908'000};
 
 // A random job, and a random stream for it.
 struct Scenario {
@@ -42,6 +48,8 @@ struct Scenario {
   bool restates_steps = false;
   bool has_groups = false;
   bool has_aggregates = false;  // Sum, min, max and avg of the amount, and distinct users.
+  bool has_prices = false;      // With those, the sum and the maximum of a second number.
+  bool has_zone = false;        // The events are around the second of `kLocalMidnights`.
 
   int64_t lateness = 0;
   std::string policy = "update";
@@ -50,6 +58,7 @@ struct Scenario {
   bool has_partitions = false;
   bool knows_partitions = false;
   std::optional<int64_t> idle_timeout;
+  bool dedupes = false;
   std::optional<int64_t> dedupe_within;
 
   std::vector<SampleEvent> events;

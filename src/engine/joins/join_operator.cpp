@@ -35,7 +35,12 @@ Verdict JoinOperator::add(const Batch& batch, size_t row) {
   }
   stores_[1].for_each_between(key, from, to,
                               [&](const JoinEvent& right) { match(key, event, right); });
-  const bool is_alone = join_.is_outer && event.state == State::unmatched;
+  bool is_alone = join_.is_outer && event.state == State::unmatched;
+  // Its match may have come before the job began.
+  if (is_alone && from < context_.begins_at) {
+    is_alone = false;
+    context_.withheld.count(event.amount);
+  }
   if (is_alone && context_.watermark.has_sealed(deadline_of(event.time))) {
     publish(event.is_late ? RowKind::correction : RowKind::seal, key, event, nullptr);
     event.state = State::published_alone;
@@ -167,10 +172,11 @@ void JoinOperator::publish_corrections() {
   if (std::exchange(has_corrections_, false)) missed_.publish();
 }
 
-Time JoinOperator::last_seal() {
+Time JoinOperator::last_seal(Present present) {
   Time last = kNoTime;
   auto due = context_.open.first(TableId::Kind::awaiting_match);
-  for (; due; due = context_.open.after(due.id)) last = deadline_of(due.id.time);
+  for (; due && present.has_any_of(due.id.time, due.id.time); due = context_.open.after(due.id))
+    last = deadline_of(due.id.time);
   return last;
 }
 

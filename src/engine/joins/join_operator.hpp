@@ -16,7 +16,7 @@ class JoinOperator : public Operator {
 
   Verdict add(const Batch& batch, size_t row) override;
   void seal() override;
-  [[nodiscard]] Time last_seal() override;
+  [[nodiscard]] Time last_seal(Present present) override;
   [[nodiscard]] int64_t open_windows() override;
   void publish_corrections() override;
   [[nodiscard]] size_t private_bytes() const override { return 0; }

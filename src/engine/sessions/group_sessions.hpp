@@ -16,7 +16,6 @@ class GroupSessions {
   [[nodiscard]] int64_t size() const {
     return (last_ ? 1 : 0) + (earlier_ ? std::ssize(*earlier_) : 0);
   }
-  [[nodiscard]] const Session* last() const { return last_ ? &*last_ : nullptr; }
 
   // The first that ends at `time` or later, or null.
   [[nodiscard]] const Session* first_from(Time time) const {

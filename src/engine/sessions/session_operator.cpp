@@ -40,32 +40,39 @@ Verdict SessionOperator::add(const Batch& batch, size_t row) {
   }
   GroupId id = names_.find(key);
 
+  // A late session that is complete counts as sealed even before it is published, since when that
+  // happens depends on the clock and on restarts.
   Time merged_end = own.end;
   bool is_late = false;
-  bool follows_sealed = false;
+  bool is_inside_open = false;
+  std::optional<Time> frozen_end;  // Of a sealed session that it touches, and may not correct.
   if (id != KeyTable::kAbsent) {
     const GroupSessions& sessions = groups_[id].unpublished;
     sessions.for_each(
         [&](const Session& other) {
           merged_end = std::max(merged_end, other.window.end);
           is_late |= other.is_late;
-          follows_sealed |= !other.is_late && other.window.start <= own.start;
+          if (!is_complete(other.window.end)) {
+            is_inside_open |= other.window.start <= own.start;
+          } else if (!corrects(other.window.end)) {
+            frozen_end = other.window.end;
+          }
         },
         own);
   }
-  // Only an event behind the watermark can reach back to a sealed session.
-  const bool reaches_back =
-      !follows_sealed && is_complete(own.start) && own.start <= sealed_.last_end(key);
-  is_late |= reaches_back || is_complete(merged_end);
 
   std::vector<SealedSessions::Found> touched;
-  if (reaches_back || is_complete(merged_end)) {
+  // Only an event behind the watermark can reach back to a sealed session.
+  if (!is_inside_open && is_complete(own.start)) {
+    const bool reaches_back = own.start <= sealed_.last_end(key);
+    is_late |= reaches_back || is_complete(merged_end);
     // Sessions that may not be corrected are not kept, so the event's own time decides.
-    if (!corrects(own.start)) return refuse(batch, row, own, own.start);
+    if (is_late && !corrects(own.start)) return refuse(batch, row, own, own.start);
     if (reaches_back) touched = sealed_.touching(key, own);
     for (const auto& found : touched) {
-      if (!corrects(found.window.end)) return refuse(batch, row, own, found.window.end);
+      if (!corrects(found.window.end)) frozen_end = found.window.end;
     }
+    if (frozen_end) return refuse(batch, row, own, *frozen_end);
   }
 
   if (id == KeyTable::kAbsent) id = add_group(key);
@@ -222,7 +229,7 @@ void SessionOperator::publish_session(const Key& group, Session& session) {
   layout_.values_of(session.cells(), values_);
   Row row{.window = session.window, .group = group.text(), .values = values_};
   if (!session.is_late) {
-    context_.publish(row);
+    publish(row);
     sealed_.add(group, std::move(session), 0);
     return;
   }
@@ -236,20 +243,31 @@ void SessionOperator::publish_session(const Key& group, Session& session) {
       continue;
     }
     layout_.delta_of(old.values, nothing, delta);
-    context_.publish(
+    publish(
         {RowKind::withdraw, old.window, row.group, old.revision + 1, Cause::late, nothing, delta});
   }
   layout_.delta_of(same_window.values, values_, delta);
-  context_.publish({RowKind::correction, row.window, row.group, same_window.revision + 1,
-                    Cause::late, values_, delta});
+  publish({RowKind::correction, row.window, row.group, same_window.revision + 1, Cause::late,
+           values_, delta});
   sealed_.add(group, std::move(session), same_window.revision + 1);
 }
 
-Time SessionOperator::last_seal() {
+void SessionOperator::publish(const Row& row) {
+  // An event from before the job began may belong to a session that starts within a gap of that.
+  if (row.window.start - gap_ < context_.begins_at) {
+    context_.withheld += totals_of(row.added());
+  } else {
+    context_.publish(row);
+  }
+}
+
+Time SessionOperator::last_seal(Present present) {
   Time last = kNoTime;
   for (const Group& group : groups_) {
-    if (const Session* session = group.unpublished.last())
-      last = std::max(last, session->window.end + 1);
+    group.unpublished.for_each([&](const Session& session) {
+      const auto [start, end] = session.window;
+      if (present.has_any_of(start, end - gap_)) last = std::max(last, end + 1);
+    });
   }
   return last;
 }

@@ -17,7 +17,7 @@ class SessionOperator : public Operator {
 
   Verdict add(const Batch& batch, size_t row) override;
   void seal() override;
-  [[nodiscard]] Time last_seal() override;
+  [[nodiscard]] Time last_seal(Present present) override;
   [[nodiscard]] int64_t open_windows() override { return session_count_; }
   void publish_corrections() override;
   [[nodiscard]] size_t private_bytes() const override;
@@ -54,6 +54,7 @@ class SessionOperator : public Operator {
   void take_complete(GroupId id);
   void publish_complete();
   void publish_session(const Key& group, Session& session);
+  void publish(const Row& row);
   void forget_empty_groups();
 
   OperatorContext& context_;

@@ -28,6 +28,7 @@ struct TableId {
     last_session_ends = 11,
     join_events = 12,     // Of side `detail`, from before `time`.
     awaiting_match = 13,  // An outer join's left events of `time`.
+    silent_steps = 14,    // The ranges of cumulative steps that silence sealed.
   };
 
   Kind kind = Kind::slice;

@@ -16,6 +16,7 @@ WindowOperator::WindowOperator(OperatorContext& context, const JobShape& shape,
       sightings_(context, windowing_, layout_),
       restatements_(context, windowing_, layout_),
       missed_(context, layout_),
+      silent_steps_(context.open, windowing_),
       slices_(windowing_),
       values_(layout_.value_count()) {}
 
@@ -165,7 +166,9 @@ Verdict WindowOperator::add_late(const Batch& batch, size_t row, EndRange window
     return sight({batch, row, windows, generation, may_correct});
   };
   // Unless missed windows are recorded, only those that can be corrected need a visit.
-  Time from = restates_all_ || context_.records_missed ? windows.first : windows.last;
+  const bool visits_steps = restates_all_ || context_.records_missed ||
+                            silent_steps_.has_any_of(windows.first, last_missed);
+  Time from = visits_steps ? windows.first : windows.last;
   if (!may_correct && !context_.records_missed) from = kNever;
   for_each_missed(from, [&](Window window) {
     if (!takes(window, batch, row) || was_backfilled(batch, row, window)) {
@@ -228,7 +231,7 @@ void WindowOperator::seal() {
     const auto slice = context_.open.first_from({TableId::Kind::slice, window.end, kNoTime});
     if (slice && slice.id.time == window.end) learn_from(*slice.table);
     StateTable& assembled = assembler_->assemble(window);
-    publish_seals(window, assembled);
+    is_fragment(window) ? withhold(window, assembled) : publish_seals(window, assembled);
     if (keeps_cells_of(window)) restatements_.keep(window, assembled);
     plan_next_seal(assembler_->move_on(window, windowing_.first_after(window.end)), window.end);
   }
@@ -245,6 +248,16 @@ void WindowOperator::publish_seals(Window window, StateTable& assembled) {
     row.group = assembled.key(index).text();
     context_.publish(row);
   });
+}
+
+void WindowOperator::withhold(Window window, const StateTable& assembled) {
+  if (!windowing_.is_period(window)) return;  // Each event is in just one period.
+  for (StateTable::Index row = 0; row < assembled.size(); ++row)
+    context_.withheld += totals_of(assembled.read(row));
+}
+
+void WindowOperator::note_silence(Time from, Time to) {
+  if (!restates_all_ && context_.rules.policy_of(to) == Policy::update) silent_steps_.add(from, to);
 }
 
 void WindowOperator::plan_next_seal(bool carries_on, Time sealed_through) {
@@ -266,11 +279,16 @@ void WindowOperator::publish_corrections() {
   missed_.publish();
 }
 
-Time WindowOperator::last_seal() {
+Time WindowOperator::last_seal(Present present) {
   const auto total = context_.open.first(TableId::Kind::total);
   Time last = total ? total.id.time : kNoTime;
   auto slice = context_.open.first(TableId::Kind::slice);
-  for (; slice; slice = context_.open.after(slice.id)) last = std::max(last, slice.id.detail);
+  for (; slice; slice = context_.open.after(slice.id)) {
+    // Its events lie in the first stride of their last hop, or the last stride of their first step.
+    const Windowing::Slice span = windowing_.slice_of(
+        windowing_.is_hopping() ? windowing_.ending_at(slice.id.detail).start : slice.id.time - 1);
+    if (present.has_any_of(span.from, span.to - 1)) last = std::max(last, slice.id.detail);
+  }
   return last;
 }
 

@@ -11,6 +11,7 @@
 #include "engine/windows/backfills.hpp"
 #include "engine/windows/restatements.hpp"
 #include "engine/windows/sightings.hpp"
+#include "engine/windows/silent_steps.hpp"
 #include "engine/windows/slice_cache.hpp"
 #include "engine/windows/usual_rows.hpp"
 
@@ -27,8 +28,9 @@ class WindowOperator : public Operator {
   std::span<const uint32_t> add_usual(const Events& events,
                                       std::span<const Watermark> before) override;
   void seal() override;
-  [[nodiscard]] Time last_seal() override;
+  [[nodiscard]] Time last_seal(Present present) override;
   [[nodiscard]] int64_t open_windows() override;
+  void note_silence(Time from, Time to) override;
   void publish_corrections() override;
   [[nodiscard]] size_t private_bytes() const override { return assembler_->private_bytes(); }
   void save(SerialWriter& out) override { backfills_.save(out); }
@@ -37,16 +39,23 @@ class WindowOperator : public Operator {
   [[nodiscard]] const Windowing& windowing() const { return windowing_; }
   [[nodiscard]] Backfills& backfills() { return backfills_; }
   [[nodiscard]] Restatements& restatements() { return restatements_; }
-  // The steps of a cumulative period are not, unless the job says so; their total is.
+  [[nodiscard]] SilentSteps& silent_steps() { return silent_steps_; }
+  // The total of a cumulative period is. Its steps are if the job says so, or silence sealed them.
   [[nodiscard]] bool is_restatable(Window window) const {
-    return restates_all_ || windowing_.is_period(window);
+    return restates_all_ || windowing_.is_period(window) || silent_steps_.has(window);
   }
   // Whether a late event would change the sealed window, so that its cells must be kept.
   [[nodiscard]] bool keeps_cells_of(Window window) const {
-    return context_.rules.corrects(window.end, context_.watermark) && is_restatable(window);
+    return context_.rules.corrects(window.end, context_.watermark) && is_restatable(window) &&
+           !is_fragment(window);
   }
 
  private:
+  // It began before the job did, and no backfill has made it whole.
+  [[nodiscard]] bool is_fragment(Window window) const {
+    return window.start < context_.begins_at && backfills_.generation_of(window) == 0;
+  }
+
   struct OpenSlice {
     EndRange windows;
     StateTable* table = nullptr;  // Valid while the first window is open.
@@ -64,6 +73,7 @@ class WindowOperator : public Operator {
   [[nodiscard]] bool takes(Window window, const Batch& batch, size_t row) const;
   const std::vector<EndRange>& sight(const Sightings::Event& event);
   void publish_seals(Window window, StateTable& assembled);
+  void withhold(Window window, const StateTable& assembled);
   void plan_next_seal(bool carries_on, Time sealed_through);
   void free_past_horizon();
 
@@ -77,6 +87,7 @@ class WindowOperator : public Operator {
   Restatements restatements_;
   MissedRows missed_;
   Backfills backfills_;
+  SilentSteps silent_steps_;
 
   SliceCache<OpenSlice> slices_;
   UsualRows rows_;

@@ -13,7 +13,7 @@
 namespace wmark {
 namespace {
 
-class Verifier {
+class Verifier : private EngineListener {
  public:
   Verifier(const std::string& path, Verification& result)
       : ledger_(path),
@@ -21,7 +21,7 @@ class Verifier {
         pages_(ledger_.database()),
         tiling_(ledger_.shape()),
         layout_(ledger_.shape()),
-        engine_(ledger_.engine_spec(), nobody_, ledger_.state(false)),
+        engine_(ledger_.engine_spec(), *this, ledger_.state()),
         counters_(engine_.counters()) {}
 
   void run() {
@@ -32,7 +32,7 @@ class Verifier {
     check_views();
     check_sequence();
     ledger_.for_each_window({}, [&](std::span<const Run> runs) { check_window(runs); });
-    for_each_unpublished_row(ledger_, [&](const Row& row) { count(row); });
+    count_unpublished();
     check_counters();
   }
 
@@ -138,13 +138,27 @@ class Verifier {
     }
   }
 
-  // Every event that was read is in a seal, a late correction, a missed row or an open window.
+  // Every event that was read is in a seal, a late correction, a missed row, an open window, or one
+  // that began before the job did.
   void count(const Row& row) {
     if (row.cause == Cause::backfill || !tiling_.has(row.window)) return;
-    const std::span<const Decimal> added = row.added();
-    events_in_rows_ += added[0].or_zero().whole_part();
-    amount_in_rows_ += static_cast<UInt128>(added[1].units());
+    count({row.added()[0].or_zero().whole_part(), row.added()[1]});
   }
+
+  void count(const Totals& totals) {
+    events_in_rows_ += totals.events;
+    amount_in_rows_ += static_cast<UInt128>(totals.amount.units());
+  }
+
+  void count_unpublished() {
+    engine_.context().sealed.use_archive(ledger_.archive());
+    engine_.publish_corrections();
+    engine_.end_events();
+    engine_.seal_everything();
+    count(engine_.context().withheld);
+  }
+
+  void on_row(const Row& row) override { count(row); }
 
   void check_counters() {
     result_.events = counters_.on_time + counters_.late.events;
@@ -173,7 +187,6 @@ class Verifier {
   PageArchive pages_;
   Tiling tiling_;
   CellLayout layout_;
-  DeafListener nobody_;
   Engine engine_;
   const Counters& counters_;
   int64_t events_in_rows_ = 0;
