@@ -25,6 +25,8 @@ class InputListener {
   // These concern sources that are partitions.
   virtual void on_partition_known(const std::string& /*partition*/) {}
   virtual void on_partition_finished(const std::string& /*partition*/) {}
+  // Its file no longer exists, so not even a later run will hear from it.
+  virtual void on_partition_gone(const std::string& /*partition*/) {}
   virtual void on_partition_busy(const std::string& /*partition*/) {}
 
   // Time passed in which a source was reachable and had nothing unread.

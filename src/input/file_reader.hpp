@@ -19,7 +19,8 @@ struct FileOptions {
   bool may_grow = false;             // An unfinished last line waits for its end.
   bool rotated = false;              // A file that changed under its position is a new file.
   bool follow = false;
-  std::optional<size_t> side;  // Of a join. Each side has its own history, even of one file.
+  size_t identity_keys = ~size_t{0};  // A table's rows are known by this many key columns.
+  std::optional<size_t> side;         // Of a join. Each side has its own history, even of one file.
 };
 
 // Reads one file, pipe or mounted table as batches, and knows how far it has come.

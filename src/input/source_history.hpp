@@ -44,6 +44,7 @@ class SourceHistory {
   explicit SourceHistory(const std::vector<SourcePosition>& positions = {});
 
   void record(const SourcePosition& position);
+  [[nodiscard]] bool has_changes() const { return !changed_.empty(); }
   // The positions recorded since the last call.
   [[nodiscard]] std::vector<SourcePosition> take_changes();
 
