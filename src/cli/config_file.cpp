@@ -44,6 +44,13 @@ void take_sources(const toml::table& table, const Command& command, Arguments& a
   if (value != nullptr) arguments.positionals = words_of(*value);
 }
 
+// One file may serve several commands, so the others' keys are passed over. But these pick rows
+// of a ledger, and a command that reads events would count what they seem to leave out.
+bool would_pass_for_filter(std::string_view key, const Command& command) {
+  return (key == "where" || key == "from" || key == "to" || key == "as-of") &&
+         command.flag_spelled("--event-time") != nullptr;
+}
+
 }  // namespace
 
 void add_config_file(const std::string& path, const Command& command, Arguments& arguments) {
@@ -65,6 +72,11 @@ void add_config_file(const std::string& path, const Command& command, Arguments&
       throw_usage(place + " is not a flag of any command" + suggestion(name, known, ""));
     }
     const Flag* flag = command.flag_spelled("--" + name);
+    if (flag == nullptr && would_pass_for_filter(name, command)) {
+      throw_usage(
+          fmt::format("{} does not filter what wm {} reads; remove it, or filter the input first",
+                      place, command.name));
+    }
     if (flag == nullptr || arguments.has(name)) continue;
     if (flag->value.empty() && !value.is_boolean()) throw_usage(place + " must be true or false");
     const std::vector<std::string> words = words_of(value);

@@ -1,27 +1,13 @@
 #include "cli/mistakes.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <utility>
 
+#include "core/spelling.hpp"
 #include "input/projection.hpp"
 #include "ledger/ledger_file.hpp"
 
 namespace wmark {
 namespace {
-
-size_t edits_between(std::string_view one, std::string_view other) {
-  std::vector<size_t> edits(other.size() + 1);
-  std::iota(edits.begin(), edits.end(), 0);
-  for (const char letter : one) {
-    size_t diagonal = edits[0]++;
-    for (size_t at = 1; at < edits.size(); ++at) {
-      const size_t replaced = diagonal + (letter == other[at - 1] ? 0 : 1);
-      diagonal = std::exchange(edits[at], std::min({replaced, edits[at] + 1, edits[at - 1] + 1}));
-    }
-  }
-  return edits.back();
-}
 
 std::string bare_name(std::string_view word) {
   std::string name = loose_name(word.substr(std::min(word.find_first_not_of('-'), word.size())));
@@ -29,11 +15,9 @@ std::string bare_name(std::string_view word) {
   return name;
 }
 
-// A slip of the fingers, an abbreviation, or a longer name such as group-by.
+// The second is a longer name, such as group-by.
 bool resembles(const std::string& typed, const std::string& name) {
-  return edits_between(typed, name) <= (name.size() + 2) / 4 ||
-         (typed.size() == name.size() && std::ranges::is_permutation(typed, name)) ||
-         (typed.size() >= 3 && name.starts_with(typed)) || typed.ends_with('-' + name);
+  return is_misspelling(typed, name) || typed.ends_with('-' + name);
 }
 
 }  // namespace

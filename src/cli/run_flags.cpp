@@ -37,7 +37,8 @@ std::vector<FlagGroup> stream_flags() {
          "only counts them; side also writes them to --late-out."},
         {"horizon", "D", "Correct a window only until the watermark is D past its end."},
         {"restate-steps", "", "Correct every step of a cumulative period, and not only its total."},
-        {"late-out", "FILE", "Where events go that are set aside, as they were read."}}},
+        {"late-out", "FILE",
+         "Where events go that are set aside, as they were read; - is stdout."}}},
       {"Ledger",
        {{"ledger", "FILE",
          "Keep rows and state in this SQLite file. Running again reads only what is new, and the "

@@ -95,7 +95,8 @@ void read_ledger_flags(const Arguments& arguments, StreamJob& job) {
                 .reason = arguments.text("reason", ""),
                 .until = read_time_flag(arguments, "until", shape),
                 .input_flags = reading_flags_of(arguments)};
-  if (job.ledger->path.empty()) throw_usage("--ledger needs the name of a file");
+  if (job.ledger->path.empty() || job.ledger->path == "-")
+    throw_usage("--ledger needs the name of a file");
   job.ledger->commit_interval =
       arguments.duration("commit-interval", Arguments::Least::zero, job.ledger->commit_interval);
   job.ledger->cache_bytes = static_cast<size_t>(
@@ -113,6 +114,14 @@ void check_topic_output(const StreamJob& job) {
   };
   if (reads_it(job.input) || (job.right_input && reads_it(*job.right_input)))
     throw_usage("the topic " + output.topic + " is both an input and an output");
+}
+
+void check_stdout_is_free(const Arguments& arguments, const StreamJob& job) {
+  const int records = (job.late_out == "-" ? 1 : 0) + (job.right_late_out == "-" ? 1 : 0);
+  if (records > 1 || (records == 1 && (job.rows_to == "-" || arguments.text("summary", "") == "-")))
+    throw_usage(
+        "--late-out - needs stdout to itself; send the rows elsewhere with -o FILE, or name a "
+        "file");
 }
 
 void list_outputs(const Arguments& arguments, StreamJob& job) {
@@ -177,14 +186,19 @@ void read_stream_flags(const Arguments& arguments, const Console& console, Strea
   read_silence_flags(arguments, job, is_live);
   read_ledger_flags(arguments, job);
   job.bad_records = read_bad_record_flags(arguments, is_live && job.ledger);
+  // A sort gives every bad record before any event, so runs cannot be told.
+  job.bad_records.skips_only_odd &= job.input.order_by.empty();
   job.memory_limit = read_memory_flag(arguments);
 
   job.rows_to = arguments.text("output", job.ledger ? "" : "-");
   const Output not_a_terminal([](std::string_view) {});
-  job.style = read_format_flags(arguments, job.rows_to == "-" ? console.out : not_a_terminal,
-                                OutputFormat::table);
+  const bool names_csv = !is_kafka(job.rows_to) && loose_name(job.rows_to).ends_with(".csv");
+  job.style =
+      read_format_flags(arguments, job.rows_to == "-" ? console.out : not_a_terminal,
+                        OutputFormat::table, names_csv ? OutputFormat::csv : OutputFormat::json);
   job.sums_missed = arguments.has("summary");
   if (is_kafka(job.rows_to)) check_topic_output(job);
+  check_stdout_is_free(arguments, job);
   list_outputs(arguments, job);
   if (auto& right = job.right_input) {
     right->outputs = job.input.outputs;

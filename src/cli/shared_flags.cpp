@@ -68,6 +68,8 @@ FlagGroup input_flags() {
        {"ingest-time", "FIELD", "When it arrived (default: ingest_time)."},
        {"amount", "FIELD", "The quantity to add up (default: amount)."},
        {"id", "FIELD", "Its identity, which a ledger keeps as evidence (default: id)."},
+       {"optional", "FIELDS",
+        "Events may lack these, however many in a row, and files may lack their columns."},
        {"time-unit", "s|ms|us|ns", "The unit of epoch numbers (default: by magnitude)."},
        {"time-pattern", "PATTERN", "Read times by this strptime pattern: \"%d/%m/%Y %H:%M:%S\"."},
        {"input-tz", "ZONE", "The zone of times that name none (default: UTC; none with --tz)."},
@@ -80,7 +82,8 @@ FlagGroup input_flags() {
         "records."},
        {"keep-order", "", "Take file order as arrival order even if ingest times disagree."},
        {"on-bad", "stop|skip",
-        "What to do at a bad record (default: stop; skip in a live job with a ledger)."},
+        "What to do at a bad record (default: stop; a live job with a ledger skips the odd one, "
+        "and stops at a long run)."},
        {"bad-out", "FILE", "Skip bad records, and keep them here."},
        {"threads", "N", "Decode on N threads (default: the cores, up to 8). Results are the same."},
        {"block-bytes", "N", ""}}};
@@ -101,6 +104,9 @@ InputOptions read_input_flags(const Arguments& arguments, std::vector<std::strin
   read.projection.event_time = field_flag(arguments, "event-time", "event_time");
   read.projection.ingest_time = field_flag(arguments, "ingest-time", "ingest_time");
   read.projection.ingest = ingest;
+  read.projection.optional = arguments.list("optional");
+  if (std::ranges::count(read.projection.optional, read.projection.event_time.name) > 0)
+    throw_usage("every event needs its time, so that field cannot be --optional");
   read.copies_records =
       arguments.has("bad-out") || arguments.has("late-out") || arguments.has("right-late-out");
   read.times = read_time_syntax(arguments);
@@ -125,10 +131,12 @@ void add_amount(const Arguments& arguments, Projection& projection) {
   projection.add_number({field_flag(arguments, "amount", "amount")});
 }
 
-BadRecordOptions read_bad_record_flags(const Arguments& arguments, bool skips) {
+BadRecordOptions read_bad_record_flags(const Arguments& arguments, bool skips_odd) {
+  if (arguments.text("bad-out", "") == "-")
+    throw_usage("--bad-out needs the name of a file, and not -");
   return {arguments.choice<bool>("on-bad", {{"stop", false}, {"skip", true}},
-                                 skips || arguments.has("bad-out")),
-          arguments.text("bad-out", "")};
+                                 skips_odd || arguments.has("bad-out")),
+          arguments.text("bad-out", ""), skips_odd && !arguments.has("on-bad")};
 }
 
 FlagGroup watermark_flags() {
@@ -172,19 +180,21 @@ WatermarkSpec read_watermark_flags(const Arguments& arguments, InputOptions& inp
 FlagGroup format_flags() {
   return {"Output",
           {{"format", "json|table|csv",
-            "The default is a table on a terminal and JSON elsewhere; for skew, watermark, "
+            "The default is a table on a terminal, CSV in a file named .csv, and JSON elsewhere; "
+            "for skew, watermark, "
             "windows, late, agg and close, always JSON."},
            {"time-format", "epoch|iso",
             "How to print times (default: epoch in JSON, iso in tables and CSV)."}}};
 }
 
-Style read_format_flags(const Arguments& arguments, const Output& out, OutputFormat on_terminal) {
+Style read_format_flags(const Arguments& arguments, const Output& out, OutputFormat on_terminal,
+                        OutputFormat elsewhere) {
   Style style;
   style.indents = out.is_terminal();
   style.format = arguments.choice<OutputFormat>(
       "format",
       {{"json", OutputFormat::json}, {"table", OutputFormat::table}, {"csv", OutputFormat::csv}},
-      out.is_terminal() ? on_terminal : OutputFormat::json);
+      out.is_terminal() ? on_terminal : elsewhere);
   style.iso_times = arguments.choice<bool>("time-format", {{"epoch", false}, {"iso", true}},
                                            style.format != OutputFormat::json);
   if (arguments.has("tz")) style.zone = Zone(arguments.text("tz"));

@@ -29,7 +29,7 @@ inline constexpr Flag kZoneFlag{
                                             std::vector<std::string> sources, Need ingest);
 void add_amount(const Arguments& arguments, Projection& projection);
 [[nodiscard]] BadRecordOptions read_bad_record_flags(const Arguments& arguments,
-                                                     bool skips = false);
+                                                     bool skips_odd = false);
 
 [[nodiscard]] FlagGroup watermark_flags();
 // Adds what the watermark needs to `input`. The lateness is left at zero.
@@ -38,6 +38,7 @@ void add_amount(const Arguments& arguments, Projection& projection);
 
 [[nodiscard]] FlagGroup format_flags();
 [[nodiscard]] Style read_format_flags(const Arguments& arguments, const Output& out,
-                                      OutputFormat on_terminal);
+                                      OutputFormat on_terminal,
+                                      OutputFormat elsewhere = OutputFormat::json);
 
 }  // namespace wmark

@@ -2,21 +2,110 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "core/spelling.hpp"
 #include "core/text.hpp"
 
 namespace wmark {
+namespace {
+
+// A field that so many events in a row lack is taken to be gone, and not just sparse.
+constexpr int64_t kLongAbsence = 1000;
+
+std::string how_to_accept(const std::string& field) {
+  return "if events may lack it, give --optional " + printable(field);
+}
+
+std::string describe_vanishing(const std::string& field) {
+  return fmt::format("recent events lack the field {}, which earlier ones had; {}",
+                     in_quotes(field), how_to_accept(field));
+}
+
+}  // namespace
 
 Survey::Survey(const Projection& projection, Notify notify)
-    : projection_(projection),
-      notify_(std::move(notify)),
-      fields_(projection.fields()),
-      seen_(fields_.size()) {}
+    : projection_(projection), notify_(std::move(notify)) {
+  const auto& numbers = projection.numbers;
+  for (const Field& field : projection.fields()) {
+    const bool is_amount = !numbers.empty() && numbers[0].is_expected &&
+                           numbers[0].field.name == field.name &&
+                           std::ranges::count(projection.optional, field.name) == 0;
+    fields_.push_back({field.name, !field.is_default, is_amount});
+  }
+}
 
-void Survey::note_fields(const Batch& /*batch*/, const std::vector<bool>& present,
-                         const std::vector<std::string>& names) {
-  for (size_t field = 0; field < seen_.size(); ++field)
-    seen_[field] = seen_[field] || present[field];
+void Survey::judge_as_it_comes() {
+  judges_as_it_comes_ = true;
+  if (other_ != nullptr) other_->judge_as_it_comes();
+}
+
+void Survey::note_fields(const Batch& batch, const std::vector<bool>& present,
+                         const std::vector<std::string>& names, bool is_table) {
+  if (batch.size() > 0 && (is_table || !batch.header.empty()))
+    check_amount_column(batch, present, names);
   if (sample_names_.empty()) sample_names_ = names;
+  for (size_t index = 0; index < fields_.size(); ++index) {
+    FieldRecord& field = fields_[index];
+    if (present[index]) {
+      field.is_seen = true;
+      field.events_lacking = 0;
+    } else if (field.is_watched() && batch.size() > 0) {
+      note_absence(field, batch, names);
+    }
+  }
+}
+
+// A header speaks for its whole file, so one without the amount is no matter of sparseness.
+void Survey::check_amount_column(const Batch& batch, const std::vector<bool>& present,
+                                 const std::vector<std::string>& names) {
+  const auto amount = std::ranges::find_if(fields_, &FieldRecord::is_amount);
+  if (amount == fields_.end()) return;
+  const bool has_it = present[static_cast<size_t>(amount - fields_.begin())];
+  if (!has_it && amount->is_seen) {
+    throw SourceRefused(fmt::format("{}: no field {}, which earlier events had; {}; {}",
+                                    batch.source, in_quotes(amount->name), list_fields(names),
+                                    how_to_accept(amount->name)));
+  }
+  if (has_it && !source_without_amount_.empty()) {
+    throw SourceRefused(fmt::format("{} has no field {}, but {} has; {}", source_without_amount_,
+                                    in_quotes(amount->name), batch.source,
+                                    how_to_accept(amount->name)));
+  }
+  if (!has_it && source_without_amount_.empty()) source_without_amount_ = batch.source;
+}
+
+void Survey::note_absence(FieldRecord& field, const Batch& batch,
+                          const std::vector<std::string>& names) {
+  const int64_t before = field.events_lacking;
+  if (before >= kLongAbsence) return;
+  const std::string* near = name_near(field.name, names);
+  field.events_lacking = near != nullptr ? kLongAbsence : before + std::ssize(batch.event_time);
+  if (field.events_lacking < kLongAbsence) return;
+
+  const std::string guess = near != nullptr ? "; the nearest is " + in_quotes(*near) : "";
+  const std::string place = batch.place_of(batch.records[0]);
+  if (field.is_seen) {
+    notify_(place + ": " + describe_vanishing(field.name));
+  } else if (judges_as_it_comes_ && field.is_required) {
+    throw Error(ErrorKind::bad_data, fmt::format("{}: {}{}; {}", place, describe_absence(field),
+                                                 guess, how_to_accept(field.name)));
+  } else if (judges_as_it_comes_) {
+    tell_of_no_amount(field);
+  }
+}
+
+// A name that the command reads in its own right is no misspelling of another.
+const std::string* Survey::name_near(const std::string& wanted,
+                                     const std::vector<std::string>& names) const {
+  const std::string typed = loose_name(wanted);
+  const auto near = std::ranges::find_if(names, [&](const std::string& any) {
+    const std::string name = loose_name(any);
+    const auto is_it = [&](const FieldRecord& field) { return loose_name(field.name) == name; };
+    return (is_misspelling(typed, name) || name.ends_with('.' + typed)) &&
+           std::ranges::none_of(fields_, is_it);
+  });
+  return near == names.end() ? nullptr : &*near;
 }
 
 void Survey::note_order(const Batch& batch, Time& newest) {
@@ -36,41 +125,84 @@ void Survey::note_order(const Batch& batch, Time& newest) {
   }
 }
 
-bool Survey::lacks_named_field() const {
-  for (size_t field = 0; field < fields_.size(); ++field) {
-    if (!seen_[field] && !fields_[field].is_default) return true;
-  }
-  return other_ != nullptr && other_->lacks_named_field();
+bool Survey::lacks_sample() const {
+  return sample_names_.empty() || std::ranges::any_of(fields_, [](const FieldRecord& field) {
+           return field.events_lacking > 0 && field.events_lacking < kLongAbsence;
+         });
 }
 
-void Survey::check_fields() const {
+std::string Survey::describe_absence(const FieldRecord& field) const {
+  return fmt::format("no event has the field {}; {}", in_quotes(field.name),
+                     list_fields(sample_names_));
+}
+
+void Survey::tell_of_no_amount(const FieldRecord& amount) {
+  if (std::exchange(has_told_of_no_amount_, true)) return;
+  notify_("amounts are 0, since " + describe_absence(amount) + "; name one with --amount");
+}
+
+std::optional<std::string> Survey::missing_field() const {
+  for (const FieldRecord& field : fields_) {
+    if (field.is_required && !field.is_seen && field.events_lacking > 0)
+      return describe_absence(field) + "; " + how_to_accept(field.name);
+  }
+  return other_ != nullptr ? other_->missing_field() : std::nullopt;
+}
+
+std::vector<std::string> Survey::vanished_fields() const {
+  auto sentences = other_ != nullptr ? other_->vanished_fields() : std::vector<std::string>();
+  for (const FieldRecord& field : fields_) {
+    if (field.is_seen && field.events_lacking >= kLongAbsence)
+      sentences.push_back(describe_vanishing(field.name));
+  }
+  return sentences;
+}
+
+void Survey::check_fields() {
   if (other_ != nullptr) other_->check_fields();
-  if (!seen_[0]) return;  // There were no events.
-  for (size_t field = 0; field < fields_.size(); ++field) {
-    if (seen_[field] || sample_names_.empty()) continue;
-    const std::string absence =
-        fmt::format("no event has the field {}; {}", in_quotes(fields_[field].name),
-                    list_fields(sample_names_));
-    if (!fields_[field].is_default) throw Error(ErrorKind::bad_data, absence);
-    if (!projection_.numbers.empty() && projection_.numbers[0].is_expected &&
-        projection_.numbers[0].field.name == fields_[field].name) {
-      notify_("amounts are 0, since " + absence + "; name one with --amount");
-    }
+  if (!fields_[0].is_seen) return;  // There were no events.
+  for (const FieldRecord& field : fields_) {
+    if (field.is_seen || sample_names_.empty()) continue;
+    if (field.is_required) throw Error(ErrorKind::bad_data, describe_absence(field));
+    if (field.is_amount) tell_of_no_amount(field);
   }
 }
 
 std::vector<std::string> Survey::fields_seen() const {
-  auto names = other_ != nullptr ? other_->fields_seen() : std::vector<std::string>();
-  for (size_t field = 0; field < fields_.size(); ++field) {
-    if (seen_[field]) names.push_back(fields_[field].name);
+  std::vector<std::string> names;
+  for (const FieldRecord& field : fields_) {
+    if (field.is_seen) names.push_back(field.name);
   }
+  if (other_ == nullptr) return names;
+  names.emplace_back();
+  std::ranges::move(other_->fields_seen(), std::back_inserter(names));
   return names;
 }
 
-void Survey::assume_seen(const std::vector<std::string>& names) {
-  if (other_ != nullptr) other_->assume_seen(names);
-  for (const std::string& name : names) {
-    if (const size_t field = index_of(fields_, name); field < seen_.size()) seen_[field] = true;
+std::vector<int64_t> Survey::events_lacking() const {
+  std::vector<int64_t> counts;
+  for (const FieldRecord& field : fields_) {
+    if (field.is_seen) counts.push_back(field.events_lacking);
+  }
+  if (other_ == nullptr) return counts;
+  counts.push_back(0);
+  std::ranges::copy(other_->events_lacking(), std::back_inserter(counts));
+  return counts;
+}
+
+void Survey::assume_seen(const std::vector<std::string>& names, std::span<const int64_t> lacking) {
+  // A ledger of format 1 has one list for both sides.
+  if (other_ != nullptr && std::ranges::count(names, "") == 0) other_->assume_seen(names);
+  Survey* side = this;
+  for (size_t index = 0; index < names.size() && side != nullptr; ++index) {
+    if (names[index].empty()) {
+      side = other_;
+      continue;
+    }
+    const auto field = std::ranges::find(side->fields_, names[index], &FieldRecord::name);
+    if (field == side->fields_.end()) continue;
+    field->is_seen = true;
+    if (field->is_watched() && index < lacking.size()) field->events_lacking = lacking[index];
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,7 +11,14 @@
 
 namespace wmark {
 
-// Notices what no single record shows: fields that nothing has, and a lost arrival order.
+// One source cannot be counted beside the others. Nothing of it has been noted or taken.
+class SourceRefused : public Error {
+ public:
+  explicit SourceRefused(const std::string& message) : Error(ErrorKind::bad_data, message) {}
+};
+
+// Notices what no single record shows: fields that never come or that vanish, and a lost arrival
+// order.
 class Survey {
  public:
   Survey(const Projection& projection, Notify notify);
@@ -17,35 +26,66 @@ class Survey {
   // What follows then also speaks for a join's other side.
   void include(Survey& other) { other_ = &other; }
 
-  // `names` are those of some record, and are needed only if a field is absent.
+  // The input may never end, so `note_fields` throws once a named field has clearly never come.
+  void judge_as_it_comes();
+
+  // Called before any of the batch is taken. `names` are those of some record, and are needed only
+  // if a field is absent. Throws SourceRefused if only some CSV files or tables have the amount.
   void note_fields(const Batch& batch, const std::vector<bool>& present,
-                   const std::vector<std::string>& names);
+                   const std::vector<std::string>& names, bool is_table = false);
 
   // `newest` is the greatest ingest time that came before the batch in its sequence.
   void note_order(const Batch& batch, Time& newest);
 
-  [[nodiscard]] bool lacks_sample() const { return sample_names_.empty(); }
-  [[nodiscard]] bool lacks_named_field() const;  // So far.
+  // Whether `note_fields` has a use for names.
+  [[nodiscard]] bool lacks_sample() const;
 
-  // Throws if a field that the user named was in no event.
-  void check_fields() const;
+  // A sentence if events have come and a field that the user named was in none of them so far.
+  [[nodiscard]] std::optional<std::string> missing_field() const;
+  // A sentence for each field that earlier events had and recent ones lack.
+  [[nodiscard]] std::vector<std::string> vanished_fields() const;
+
+  // At the end of input. Throws if a field that the user named was in no event.
+  void check_fields();
 
   // Says where ingest times first went back; empty if they never did.
   [[nodiscard]] const std::string& disorder() const {
     return disorder_.empty() && other_ != nullptr ? other_->disorder() : disorder_;
   }
 
-  // For a job that resumes: the fields that its earlier runs saw.
+  // For a job that resumes: the fields that its earlier runs saw, and for each of those, how many
+  // events in a row have lacked it since. An empty name stands between a join's two sides.
   [[nodiscard]] std::vector<std::string> fields_seen() const;
-  void assume_seen(const std::vector<std::string>& names);
+  [[nodiscard]] std::vector<int64_t> events_lacking() const;
+  void assume_seen(const std::vector<std::string>& names, std::span<const int64_t> lacking = {});
 
  private:
+  struct FieldRecord {
+    std::string name;
+    bool is_required = false;  // The user named it, and did not declare it optional.
+    bool is_amount = false;    // The default amount matters too, although it need not be there.
+    bool is_seen = false;
+    int64_t events_lacking = 0;  // In a row, counted in whole batches.
+
+    [[nodiscard]] bool is_watched() const { return is_required || is_amount; }
+  };
+
+  void check_amount_column(const Batch& batch, const std::vector<bool>& present,
+                           const std::vector<std::string>& names);
+  void note_absence(FieldRecord& field, const Batch& batch, const std::vector<std::string>& names);
+  [[nodiscard]] const std::string* name_near(const std::string& wanted,
+                                             const std::vector<std::string>& names) const;
+  [[nodiscard]] std::string describe_absence(const FieldRecord& field) const;
+  void tell_of_no_amount(const FieldRecord& amount);
+
   const Projection& projection_;
   Notify notify_;
   Survey* other_ = nullptr;
-  std::vector<Field> fields_;
-  std::vector<bool> seen_;
+  bool judges_as_it_comes_ = false;
+  bool has_told_of_no_amount_ = false;
+  std::vector<FieldRecord> fields_;
   std::vector<std::string> sample_names_;
+  std::string source_without_amount_;
   std::string disorder_;
 };
 

@@ -9,12 +9,12 @@ BadRecords::BadRecords(bool skips, Output* kept_in) : skips_(skips) {
 }
 
 void BadRecords::take(const Batch& batch, const BadRecord& bad) {
-  const auto describe = [&] { return batch.place_of(bad.record) + ": " + bad.problem; };
-  if (!skips_) throw StoppedAtBadRecord(describe());
+  if (!skips_) throw StoppedAtBadRecord(describe(batch, bad));
   if (!bad.can_skip) {
-    throw StoppedAtBadRecord(describe() + "; it is not skipped, since it may hold other records");
+    throw StoppedAtBadRecord(describe(batch, bad) +
+                             "; it is not skipped, since other records could be lost or misread");
   }
-  if (++count_ == 1) first_ = describe();
+  if (++count_ == 1) first_ = describe(batch, bad);
   if (kept_) kept_->copy(batch, bad.record);
 }
 

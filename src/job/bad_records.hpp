@@ -13,7 +13,13 @@ namespace wmark {
 struct BadRecordOptions {
   bool skips = false;
   std::string out_path;
+  bool skips_only_odd = false;  // See BadRuns.
 };
+
+// Its place and its problem.
+[[nodiscard]] inline std::string describe(const Batch& batch, const BadRecord& bad) {
+  return batch.place_of(bad.record) + ": " + bad.problem;
+}
 
 // Thrown for a bad record before anything of it was counted, so all that came before it is sound.
 class StoppedAtBadRecord : public Error {

@@ -11,21 +11,24 @@ namespace {
 
 class DirectStore : public Store {
  public:
-  DirectStore(const StreamJob& job, Output& console) : job_(job), rows_out_(&console) {}
+  DirectStore(const StreamJob& job, Output& console) : job_(job), console_(console) {}
 
   void begin(Engine& engine, Input& input) override {
     sealed_ = &engine.context().sealed;
+    survey_ = &input.survey();
     is_live_ = input.is_live();
-    if (job_.rows_to != "-") rows_out_ = &open_side_file(job_.rows_to);
-    rows_ = make_row_writer(*rows_out_, job_.engine.shape, {job_.style});
+    rows_ = make_row_writer(open_side_file(job_.rows_to), job_.engine.shape, {job_.style});
   }
 
-  Output& open_side_file(const std::string& path) override { return files_.emplace_back(path); }
+  Output& open_side_file(const std::string& path) override {
+    return path == "-" ? console_ : files_.emplace_back(path);
+  }
 
   void add_row(const Row& row) override {
     constexpr size_t kBytesPerHandover = 256 << 10;
     waiting_.add(row);
     if (waiting_.bytes() < kBytesPerHandover) return;
+    if (is_live_ && survey_->missing_field()) return;
     // The engine's one thread is what a job waits for, so another turns its rows into text.
     if (!writing_) writing_.emplace(4);
     const auto rows = std::make_shared<RowBuffer>(std::exchange(waiting_, {}));
@@ -35,28 +38,35 @@ class DirectStore : public Store {
 
   void keep_up() override {
     if (is_live_) finish();
-    if (sealed_->bytes() <= job_.sealed_memory_limit) return;
-    if (!spill_) sealed_->use_archive(spill_.emplace());
-    spill_->add(sealed_->evict_to(job_.sealed_memory_limit / 64 * 63));
+    spill();
   }
+
+  void hold(const std::string& /*doubt*/) override { spill(); }
 
   void finish() override {
     if (writing_) writing_->wait_until_idle();
     write(std::exchange(waiting_, {}));
     rows_->flush();
     for (Output& file : files_) file.flush();
-    rows_out_->flush();
+    console_.flush();
   }
 
  private:
+  void spill() {
+    if (sealed_->bytes() <= job_.sealed_memory_limit) return;
+    if (!spill_) sealed_->use_archive(spill_.emplace());
+    spill_->add(sealed_->evict_to(job_.sealed_memory_limit / 64 * 63));
+  }
+
   void write(const RowBuffer& rows) {
     rows.for_each([&](const Row& row) { rows_->write(row); });
   }
 
   const StreamJob& job_;
   std::deque<Output> files_;
-  Output* rows_out_;
+  Output& console_;
   std::unique_ptr<RowWriter> rows_;
+  const Survey* survey_ = nullptr;
   SealedTables* sealed_ = nullptr;
   std::optional<TemporaryArchive> spill_;
   bool is_live_ = false;

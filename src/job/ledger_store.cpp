@@ -52,7 +52,8 @@ class LedgerStore : public Store {
     engine_ = &engine;
     input_ = &input;
     engine.context().sealed.use_archive(writer_.ledger().archive());
-    input.survey().assume_seen(writer_.ledger().checkpoint().fields_seen);
+    const Checkpoint& last = writer_.ledger().checkpoint();
+    input.survey().assume_seen(last.fields_seen, last.events_lacking);
     // Until an event has counted, the last run may simply have had a flag wrong.
     if (Activity::of(engine.counters()).events > 0) record_reading_change();
     for (SettingsRecord& change : changes_) {
@@ -63,6 +64,7 @@ class LedgerStore : public Store {
   }
 
   Output& open_side_file(const std::string& path) override {
+    if (path == "-") return console_;
     return side_files_.emplace_back(path, writer_.ledger()).out();
   }
 
@@ -109,9 +111,24 @@ class LedgerStore : public Store {
     if (!has_committed_) {
       commit(false);
       writer_.wait();
-    } else if (is_commit_due() && !may_have_mistyped_field() && input_->save_positions()) {
+    } else if (is_commit_due() && input_->save_positions()) {
       commit(false);
     }
+  }
+
+  void hold(const std::string& doubt) override {
+    // A finite job's doubts are settled by the end of its input, and most others within a second.
+    if (input_->is_live() && steady_clock() - last_commit_ >= 2 * kSecond)
+      report("nothing is being committed: " + doubt);
+  }
+
+  void abandon(const std::string& cause) override {
+    report(cause);
+    writer_.wait();
+  }
+
+  void secure() override {
+    if (engine_->counters().read() > read_at_commit_ && input_->save_positions()) commit(false);
   }
 
   void finish() override {
@@ -142,16 +159,19 @@ class LedgerStore : public Store {
     untold_ = "the ledger records a change in how events are read, " + change;
   }
 
-  // The end of input would show it, and by then the ledger would be tied to the mistake.
-  [[nodiscard]] bool may_have_mistyped_field() const {
-    return !input_->is_live() && input_->survey().lacks_named_field();
-  }
-
   [[nodiscard]] std::vector<std::string> present_problems() const {
     std::vector<std::string> problems = input_->held_back();
+    std::ranges::move(input_->survey().vanished_fields(), std::back_inserter(problems));
     if (std::string fault = follower_ ? follower_->current_fault() : ""; !fault.empty())
       problems.push_back(std::move(fault));
     return problems;
+  }
+
+  void report(const std::string& problem) {
+    problems_ = present_problems();
+    problems_.push_back(problem);
+    writer_.report(problems_);
+    last_commit_ = steady_clock();
   }
 
   bool have_problems_changed() {
@@ -182,12 +202,14 @@ class LedgerStore : public Store {
                                  .has_stopped = has_stopped,
                                  .fields_seen = input_->survey().fields_seen(),
                                  .input_flags = options_.input_flags,
-                                 .problems = problems_},
+                                 .problems = problems_,
+                                 .events_lacking = input_->survey().events_lacking()},
                   .sources = history_.take_changes(),
                   .settings = std::exchange(changes_, {}),
                   .clock = engine_->context().clock,
                   .activity = Activity::of(engine_->counters())};
     for (TrackedFile& file : side_files_) commit.outputs.push_back(file.make_durable(0));
+    if (job_.rows_to != "-") console_.flush();  // It may be a side file.
     if (follower_) {
       writer_.wait();
       if (const auto position = follower_->position()) commit.outputs.push_back(*position);

@@ -32,6 +32,13 @@ class Store {
 
   // Called often, whenever the engine and the input are in step.
   virtual void keep_up() = 0;
+  // Called in its place while what was added may rest on a mistake, and so must not last. `doubt`
+  // is a sentence for operators.
+  virtual void hold(const std::string& doubt) = 0;
+  // Called in place of `finish` if the job ends in that state.
+  virtual void abandon(const std::string& /*cause*/) {}
+  // Called before a doubt arises: makes last what came before it, and does not wait.
+  virtual void secure() {}
   // Makes all that was added so far last.
   virtual void finish() = 0;
 };

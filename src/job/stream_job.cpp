@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "engine/watermark_reason.hpp"
 #include "input/paths.hpp"
+#include "job/bad_runs.hpp"
 #include "job/observer.hpp"
 #include "job/progress.hpp"
 #include "job/store.hpp"
@@ -39,6 +40,8 @@ class StreamRun : public InputListener, public EngineListener {
       input_->add_side(std::move(*right));
     }
     at_start_ = engine_->counters();
+    if (input_->is_live()) input_->survey().judge_as_it_comes();
+    if (job.bad_records.skips_only_odd) bad_runs_.emplace(at_start_.read() > at_start_.bad);
 
     store_->begin(*engine_, *input_);
     const std::string& bad_out = job.bad_records.out_path;
@@ -54,12 +57,15 @@ class StreamRun : public InputListener, public EngineListener {
     engine_->start();
     store_->keep_up();
     try {
-      if (read_input()) end_input();
-    } catch (const StoppedAtBadRecord&) {
-      store_->finish();
+      read_input() ? end_input() : stop_early();
+    } catch (const StoppedAtBadRecord& error) {
+      finish_unless_in_doubt(error.what());
+      throw;
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::bad_data) store_->abandon(error.what());
       throw;
     }
-    store_->finish();
+    if (!input_->survey().missing_field()) store_->finish();
     bad_records_->report(environment_.notify);
     tell_findings();
     std::ranges::for_each(engine_->take_notices(true), environment_.notify);
@@ -75,10 +81,7 @@ class StreamRun : public InputListener, public EngineListener {
   bool read_input() {
     Progress progress(environment_);
     for (bool has_more = true; has_more;) {
-      if (environment_.wants_stop()) {
-        engine_->publish_corrections();
-        return false;
-      }
+      if (environment_.wants_stop()) return false;
       const Time now = wall_clock();
       engine_->set_wall_clock(now);
       const bool is_new_second =
@@ -87,7 +90,7 @@ class StreamRun : public InputListener, public EngineListener {
         engine_->publish_corrections();
       if (job_.observer != nullptr) job_.observer->on_turn(*engine_, *input_);
       has_more = input_->pump(*this, 100 * kMillisecond);
-      if (has_more) store_->keep_up();
+      if (has_more) keep_up();
       check_memory();
       if (input_->is_live() && is_new_second) tell_findings();
       if (!input_->is_live())
@@ -96,7 +99,34 @@ class StreamRun : public InputListener, public EngineListener {
     return true;
   }
 
+  // Why what has been read must not be committed yet: a commit would tie the ledger to a misspelt
+  // field, or move past bad records that a corrected command could read.
+  [[nodiscard]] std::optional<std::string> doubt() {
+    if (auto missing = input_->survey().missing_field()) return missing;
+    return bad_runs_ ? bad_runs_->doubt() : std::nullopt;
+  }
+
+  void keep_up() {
+    const auto reason = doubt();
+    reason ? store_->hold(*reason) : store_->keep_up();
+  }
+
+  void finish_unless_in_doubt(const std::string& cause) {
+    const bool is_in_doubt = doubt() || (bad_runs_ && bad_runs_->has_open_run());
+    is_in_doubt ? store_->abandon(cause) : store_->finish();
+  }
+
+  void stop_early() {
+    if (bad_runs_) bad_runs_->check_end();
+    if (const auto missing = input_->survey().missing_field()) {
+      if (input_->is_live()) throw Error(ErrorKind::bad_data, *missing);
+      environment_.notify("nothing was committed, since so far " + *missing);
+    }
+    engine_->publish_corrections();
+  }
+
   void end_input() {
+    if (bad_runs_) bad_runs_->check_end();
     input_->survey().check_fields();
     engine_->publish_corrections();
     if (!job_.ledger) engine_->end_events();
@@ -111,7 +141,7 @@ class StreamRun : public InputListener, public EngineListener {
     next_memory_check_ = read + 1 + 16 * static_cast<int64_t>(engine_->context().open.count()) +
                          (job_.engine.shape.gap > 0 ? engine_->operation().open_windows() : 0);
     if (engine_->open_bytes() <= job_.memory_limit) return;
-    store_->finish();
+    finish_unless_in_doubt("the job outgrew --memory");
     const int64_t windows = engine_->operation().open_windows();
     throw Error(
         ErrorKind::failure,
@@ -124,6 +154,9 @@ class StreamRun : public InputListener, public EngineListener {
   void tell_findings() {
     store_->tell_findings(environment_.notify);
     std::ranges::for_each(engine_->take_notices(false), environment_.notify);
+    const auto missing = input_->survey().missing_field();
+    if (missing && input_->is_live() && !std::exchange(has_told_missing_, true))
+      environment_.notify("rows wait, since so far " + *missing);
     const std::string& disorder = input_->survey().disorder();
     if (!disorder.empty() && !std::exchange(has_told_disorder_, true))
       environment_.notify(disorder);
@@ -136,15 +169,20 @@ class StreamRun : public InputListener, public EngineListener {
 
   void on_events(const Events& events, size_t side) override {
     if (job_.observer != nullptr) job_.observer->on_events(events);
+    if (bad_runs_) bad_runs_->note_events(*events.batch);
     engine_->add(events, side);
   }
 
   void on_bad_record(const Batch& batch, const BadRecord& bad) override {
+    if (bad_runs_ && bad.can_skip) {
+      bad_runs_->check(batch, bad);
+      if (bad_runs_->would_raise_doubt(batch, bad) && !doubt()) store_->secure();
+      bad_runs_->note_skipped(batch, bad);
+    }
     bad_records_->take(batch, bad);
     // A live job may never end, which is when the others report.
     if (input_->is_live() && bad_records_->count() == 1) {
-      environment_.notify(batch.place_of(bad.record) + ": " + bad.problem +
-                          "; skipping it and any like it");
+      environment_.notify(describe(batch, bad) + "; skipping it and any like it");
     }
     store_->add_bad_record(batch, bad);
     engine_->count_bad_record();
@@ -163,7 +201,10 @@ class StreamRun : public InputListener, public EngineListener {
     if (!job_.engine.replays)
       engine_->steer([&](WatermarkTracker& tracker) { tracker.keep_awake(name); });
   }
-  void on_silence(Duration length) override { engine_->pass_silence(length); }
+  void on_silence(Duration length) override {
+    if (bad_runs_) bad_runs_->pass_silence(length);
+    engine_->pass_silence(length);
+  }
 
   void on_row(const Row& row) override {
     if (job_.observer != nullptr) job_.observer->on_row(row);
@@ -197,11 +238,13 @@ class StreamRun : public InputListener, public EngineListener {
   std::optional<Engine> engine_;
   std::optional<Input> input_;
   std::optional<BadRecords> bad_records_;
+  std::optional<BadRuns> bad_runs_;
   std::array<std::optional<RecordFile>, 2> late_outs_;
   Counters at_start_;
   std::map<std::pair<Time, Time>, Totals> missed_;  // By window end and start.
   int64_t second_ = 0;
   int64_t next_memory_check_ = 0;
+  bool has_told_missing_ = false;
   bool has_told_disorder_ = false;
   bool has_told_future_ = false;
   bool has_told_no_late_out_ = false;
@@ -225,7 +268,15 @@ void project(const JobShape& shape, Projection& projection) {
 }
 
 StreamSummary run_stream(const StreamJob& job, Output& console, const Environment& environment) {
-  return StreamRun(job, console, environment).run();
+  try {
+    return StreamRun(job, console, environment).run();
+  } catch (const OutputClosed&) {
+    throw Error(
+        ErrorKind::failure,
+        std::string("the reader of the output has left, so the job stopped unfinished") +
+            (job.ledger ? "; the next run goes on from the last commit, and `wm show` has its rows"
+                        : ""));
+  }
 }
 
 }  // namespace wmark

@@ -50,6 +50,7 @@ LedgerTables::LedgerTables(const std::string& path, const JobShape& shape, const
       insert_fact_(database_, insert_facts_sql(shape, 1)),
       insert_facts_(database_, insert_facts_sql(shape, facts_at_once(shape))),
       archive_(database_),
+      checkpoint_(last),
       last_sequence_(last.last_sequence),
       last_published_at_(last.last_published_at) {
   // Some builds of SQLite overwrite freed pages, which would double the writing of state.
@@ -131,9 +132,6 @@ void LedgerTables::close_run() {
 
 void LedgerTables::commit(Commit& commit) {
   begin();
-  // From this commit on, an older wm would misread the blobs.
-  if (database_.integer("PRAGMA user_version") != kFormatVersion)
-    database_.execute("PRAGMA user_version = " + std::to_string(kFormatVersion));
   write_state(commit.state);
   write_history(commit);
   Checkpoint& checkpoint = commit.checkpoint;
@@ -143,7 +141,23 @@ void LedgerTables::commit(Commit& commit) {
   checkpoint.engine_header = std::move(commit.state.header);
   checkpoint.last_sequence = last_sequence_;
   checkpoint.last_published_at = last_published_at_;
-  Statement(database_, "UPDATE checkpoint SET state = ?").run(Blob{guarded(checkpoint.save())});
+  checkpoint_ = std::move(checkpoint);
+  commit_checkpoint();
+}
+
+void LedgerTables::report(std::vector<std::string> problems) {
+  if (is_in_transaction_) return;
+  begin();
+  checkpoint_.problems = std::move(problems);
+  checkpoint_.committed_at = wall_clock();
+  commit_checkpoint();
+}
+
+void LedgerTables::commit_checkpoint() {
+  // From this commit on, an older wm would misread the blobs.
+  if (database_.integer("PRAGMA user_version") != kFormatVersion)
+    database_.execute("PRAGMA user_version = " + std::to_string(kFormatVersion));
+  Statement(database_, "UPDATE checkpoint SET state = ?").run(Blob{guarded(checkpoint_.save())});
   database_.execute("COMMIT");
   is_in_transaction_ = false;
 }

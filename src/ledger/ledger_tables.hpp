@@ -46,9 +46,12 @@ class LedgerTables {
   // Nobody sees these before the commit.
   void write(const Entries& entries);
   void commit(Commit& commit);
+  // Commits the last checkpoint again with these problems, unless entries have been written since.
+  void report(std::vector<std::string> problems);
 
  private:
   void begin();
+  void commit_checkpoint();
   void write_rows(const RowBuffer& rows);
   void add_to_run(const Row& row);
   void bind_fact(Statement& insert, const Row& row) const;
@@ -62,6 +65,7 @@ class LedgerTables {
   Statement insert_fact_;
   Statement insert_facts_;
   PageArchive archive_;
+  Checkpoint checkpoint_;  // The last.
   bool is_in_transaction_ = false;
   int64_t last_sequence_;
   Time last_published_at_;

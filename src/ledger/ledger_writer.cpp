@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "ledger/job_record.hpp"
+#include "ledger/queries/status.hpp"
 
 namespace wmark {
 namespace {
@@ -24,8 +25,8 @@ const std::string& made_if_absent(const std::string& path, const JobShape* shape
   const auto is_unused = [&] {
     const Ledger ledger(path);
     return !describe_difference(ledger.shape(), *shape).empty() &&
-           ledger.checkpoint().last_sequence == 0 &&
-           ledger.activity_as_of(kNever).events + ledger.activity_as_of(kNever).bad == 0;
+           ledger.checkpoint().last_sequence == 0 && ledger.backfills().empty() &&
+           read_status(ledger).counters.read() == 0;
   };
   if (shape != nullptr && (is_absent || is_unused())) create_ledger(path, *shape);
   return path;
@@ -97,6 +98,10 @@ void LedgerWriter::commit(Commit commit, std::function<void()> then) {
     then();
     is_committing_ = false;
   });
+}
+
+void LedgerWriter::report(std::vector<std::string> problems) {
+  thread_.add([this, problems = std::move(problems)] { tables_.report(problems); });
 }
 
 }  // namespace wmark

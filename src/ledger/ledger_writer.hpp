@@ -29,6 +29,9 @@ class LedgerWriter {
   // writing thread once the commit is durable.
   void commit(
       Commit commit, std::function<void()> then = [] {});
+  // Tells `wm status` of problems, and commits nothing that was added. It does nothing once so much
+  // was added that the writing has begun.
+  void report(std::vector<std::string> problems);
   void wait() { thread_.wait_until_idle(); }
   [[nodiscard]] bool is_idle() { return thread_.is_idle(); }
 

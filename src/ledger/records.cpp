@@ -76,6 +76,8 @@ std::string Checkpoint::save() const {
   out.text("");  // Ends the flags. A checkpoint of format 1 stops before it.
   out.integer(std::ssize(problems));
   for (const std::string& problem : problems) out.text(problem);
+  out.integer(std::ssize(events_lacking));
+  for (const int64_t count : events_lacking) out.integer(count);
   return bytes;
 }
 
@@ -93,6 +95,8 @@ Checkpoint Checkpoint::restored(std::string_view bytes) {
   }
   if (in.done()) return checkpoint;
   for (int64_t left = in.integer(); left > 0; --left) checkpoint.problems.emplace_back(in.text());
+  for (int64_t left = in.integer(); left > 0; --left)
+    checkpoint.events_lacking.push_back(in.integer());
   return checkpoint;
 }
 

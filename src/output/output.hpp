@@ -16,7 +16,7 @@ struct JobShape;
 struct RowWriterOptions;
 class RowWriter;
 
-// The reader has gone, as after `| head`. That ends the work, but is no error.
+// The reader has gone, as after `| head`. That ends the work, but is an error only for a job.
 class OutputClosed : public std::exception {};
 
 // Buffered bytes on their way to a file or a function. What has not been flushed when it is
@@ -46,7 +46,7 @@ class Output {
   // These are for regular files. The first flushes, waits for the disk, and returns the length.
   int64_t make_durable();
   void truncate(int64_t length);
-  [[nodiscard]] FileStamp stamp() const { return stamp_of(file_); }
+  [[nodiscard]] FileStamp stamp() const { return receiver_ ? FileStamp{} : stamp_of(file_); }
 
   // For a receiver that takes a job's rows as values, and not as text.
   std::function<std::unique_ptr<RowWriter>(const JobShape&, const RowWriterOptions&)>

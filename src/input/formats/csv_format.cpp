@@ -58,28 +58,6 @@ std::vector<size_t> columns_named(const std::vector<std::string>& names, const s
   return exact.empty() ? loose : exact;
 }
 
-CsvLayout first_row_as_header(std::string_view text, CsvDialect dialect) {
-  size_t length = 0;
-  QuoteState quotes;
-  for (size_t end = 0; end == 0 && length < text.size();) {
-    const size_t from = length;
-    length = std::min(text.find(dialect.newline, from), text.size() - 1) + 1;
-    end = find_last_csv_row_end(text.substr(0, length), from, dialect, quotes);
-  }
-  CsvTokens tokens;
-  tokenize_csv(text.substr(0, length), dialect, tokens);
-  CsvLayout layout{.dialect = dialect};
-  if (tokens.ends_inside_quotes) return layout;
-  Arena arena;
-  for (uint32_t cell = 0, begin = 0; cell < tokens.row_ends[0]; ++cell) {
-    const uint32_t end = tokens.cell_ends[cell];
-    layout.names.emplace_back(csv_value(text.substr(begin, end - begin), arena));
-    begin = end + 1;
-  }
-  layout.header = text.substr(0, tokens.cell_ends[tokens.row_ends[0] - 1]);
-  return layout;
-}
-
 // Spreadsheets on old Macs end lines with a carriage return alone.
 char line_break_of(std::string_view text) {
   const bool has_only_returns = text.find('\n') == std::string_view::npos &&
@@ -116,11 +94,10 @@ class HeaderSearch {
 
  private:
   std::optional<HeaderCandidate> try_line(std::string_view text) {
-    const std::string_view separators = options_.format == InputFormat::tsv ? "\t" : ",;\t|";
+    const std::string_view separators = options_.format == InputFormat::tsv ? "\t" : kCsvSeparators;
     std::optional<HeaderCandidate> best;
     for (const char separator : separators) {
-      const HeaderCandidate candidate{first_row_as_header(text, {separator, newline_}), offset_,
-                                      line_};
+      const HeaderCandidate candidate{first_csv_row(text, {separator, newline_}), offset_, line_};
       const auto& names = candidate.layout.names;
       if (trim(candidate.layout.header).empty()) continue;
       if (names.size() > widest_.layout.names.size()) widest_ = candidate;

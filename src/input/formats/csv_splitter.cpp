@@ -86,6 +86,46 @@ class CsvSplitter : public Splitter {
            trim_end(row) == trim_end(layout_.header);
   }
 
+  // A row with no value that begins with a digit, and with the name of a column that is read.
+  // Rows under it would be read by the wrong columns, unless it names the same ones.
+  enum class Heading { none, same, changed };
+  [[nodiscard]] Heading heading_in(std::string_view row) const {
+    if (row.starts_with(kByteOrderMark)) row.remove_prefix(kByteOrderMark.size());
+    const auto is_same = [](const std::string& one, const std::string& other) {
+      return loose_name(one) == loose_name(other);
+    };
+    const auto is_read = [&](const std::string& name) {
+      return std::ranges::any_of(layout_.column_of_field, [&](size_t column) {
+        return column < layout_.names.size() && is_same(name, layout_.names[column]);
+      });
+    };
+    const auto is_numeric = [](const std::string& cell) {
+      return !cell.empty() && is_digit(cell[0]);
+    };
+    for (const char separator : kCsvSeparators) {
+      const auto names = first_csv_row(row, {separator, newline()}).names;
+      if (separator == layout_.dialect.separator &&
+          std::ranges::equal(names, layout_.names, is_same))
+        return Heading::same;
+      if (std::ranges::none_of(names, is_numeric) && std::ranges::any_of(names, is_read))
+        return Heading::changed;
+    }
+    return Heading::none;
+  }
+
+  // Returns whether the row is a header, and reports one that has changed.
+  bool take_header(const Record& record, Batch& batch) const {
+    const Heading heading = heading_in(batch.text_of(record));
+    if (heading == Heading::changed) {
+      batch.bad.push_back({.record = record,
+                           .problem = "the header changes to " +
+                                      in_quotes(trim(batch.text_of(record))) +
+                                      "; move it and the rows under it to a file of their own",
+                           .can_skip = false});
+    }
+    return heading != Heading::none;
+  }
+
   void fill_column(size_t column, Batch& batch, Cell* cells) const {
     if (column == kNoColumn) {
       std::fill_n(cells, first_cells_.size(), Cell());
@@ -110,8 +150,11 @@ class CsvSplitter : public Splitter {
   // with a digit need a closer look.
   bool drop_filler(Batch& batch, const Cell* times) {
     const auto is_record = [&](size_t row) {
-      return (times[row].size > 0 && is_digit(times[row].data[0])) ||
-             !is_filler(batch.text_of(batch.records[row]));
+      if (times[row].size > 0 && is_digit(times[row].data[0])) [[likely]]
+        return true;
+      return !is_filler(batch.text_of(batch.records[row])) &&
+             (std::ranges::any_of(times[row].text(), is_digit) ||
+              !take_header(batch.records[row], batch));
     };
     const size_t rows = batch.records.size();
     size_t kept = 0;
@@ -140,6 +183,7 @@ class CsvSplitter : public Splitter {
     } else if (!is_csv_text(row)) {
       problem = is_utf8(row) ? "the row holds a zero byte" : kNotUtf8;
     } else if (!has_right_cells(ends, batch.text)) {
+      if (take_header(record, batch)) return false;
       problem = fmt::format("the row has {}, but the header has {}",
                             count_of(std::ssize(ends), "cell"), layout_.names.size());
     } else {
@@ -177,6 +221,28 @@ class CsvSplitter : public Splitter {
 
 std::unique_ptr<Splitter> make_csv_splitter(CsvLayout layout) {
   return std::make_unique<CsvSplitter>(std::move(layout));
+}
+
+CsvLayout first_csv_row(std::string_view text, CsvDialect dialect) {
+  size_t length = 0;
+  QuoteState quotes;
+  for (size_t end = 0; end == 0 && length < text.size();) {
+    const size_t from = length;
+    length = std::min(text.find(dialect.newline, from), text.size() - 1) + 1;
+    end = find_last_csv_row_end(text.substr(0, length), from, dialect, quotes);
+  }
+  CsvTokens tokens;
+  tokenize_csv(text.substr(0, length), dialect, tokens);
+  CsvLayout layout{.dialect = dialect};
+  if (tokens.ends_inside_quotes) return layout;
+  Arena arena;
+  for (uint32_t cell = 0, begin = 0; cell < tokens.row_ends[0]; ++cell) {
+    const uint32_t end = tokens.cell_ends[cell];
+    layout.names.emplace_back(csv_value(text.substr(begin, end - begin), arena));
+    begin = end + 1;
+  }
+  layout.header = text.substr(0, tokens.cell_ends[tokens.row_ends[0] - 1]);
+  return layout;
 }
 
 bool is_csv_text(std::string_view text) {

@@ -11,6 +11,7 @@
 namespace wmark {
 
 inline constexpr size_t kNoColumn = std::string_view::npos;
+inline constexpr std::string_view kCsvSeparators = ",;\t|";
 
 struct CsvLayout {
   CsvDialect dialect;
@@ -20,6 +21,9 @@ struct CsvLayout {
 };
 
 [[nodiscard]] std::unique_ptr<Splitter> make_csv_splitter(CsvLayout layout);
+
+// The text's first row, taken as a header. It has no names if a quote is never closed.
+[[nodiscard]] CsvLayout first_csv_row(std::string_view text, CsvDialect dialect);
 
 // UTF-8 with no zero bytes, which UTF-16 has.
 [[nodiscard]] bool is_csv_text(std::string_view text);
