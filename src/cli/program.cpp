@@ -61,9 +61,14 @@ const Command& command_at_start(std::span<const std::string> words) {
 
 void run_with_hints(const Command& command, const std::vector<std::string>& words,
                     Console& console) {
+  // A ledger's log cannot be reused while a reader holds a snapshot, so none waits for a pager.
+  if (!command.positionals.empty() && command.positionals[0] == "LEDGER")
+    console.out.begin_spooling();
   try {
     command.run(parse_arguments(command, {words.begin() + 1, words.end()}), console);
+    console.out.end_spooling();
   } catch (const Error& error) {
+    console.out.end_spooling();
     const std::string hint = hint_at_stray_input(error, command, words);
     if (hint.empty()) throw;
     throw Error(error.kind(), error.what() + hint);

@@ -3,6 +3,7 @@
 #include "ledger/guarded.hpp"
 #include "ledger/job_record.hpp"
 #include "ledger/ledger_file.hpp"
+#include "ledger/schema.hpp"
 
 namespace wmark {
 namespace {
@@ -132,9 +133,13 @@ SavedState Ledger::state(bool with_tables) const {
   Statement row(database_,
                 "SELECT kind, time, detail, width, piece FROM open_state ORDER BY position");
   while (with_tables && row.next()) {
-    state.open.push_back({{static_cast<TableId::Kind>(row.integer()), row.integer(), row.integer()},
-                          static_cast<size_t>(row.integer()),
-                          std::string(unguarded(row.text(), database_, "the open state"))});
+    const TableId table{static_cast<TableId::Kind>(row.integer()), row.integer(), row.integer()};
+    if (const int64_t width = row.integer(); width != kContinuesPiece) {
+      state.open.push_back({table, static_cast<size_t>(width)});
+    } else if (state.open.empty() || state.open.back().table != table) {
+      database_.throw_damaged("a piece of the open state lacks its start");
+    }
+    state.open.back().rows += unguarded(row.text(), database_, "the open state");
   }
   return state;
 }

@@ -9,6 +9,9 @@
 namespace wmark {
 namespace {
 
+// A blob is copied whole several times on its way to the disk.
+constexpr size_t kMostBytesInPiece = size_t{16} << 20;
+
 std::string places_for(size_t columns) {
   std::string places = "(?";
   for (size_t column = 1; column < columns; ++column) places += ", ?";
@@ -184,9 +187,13 @@ void LedgerTables::write_state(const StateChanges& state) {
     drop.run(static_cast<int64_t>(table.kind), table.time, table.detail);
   }
   Statement append(database_, insert_sql("open_state", 6));
+  const size_t most = std::min(kMostBytesInPiece, database_.most_bytes_in_row() / 2);
   for (const auto& [table, width, rows] : state.open.appended) {
-    append.run(std::nullopt, static_cast<int64_t>(table.kind), table.time, table.detail, width,
-               Blob{guarded(rows)});
+    for (size_t at = 0; at == 0 || at < rows.size(); at += most) {
+      append.run(std::nullopt, static_cast<int64_t>(table.kind), table.time, table.detail,
+                 at == 0 ? static_cast<int64_t>(width) : kContinuesPiece,
+                 Blob{guarded(rows.substr(at, most))});
+    }
   }
   archive_.apply(state.sealed);
 }

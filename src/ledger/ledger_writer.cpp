@@ -53,7 +53,9 @@ const Ledger& fit_to_write(const Ledger& ledger, const JobShape* shape) {
 
 LedgerWriter::LedgerWriter(const std::string& path, const JobShape* shape)
     : lock_(existing(path, shape)),
-      ledger_(made_if_absent(path, shape), Ledger::View::moving),
+      opening_guard_(made_if_absent(path, shape)),
+      ledger_(path, Ledger::View::moving),
+      guard_(std::move(opening_guard_)),
       tables_(path, fit_to_write(ledger_, shape).shape(), ledger_.checkpoint()),
       last_sequence_(ledger_.checkpoint().last_sequence),
       thread_(kMostSendingsWaiting) {}

@@ -40,7 +40,11 @@ class LedgerWriter {
   void send_entries();
 
   WriterLock lock_;
+  // The guard is taken before `ledger_` opens. It must go before that closes, or SQLite would leave
+  // the log unmerged, so it moves from one member to the other.
+  LogGuard opening_guard_;
   Ledger ledger_;
+  LogGuard guard_;
   LedgerTables tables_;
   Entries entries_;
   size_t entry_bytes_ = 0;

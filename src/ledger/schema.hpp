@@ -13,6 +13,9 @@ namespace wmark {
 inline constexpr int64_t kApplicationId = 0x776D726B;  // "wmrk"
 inline constexpr int64_t kFormatVersion = 2;           // Earlier ones are read too.
 
+// As the width in a row of `open_state`: its piece is the rest of the one in the row before.
+inline constexpr int64_t kContinuesPiece = -1;
+
 [[nodiscard]] std::string tables_sql(const JobShape& shape);
 
 // The name and the CREATE statement of each view.

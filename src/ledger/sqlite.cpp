@@ -125,16 +125,25 @@ Decimal Statement::decimal() {
   return number.value;
 }
 
-void Database::Close::operator()(sqlite3* handle) const { sqlite3_close_v2(handle); }
+void Database::Close::operator()(sqlite3* handle) const {
+  sqlite3_close_v2(handle);
+  FileLocks::close_unused();
+}
 
-Database::Database(std::string path, Open open) : path_(std::move(path)) {
+Database::Database(std::string path, Open open, FileLocks locks)
+    : path_(std::move(path)), locks_(std::move(locks)) {
   constexpr int kBusyMilliseconds = 10'000;
   // A relative name could be ":memory:", or begin with "file:".
-  const std::string literal = path_.empty() || path_.starts_with('/') ? path_ : "./" + path_;
-  const int flags =
-      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (open == Open::create ? SQLITE_OPEN_CREATE : 0);
+  std::string name = path_.empty() || path_.starts_with('/') ? path_ : "./" + path_;
+  int flags = SQLITE_OPEN_READWRITE | (open == Open::create ? SQLITE_OPEN_CREATE : 0);
+  if (open == Open::frozen) {
+    name = "file:" +
+           absl::StrReplaceAll(name, {{"%", "%25"}, {"?", "%3F"}, {"#", "%23"}, {"//", "/"}}) +
+           "?immutable=1";
+    flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI;
+  }
   sqlite3* opened = nullptr;
-  const int result = sqlite3_open_v2(literal.c_str(), &opened, flags, nullptr);
+  const int result = sqlite3_open_v2(name.c_str(), &opened, flags | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(opened);
   check(result);
   sqlite3_busy_timeout(handle(), kBusyMilliseconds);
@@ -153,6 +162,10 @@ void Database::check_integrity() const {
   Statement check(*this, "PRAGMA integrity_check(1)");
   const std::string_view finding = check.next() ? check.text() : "";
   if (finding != "ok") throw_damaged(std::string(finding.substr(finding.rfind('\n') + 1)));
+}
+
+size_t Database::most_bytes_in_row() const {
+  return static_cast<size_t>(sqlite3_limit(handle(), SQLITE_LIMIT_LENGTH, -1));
 }
 
 std::string Database::header() const {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/decimal.hpp"
+#include "ledger/file_locks.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -80,16 +81,24 @@ class Statement {
 // A connection, for one thread at a time. Failures are errors that name the file.
 class Database {
  public:
-  enum class Open { existing, create };
+  enum class Open {
+    existing,
+    create,
+    frozen,  // Nothing changes the file, so it is read with no log and none of SQLite's locks.
+  };
 
-  // An empty path gives a temporary database, which is deleted when closed.
-  Database(std::string path, Open open);
+  // An empty path gives a temporary database, which is deleted when closed. `locks` are held until
+  // then.
+  Database(std::string path, Open open, FileLocks locks = {});
 
   [[nodiscard]] const std::string& path() const { return path_; }
   void execute(const std::string& sql) const;
   [[nodiscard]] int64_t integer(std::string_view sql) const;
 
   void check_integrity() const;
+
+  // SQLite's limit for a blob or a row.
+  [[nodiscard]] size_t most_bytes_in_row() const;
 
   // The file's first bytes. Reading them takes no lock and makes no file.
   [[nodiscard]] std::string header() const;
@@ -106,6 +115,7 @@ class Database {
   };
 
   std::string path_;
+  FileLocks locks_;
   std::unique_ptr<sqlite3, Close> handle_;
 };
 

@@ -22,8 +22,14 @@ double seconds_of(Duration length) { return static_cast<double>(length) / kSecon
 std::string label_of(const std::string& name) {
   constexpr size_t kLongestLabel = 120;
   const std::string text = printable(name);
-  if (text == name && text.size() <= kLongestLabel) return name;
+  if (text == name && text.size() <= kLongestLabel && !name.ends_with('~')) return name;
   return fmt::format("{}~{:x}", first_bytes(text, kLongestLabel), checksum(name));
+}
+
+// The null partition is shown as "null", which can also be another's name.
+std::string label_of(const Partition& partition) {
+  const std::string label = label_of(partition_name(partition));
+  return partition.name == Key::kNull ? label + '~' : label;
 }
 
 class MetricFamilies {
@@ -90,7 +96,7 @@ void add_partition_metrics(const Readings& now, Time clock, MetricFamilies& out)
   const auto each = [&](const auto& value_of) {
     for (const Partition& partition : now.partitions) {
       if (const std::optional<double> value = value_of(partition))
-        out.add(*value, "partition", label_of(partition_name(partition)));
+        out.add(*value, "partition", label_of(partition));
     }
   };
   out.gauge("partitions", "Partitions by state.");

@@ -1,12 +1,12 @@
 #include "monitor/web_server.hpp"
 
 #include <fmt/core.h>
-#include <httplib.h>
 
 #include <charconv>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "monitor/connection_server.hpp"
 
 namespace wmark {
 namespace {
@@ -59,9 +59,7 @@ ListenAddress parse_listen_address(std::string_view text) {
 }
 
 WebServer::WebServer(const ListenAddress& address, const Routes& routes)
-    : server_(std::make_shared<httplib::Server>()) {
-  server_->set_keep_alive_max_count(1);
-  server_->set_keep_alive_timeout(2);
+    : server_(std::make_unique<ConnectionServer>()) {
   server_->set_read_timeout(2);
   server_->set_write_timeout(2);
   // The library's default would let two jobs share a port, and answer in turn.
@@ -88,23 +86,17 @@ WebServer::WebServer(const ListenAddress& address, const Routes& routes)
   }
   const bool is_ipv6 = address.host.find(':') != std::string::npos;
   url_ = fmt::format("http://{}:{}/", is_ipv6 ? '[' + address.host + ']' : address.host, port);
-  std::packaged_task<void()> serve([server = server_] { server->listen_after_bind(); });
-  has_ended_ = serve.get_future();
-  thread_ = std::thread(std::move(serve));
+  server_->lengthen_backlog();
+  listening_ = std::async(std::launch::async, [this] { server_->listen_after_bind(); });
   // It cannot be stopped before it runs.
   while (!server_->is_running() &&
-         has_ended_.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) {
+         listening_.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) {
   }
 }
 
 WebServer::~WebServer() {
   server_->stop();
-  // A client that trickles its request must not keep the program from ending.
-  if (has_ended_.wait_for(std::chrono::seconds(3)) == std::future_status::ready) {
-    thread_.join();
-  } else {
-    thread_.detach();
-  }
+  listening_.wait();
 }
 
 }  // namespace wmark

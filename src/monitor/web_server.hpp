@@ -5,13 +5,10 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <thread>
-
-namespace httplib {
-class Server;
-}
 
 namespace wmark {
+
+class ConnectionServer;
 
 struct ListenAddress {
   std::string host = "127.0.0.1";
@@ -31,8 +28,7 @@ struct WebPage {
 // Answers GET requests on threads of its own.
 class WebServer {
  public:
-  // By path. They are called on any thread, and must own what they use: a client that is stuck can
-  // keep them alive after the server.
+  // By path. They are called on any thread.
   using Routes = std::map<std::string, std::function<WebPage()>>;
 
   WebServer(const ListenAddress& address, const Routes& routes);
@@ -43,10 +39,9 @@ class WebServer {
   [[nodiscard]] const std::string& url() const { return url_; }
 
  private:
-  std::shared_ptr<httplib::Server> server_;
+  std::unique_ptr<ConnectionServer> server_;
   std::string url_;
-  std::future<void> has_ended_;
-  std::thread thread_;
+  std::future<void> listening_;
 };
 
 }  // namespace wmark

@@ -6,11 +6,17 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <utility>
 
 #include "core/error.hpp"
 
 namespace wmark {
+namespace {
+
+constexpr size_t kBufferBytes = 64 << 10;
+
+}  // namespace
 
 Output::Output(const std::string& path, Mode mode)
     : name_(path),
@@ -24,17 +30,48 @@ Output Output::standard() {
 }
 
 void Output::make_room(size_t size) {
-  constexpr size_t kBufferBytes = 64 << 10;
   flush();
   buffer_.resize(std::max({buffer_.size(), size, kBufferBytes}));
 }
 
 void Output::flush() {
-  std::string_view rest(buffer_.data(), std::exchange(used_, 0));
+  const std::string_view bytes(buffer_.data(), std::exchange(used_, 0));
   if (receiver_) {
-    receiver_(rest);
-    return;
+    receiver_(bytes);
+  } else {
+    spool_ ? send_or_spool(bytes) : send(bytes);
   }
+}
+
+void Output::begin_spooling() {
+  if (!receiver_ && !stamp().is_regular) spool_.emplace();
+}
+
+void Output::end_spooling() {
+  std::optional<Spool> spool = std::exchange(spool_, std::nullopt);
+  while (spool && !spool->empty()) send(spool->pop(kBufferBytes));
+}
+
+bool Output::is_ready() const {
+  pollfd writable{file_.number(), POLLOUT, 0};
+  return ::poll(&writable, 1, 0) > 0;
+}
+
+// A pipe that is ready takes PIPE_BUF bytes without blocking.
+void Output::send_or_spool(std::string_view bytes) {
+  while (!spool_->empty() && is_ready()) send(spool_->pop(PIPE_BUF));
+  while (spool_->empty() && !bytes.empty() && is_ready()) {
+    const std::string_view part = bytes.substr(0, PIPE_BUF);
+    send(part);
+    bytes.remove_prefix(part.size());
+  }
+  if (bytes.empty() || spool_->push(bytes)) return;
+  // With no room for it, the output is still whole, and the caller waits after all.
+  end_spooling();
+  send(bytes);
+}
+
+void Output::send(std::string_view rest) {
   while (!rest.empty()) {
     const ssize_t count = ::write(file_.number(), rest.data(), rest.size());
     if (count >= 0) {

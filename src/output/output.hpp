@@ -4,11 +4,13 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/file.hpp"
+#include "output/spool.hpp"
 
 namespace wmark {
 
@@ -41,6 +43,10 @@ class Output {
   void advance(size_t size) { used_ += size; }
 
   void flush();
+  // Between these two, what a slow reader does not take waits in a temporary file, and does not
+  // hold up the caller. The second waits until all that was flushed has been taken.
+  void begin_spooling();
+  void end_spooling();
   [[nodiscard]] bool is_terminal() const;
 
   // These are for regular files. The first flushes, waits for the disk, and returns the length.
@@ -55,12 +61,16 @@ class Output {
  private:
   Output(std::string name, Descriptor file) : name_(std::move(name)), file_(std::move(file)) {}
   void make_room(size_t size);
+  void send(std::string_view rest);
+  void send_or_spool(std::string_view bytes);
+  [[nodiscard]] bool is_ready() const;
 
   std::function<void(std::string_view)> receiver_;
   std::string name_;
   Descriptor file_;
   std::vector<char> buffer_;
   size_t used_ = 0;
+  std::optional<Spool> spool_;
 };
 
 }  // namespace wmark
