@@ -1,7 +1,9 @@
 #include "ledger/file_locks.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <mutex>
 #include <thread>
@@ -34,10 +36,28 @@ LeftOpen& left_open() {
   return the_list;
 }
 
+// Taking up one that was left open keeps their number down in a process that reads again and again.
+Descriptor open_for_locks(const std::string& path, int flags, const std::string& action) {
+  const auto fits = [&](const Descriptor& file) {
+    struct stat wanted {};
+    struct stat held {};
+    return ::stat(path.c_str(), &wanted) == 0 && ::fstat(file.number(), &held) == 0 &&
+           wanted.st_dev == held.st_dev && wanted.st_ino == held.st_ino &&
+           (::fcntl(file.number(), F_GETFL) & O_ACCMODE) == (flags & O_ACCMODE);
+  };
+  const std::scoped_lock lock(left_open().mutex);
+  std::vector<Descriptor>& files = left_open().files;
+  const auto found = std::ranges::find_if(files, fits);
+  if (found == files.end()) return {::open(path.c_str(), flags | O_CLOEXEC, 0666), action};
+  Descriptor file = std::move(*found);
+  files.erase(found);
+  return file;
+}
+
 }  // namespace
 
 FileLocks::FileLocks(const std::string& path, int flags, const std::string& action)
-    : file_(::open(path.c_str(), flags | O_CLOEXEC, 0666), action) {}
+    : file_(open_for_locks(path, flags, action)) {}
 
 FileLocks::~FileLocks() {
   if (file_.number() < 0) return;

@@ -1,3 +1,5 @@
+#include <sqlite3.h>
+
 #include <filesystem>
 
 #include "ledger/job_folder.hpp"
@@ -46,6 +48,33 @@ TEST_F(LedgerFile, RefusesAnotherJob) {
               FailsWith(2, "it has --size 10s, and this run has --size 20s"));
   EXPECT_THAT(run_on("events"), FailsWith(2, "it has --by p, and this run has no --by"));
   EXPECT_THAT(run_on("events", "--by p --max amount"), FailsWith(2, "--max amount"));
+}
+
+TEST_F(LedgerFile, IsNotReplacedOnceItHasCountedEvents) {
+  feed(events_from("a:3,5"));
+  // The table has a row only for commits at which the job's clock was known.
+  edit("DELETE FROM activity");
+  EXPECT_THAT(run_on("events", "--by p"), FailsWith(2, "belongs to another job"));
+}
+
+TEST_F(LedgerFile, HoldsOpenStateThatIsLargerThanABlob) {
+  int (*const lower_limit)(sqlite3*, char**, const sqlite3_api_routines*) =
+      [](sqlite3* handle, char**, const sqlite3_api_routines*) {
+        sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, 4000);
+        return SQLITE_OK;
+      };
+  std::string events;
+  for (int group = 0; group < 2000; ++group)
+    events += events_from("g" + std::to_string(group) + ":3,5");
+  sqlite3_auto_extension(reinterpret_cast<void (*)()>(lower_limit));
+  feed(events, "--by p");
+  EXPECT_GT(Database(ledger_, Database::Open::existing)
+                .integer("SELECT sum(length(piece)) FROM open_state"),
+            4 * 4000);
+  feed(events_from("g7:4,1"), "--by p --final");
+  sqlite3_reset_auto_extension();
+  EXPECT_EQ(shown().size(), 2000);
+  EXPECT_EQ(json_at(ask("show --where p=g7"), "values"), R"({"events":2,"amount":6})");
 }
 
 TEST_F(LedgerFile, RefusesAJoinWithItsSidesSwapped) {

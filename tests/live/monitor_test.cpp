@@ -1,4 +1,7 @@
+#include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
+
+#include <set>
 
 #include "live/live_job.hpp"
 
@@ -20,7 +23,7 @@ TEST_F(Monitoring, MetricsFollowTheJobAndItsLedger) {
         R"(wmark_events_total{outcome="late"} 1)", "wmark_late_amount 7", "wmark_open_windows 1",
         R"(wmark_delivery_lag_seconds_bucket{le="1"} 0)",
         R"(wmark_delivery_lag_seconds_bucket{le="5"} 1)", "wmark_processing_delay_seconds_count 1",
-        "wmark_commit_duration_seconds_count"}) {
+        "wmark_commit_duration_seconds_count", "wmark_held_back_files 0"}) {
     EXPECT_THAT(metrics, HasSubstr(line));
   }
   EXPECT_THAT(get("/healthz"), HasSubstr("200 OK"));
@@ -49,7 +52,19 @@ TEST_F(Monitoring, LabelsAreBoundedAndEscaped) {
   EXPECT_THAT(lines, testing::Each(testing::SizeIs(testing::Lt(250))));
 }
 
-TEST_F(Monitoring, StuckClientsHoldUpNeitherTheJobNorItsEnd) {
+TEST_F(Monitoring, TheNullPartitionHasASeriesOfItsOwn) {
+  start("- --partition-by p --listen 0");
+  for (const char* name : {"null", R"("null")", R"("null~")"})
+    job->write(fmt::format("{{\"event_time\":1,\"p\":{}}}\n", name));
+  ASSERT_TRUE(metrics_have(R"(wmark_partitions{state="active"} 3)"));
+  std::set<std::string> series;
+  for (const auto line : absl::StrSplit(get("/metrics"), '\n')) {
+    if (absl::StartsWith(line, "wmark_partition_idle")) series.emplace(line);
+  }
+  EXPECT_EQ(series.size(), 3);
+}
+
+TEST_F(Monitoring, StuckClientsHoldUpNeitherOthersNorTheJobNorItsEnd) {
   start("- --ledger job.db -o - --listen 0");
   // More of them than the server has threads, each trickling a request that never ends.
   const Child clients(
@@ -60,7 +75,8 @@ TEST_F(Monitoring, StuckClientsHoldUpNeitherTheJobNorItsEnd) {
           "while :; do for n in $(seq 20 99); do printf x >&$n; done; read -t 0.3; done",
           port()),
       folder.path());
-  ASSERT_TRUE(eventually([&] { return std::ranges::count(clients.out(), '\n') >= 12; }));
+  ASSERT_TRUE(eventually([&] { return std::ranges::count(clients.out(), '\n') >= 80; }));
+  EXPECT_THAT(get("/healthz", "--max-time 60"), HasSubstr("200 OK"));
   job->write(event(1, 5) + event(10, 0));
   EXPECT_TRUE(prints(seal_of(0, 1, 5)));
   EXPECT_EQ(stop().code, 0);

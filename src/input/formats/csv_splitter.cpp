@@ -86,8 +86,8 @@ class CsvSplitter : public Splitter {
            trim_end(row) == trim_end(layout_.header);
   }
 
-  // A row with no value that begins with a digit, and with the name of a column that is read.
-  // Rows under it would be read by the wrong columns, unless it names the same ones.
+  // A row that is no record is a header if it names the event time, or if it names another column
+  // that is read and holds no number. Rows under a changed one would be read by the wrong columns.
   enum class Heading { none, same, changed };
   [[nodiscard]] Heading heading_in(std::string_view row) const {
     if (row.starts_with(kByteOrderMark)) row.remove_prefix(kByteOrderMark.size());
@@ -99,6 +99,9 @@ class CsvSplitter : public Splitter {
         return column < layout_.names.size() && is_same(name, layout_.names[column]);
       });
     };
+    const auto is_time = [&](const std::string& name) {
+      return is_same(name, layout_.names[layout_.column_of_field[0]]);
+    };
     const auto is_numeric = [](const std::string& cell) {
       return !cell.empty() && is_digit(cell[0]);
     };
@@ -107,7 +110,8 @@ class CsvSplitter : public Splitter {
       if (separator == layout_.dialect.separator &&
           std::ranges::equal(names, layout_.names, is_same))
         return Heading::same;
-      if (std::ranges::none_of(names, is_numeric) && std::ranges::any_of(names, is_read))
+      if (std::ranges::any_of(names, is_time) ||
+          (std::ranges::none_of(names, is_numeric) && std::ranges::any_of(names, is_read)))
         return Heading::changed;
     }
     return Heading::none;
@@ -183,12 +187,12 @@ class CsvSplitter : public Splitter {
     } else if (!is_csv_text(row)) {
       problem = is_utf8(row) ? "the row holds a zero byte" : kNotUtf8;
     } else if (!has_right_cells(ends, batch.text)) {
-      if (take_header(record, batch)) return false;
       problem = fmt::format("the row has {}, but the header has {}",
                             count_of(std::ssize(ends), "cell"), layout_.names.size());
     } else {
       return true;
     }
+    if (take_header(record, batch)) return false;
     const bool may_hold_others = trim_end(row).find(newline()) != std::string_view::npos;
     batch.bad.push_back({.record = record, .problem = problem, .can_skip = !may_hold_others});
     return false;
