@@ -30,7 +30,11 @@ class Job:
         self._lock = threading.Lock()  # The engine runs without the GIL.
 
     def add(self, batch: ArrowStream) -> pa.Table:
-        """If this raises, the events before the fault count, and the next call has their rows."""
+        """If this raises, the events before the fault count, and the next call has their rows.
+
+        Only a sum that overflows while windows are put together or corrected ends the job: every
+        later call then raises too.
+        """
         with self._lock:
             return to_table(self._job.add(as_stream(batch)))
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/overflow.hpp"
+
 namespace wmark {
 
 void LatenessAudit::add(const Events& events, std::span<const Watermark> watermarks) {
@@ -16,9 +18,11 @@ void LatenessAudit::add(const Events& events, std::span<const Watermark> waterma
 
   const Windowing::Slice usual = windowing_.slice_of(UsualRows::usual_time(events));
   rows_.sort(events, watermarks, {usual.from, usual.to}, usual.first.end);
-  Totals sum;
-  for (const uint32_t row : rows_.usual()) sum.count(amounts[row]);
-  slices_[number_of(usual)].sealed += sum;
+  const uint32_t usual_number = number_of(usual);
+  Totals sum = slices_[usual_number].sealed;
+  for (const uint32_t row : rows_.usual())
+    summing_event(*events.batch, events.begin + row, [&] { sum.count(amounts[row]); });
+  slices_[usual_number].sealed = sum;
 
   for (const uint32_t row : rows_.others()) {
     const auto& [slice, number] =
@@ -27,7 +31,8 @@ void LatenessAudit::add(const Events& events, std::span<const Watermark> waterma
                 [&](const Windowing::Slice& met) { return std::pair(met, number_of(met)); })
             .value;
     const Decimal amount = amounts[row];
-    slices_[number].sealed.count(amount);
+    Totals& sealed = slices_[number].sealed;
+    summing_event(*events.batch, events.begin + row, [&] { sealed.count(amount); });
     const Watermark watermark = watermarks[row];
     if (!watermark.has_sealed(slice.first.end)) continue;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/overflow.hpp"
+
 namespace wmark {
 
 void WindowAudit::add(const Events& events, std::span<const Watermark> watermarks) {
@@ -26,12 +28,15 @@ void WindowAudit::add(const Events& events, std::span<const Watermark> watermark
   rows_.sort(events, watermarks, usual, usual.end);
 
   Totals sum = usual_account->sealed;
-  for (const uint32_t row : rows_.usual()) sum.count(amount_of(row));
+  const auto count_in = [&](Totals& totals, size_t row) {
+    summing_event(*events.batch, events.begin + row, [&] { totals.count(amount_of(row)); });
+  };
+  for (const uint32_t row : rows_.usual()) count_in(sum, row);
   usual_account->sealed = sum;
   for (const uint32_t row : rows_.others()) {
     const auto& [window, account] = account_at(times[row]);
     const std::array<Totals*, 2> sides{&account->sealed, &account->late};
-    sides[watermarks[row].has_sealed(window.end) ? 1 : 0]->count(amount_of(row));
+    count_in(*sides[watermarks[row].has_sealed(window.end) ? 1 : 0], row);
   }
 }
 

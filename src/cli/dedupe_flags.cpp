@@ -1,5 +1,6 @@
 #include "cli/dedupe_flags.hpp"
 
+#include <absl/strings/str_join.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,23 +11,31 @@ namespace wmark {
 FlagGroup dedupe_flags() {
   return {
       "Duplicates",
-      {{"dedupe", "FIELD",
-        "Count a repeat of a value as a duplicate, and otherwise ignore it. Holds about 40 bytes "
-        "for each value in memory."},
-       {"dedupe-within", "D", "Remember a value until the watermark is D past it (default: 24h)."},
+      {{"dedupe", "FIELDS",
+        "Count a repeat of these values as a duplicate, and otherwise ignore it. Holds about 40 "
+        "bytes in memory for each recent event, and 3 for each older one."},
+       {"dedupe-within", "D",
+        "Remember a value until the watermark is D past it (default: for as long as its windows "
+        "can change, and at least 24h)."},
        {"memory", "SIZE",
-        "Stop if open windows and remembered values need more (default: half of the machine's)."}}};
+        "Stop if open windows, partitions and remembered values need more (default: half of the "
+        "machine's)."}}};
 }
 
-std::string read_dedupe_fields(const Arguments& arguments) { return arguments.text("dedupe", ""); }
+std::string read_dedupe_fields(const Arguments& arguments) {
+  return absl::StrJoin(arguments.list("dedupe"), ",");
+}
 
 std::optional<DedupeSpec> read_dedupe_flags(const Arguments& arguments, Projection& projection) {
   if (arguments.has("dedupe-within") && !arguments.has("dedupe"))
     throw_usage("--dedupe-within needs --dedupe");
   if (!arguments.has("dedupe")) return std::nullopt;
-  return DedupeSpec{
-      projection.add_key({arguments.text("dedupe")}),
-      arguments.duration("dedupe-within", Arguments::Least::above_zero, kDefaultDedupeWithin)};
+  const std::vector<std::string> fields = arguments.list("dedupe");
+  DedupeSpec spec{projection.add_key(fields), fields.size() > 1};
+  if (arguments.has("dedupe-within"))
+    spec.within = arguments.duration("dedupe-within", Arguments::Least::above_zero);
+  spec.memory = std::min(spec.memory, read_memory_flag(arguments) / 4);
+  return spec;
 }
 
 size_t read_memory_flag(const Arguments& arguments) {

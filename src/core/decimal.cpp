@@ -6,13 +6,10 @@
 #include <array>
 
 #include "core/digits.hpp"
-#include "core/error.hpp"
 
 namespace wmark {
 
-void Decimal::throw_overflow() {
-  throw Error(ErrorKind::bad_data, "a sum overflows: exact sums reach about 1.7e26 either way");
-}
+void Decimal::throw_overflow() { throw SumOverflow(); }
 
 Decimal Decimal::divided_by(int64_t divisor) const {
   Int128 quotient = abs().units_ / divisor;

@@ -4,13 +4,21 @@
 #include <cstdint>
 #include <string>
 
+#include "core/error.hpp"
+
 namespace wmark {
 
 __extension__ using Int128 = __int128;
 __extension__ using UInt128 = unsigned __int128;
 
+class SumOverflow : public Error {
+ public:
+  SumOverflow()
+      : Error(ErrorKind::bad_data, "a sum overflows: exact sums reach about 1.7e26 either way") {}
+};
+
 // An exact number with twelve fractional digits, up to about 1.7e26 either way, or null.
-// Arithmetic is for numbers only, and throws where it would overflow.
+// Arithmetic is for numbers only, and where it would overflow, throws and changes nothing.
 class Decimal {
  public:
   static constexpr int kFractionDigits = 12;
@@ -36,8 +44,10 @@ class Decimal {
   [[nodiscard]] double approximate() const { return static_cast<double>(units_) / kUnitsPerOne; }
 
   [[gnu::always_inline]] Decimal& operator+=(Decimal other) {
-    if (__builtin_add_overflow(units_, other.units_, &units_) || is_null()) throw_overflow();
-    return *this;
+    Decimal sum;
+    if (__builtin_add_overflow(units_, other.units_, &sum.units_) || sum.is_null())
+      throw_overflow();
+    return *this = sum;
   }
   Decimal& operator-=(Decimal other) { return *this += -other; }
   constexpr Decimal operator-() const { return Decimal(-units_); }

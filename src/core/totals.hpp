@@ -14,8 +14,8 @@ struct Totals {
   void count(Decimal event_amount) { *this += {1, event_amount.or_zero()}; }
 
   Totals& operator+=(const Totals& other) {
+    amount += other.amount;  // It may throw, and then nothing has changed.
     events += other.events;
-    amount += other.amount;
     return *this;
   }
   friend Totals operator+(Totals left, const Totals& right) { return left += right; }

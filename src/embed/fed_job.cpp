@@ -30,10 +30,40 @@ StreamJob read_fed_job(std::vector<std::string> flags, const Console& console) {
 FedJob::FedJob(std::vector<std::string> flags, Console& console)
     : console_(console),
       job_(read_fed_job(std::move(flags), console)),
-      rows_(make_row_writer(console.out, job_.engine.shape, {job_.style})) {
+      rows_(make_row_writer(console.out, job_.engine.shape, {job_.style})),
+      spill_(job_.memory_limit, job_.sealed_memory_limit) {
   engine_.emplace(job_.engine, static_cast<EngineListener&>(*this));
   engine_->set_wall_clock(wall_clock());
   engine_->start();
+}
+
+template <typename Change>
+void FedJob::change_engine(Change change) {
+  if (fault_)
+    throw Error(fault_->kind(), "the job cannot go on after this: " + std::string(fault_->what()));
+  try {
+    change();
+  } catch (const Error& error) {
+    fault_ = error;
+    throw;
+  }
+  spill_.make_room(engine_->context().sealed);
+}
+
+void FedJob::on_events(const Events& events, size_t /*side*/) {
+  for (const std::vector<Decimal>& numbers : events.batch->numbers) {
+    for (const Decimal number : std::span(numbers).subspan(events.begin, events.size()))
+      magnitude_ += (static_cast<UInt128>(number.or_zero().abs().units()) >> 64) + 1;
+  }
+  if (fault_ || magnitude_ < Decimal::kMaxUnits >> 64) {
+    change_engine([&] { engine_->add(events); });
+    return;
+  }
+  // A sum might overflow, so each event is tried first.
+  for (size_t row = events.begin; row < events.end; ++row) {
+    engine_->check_sums(*events.batch, row);
+    change_engine([&] { engine_->add({events.batch, row, row + 1}); });
+  }
 }
 
 void FedJob::add(std::unique_ptr<TableSource> table) {
@@ -46,7 +76,7 @@ void FedJob::add(std::unique_ptr<TableSource> table) {
   input.survey().assume_seen(fields_seen_);
   do {
     console_.environment.throw_if_stopped();
-    engine_->set_wall_clock(wall_clock());
+    change_engine([&] { engine_->set_wall_clock(wall_clock()); });
   } while (input.pump(*this, 100 * kMillisecond));
   fields_seen_ = input.survey().fields_seen();
   input.survey().check_fields();
@@ -56,17 +86,17 @@ void FedJob::add(std::unique_ptr<TableSource> table) {
 }
 
 void FedJob::publish_corrections() {
-  engine_->publish_corrections();
+  change_engine([&] { engine_->publish_corrections(); });
   flush();
 }
 
 void FedJob::seal_through(Time time) {
-  engine_->seal_through(time);
+  change_engine([&] { engine_->seal_through(time); });
   flush();
 }
 
 void FedJob::finish() {
-  engine_->seal_everything();
+  change_engine([&] { engine_->seal_everything(); });
   flush();
 }
 
@@ -81,7 +111,7 @@ void FedJob::on_bad_record(const Batch& batch, const BadRecord& bad) {
 }
 
 void FedJob::on_file_end() {
-  engine_->steer([](WatermarkTracker& tracker) { tracker.end_file(); });
+  change_engine([&] { engine_->steer([](WatermarkTracker& tracker) { tracker.end_file(); }); });
 }
 
 }  // namespace wmark

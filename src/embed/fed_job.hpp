@@ -8,17 +8,20 @@
 
 #include "cli/command.hpp"
 #include "input/tables/table_source.hpp"
+#include "job/sealed_spill.hpp"
 #include "job/stream_job.hpp"
 
 namespace wmark {
 
 // `wm run` for a caller that has the events a table at a time. Rows go to the console, and are
-// together those of one run over all the tables. It keeps its state in memory.
+// together those of one run over all the tables. Its state is in memory, until sealed
+// windows and old ids move to a temporary file.
 class FedJob : private InputListener, private EngineListener {
  public:
   FedJob(std::vector<std::string> flags, Console& console);
 
-  // If this throws, the events before the fault have been counted, and the job can go on.
+  // If this throws, the events before the fault have been counted, and the job can go on. Only
+  // a sum that overflows halfway through a change ends the job: every later call then throws.
   void add(std::unique_ptr<TableSource> table);
   // Otherwise they wait for the next seal.
   void publish_corrections();
@@ -29,9 +32,11 @@ class FedJob : private InputListener, private EngineListener {
   [[nodiscard]] const Counters& counters() const { return engine_->counters(); }
 
  private:
+  template <typename Change>
+  void change_engine(Change change);
   void flush();
 
-  void on_events(const Events& events, size_t /*side*/) override { engine_->add(events); }
+  void on_events(const Events& events, size_t side) override;
   void on_bad_record(const Batch& batch, const BadRecord& bad) override;
   void on_file_end() override;
   void on_row(const Row& row) override { rows_->write(row); }
@@ -40,6 +45,9 @@ class FedJob : private InputListener, private EngineListener {
   StreamJob job_;
   std::unique_ptr<RowWriter> rows_;
   std::optional<Engine> engine_;
+  SealedSpill spill_;
+  UInt128 magnitude_ = 0;  // Of all numbers so far, in 2^64 units, so no sum is greater.
+  std::optional<Error> fault_;
   std::optional<BadRecords> bad_records_;
   std::vector<std::string> fields_seen_;
   std::set<std::string> told_;

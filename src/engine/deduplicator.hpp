@@ -1,26 +1,45 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "core/batch.hpp"
+#include "engine/old_ids.hpp"
 #include "engine/state/hash_index.hpp"
-#include "engine/state/saved_state.hpp"
 #include "engine/watermark.hpp"
 
 namespace wmark {
 
-inline constexpr Duration kDefaultDedupeWithin = kDay;
+// An id that is null or empty identifies nothing.
+[[nodiscard]] inline bool is_null_id(const Key& id) {
+  return id.text().empty() || id.ends_in_null();
+}
+
+[[nodiscard]] bool has_null_part(const Key& id);
 
 struct DedupeSpec {
   size_t column = 0;  // Among a batch's keys.
-  Duration within = kDefaultDedupeWithin;
+  bool has_several_fields = false;
+  // Without it, an id lasts for as long as its event's windows can change, and at least a day.
+  std::optional<Duration> within;
+  size_t memory = size_t{1} << 30;  // Old ids move to disk before they take more.
+
+  // It is if any of its fields is.
+  [[nodiscard]] bool is_null(const Key& id) const {
+    return has_several_fields ? has_null_part(id) : is_null_id(id);
+  }
 };
 
 // Recognises repeats exactly. It may hold a day of ids, so it is leaner than a StateTable: a list
 // of the values in order of arrival, which is also its saved form, and an index of places in that.
 class Deduplicator {
  public:
-  explicit Deduplicator(DedupeSpec spec) : spec_(spec) {}
+  // Gives the earliest time at which an event can still change a window, or kNoTime for any.
+  using FirstChangeable = std::function<Time(Watermark)>;
+
+  Deduplicator(DedupeSpec spec, SealedTables& tables, FirstChangeable first_changeable,
+               size_t side = 0);
 
   // Remembers the event's value if it is not a repeat.
   bool is_repeat(const Batch& batch, size_t row, Watermark watermark);
@@ -30,18 +49,19 @@ class Deduplicator {
   void restore(const std::vector<SavedRows>& log);
 
  private:
-  struct Seen {
-    Key value;
-    Time expiry = 0;  // It is forgotten once the watermark gets here.
-  };
-
+  [[nodiscard]] Time forgotten_through(Watermark watermark) const;
   void remember(const Key& value, Time expiry);
-  void forget_expired(Watermark watermark);
+  void make_room(Watermark watermark);
+  void keep_only_after(Time expiry);
 
   DedupeSpec spec_;
-  LargeVector<Seen> seen_;
+  Duration within_;
+  TableId log_;
+  FirstChangeable first_changeable_;
+  LargeVector<SeenId> seen_;
   Arena long_values_;
   HashIndex index_;
+  OldIds old_;
   Time first_expiry_ = kNever;
   size_t next_look_at_ = 0;  // The count at which to look for expired values.
   size_t saved_count_ = 0;

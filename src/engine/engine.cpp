@@ -1,5 +1,6 @@
 #include "engine/engine.hpp"
 
+#include "core/overflow.hpp"
 #include "engine/joins/join_operator.hpp"
 #include "engine/sessions/session_operator.hpp"
 #include "engine/windows/window_operator.hpp"
@@ -20,7 +21,13 @@ Engine::Engine(const EngineSpec& spec, EngineListener& listener, const SavedStat
       context_{listener, spec.records_missed, spec.is_saved},
       tracker_(spec.watermark),
       operator_(make_operator(spec, context_)) {
-  if (spec.dedupe) deduplicator_.emplace(*spec.dedupe);
+  const auto first_changeable = [this](Watermark watermark) {
+    return operator_->first_changeable(watermark);
+  };
+  for (size_t side = 0; side < deduplicators_.size(); ++side) {
+    if (const auto& dedupe = side == 0 ? spec.dedupe : spec.right_dedupe)
+      deduplicators_[side].emplace(*dedupe, context_.sealed, first_changeable, side);
+  }
   if (!saved.header.empty()) restore(saved);
   if (context_.begins_at == kNoTime && counters_.read() == 0)
     context_.begins_at = spec.begins_at.value_or(kNoTime);
@@ -46,16 +53,25 @@ void Engine::add(const Events& events, size_t side) {
     row += run;
     // What ended a long run was one event, and what ended a short one may go on.
     const size_t end = std::min(events.end, row + (run >= kFewestInRun ? 1 : kFewestInRun));
-    for (; row < end; ++row) add_one(*events.batch, row);
+    for (; row < end; ++row)
+      summing_event(*events.batch, row, [&] { add_one(*events.batch, row); });
   }
+}
+
+void Engine::check_sums(const Batch& batch, size_t row) {
+  const ConstCells before = operator_->cells_before(batch, row);
+  if (before.empty()) return;
+  std::vector<Decimal> cells(before.begin(), before.end());
+  summing_event(batch, row, [&] { CellLayout(spec_.shape).add(cells, batch, row); });
 }
 
 size_t Engine::add_run(Events events) {
   const Time until = operator_->steady_until();
   if (until == kNoTime) return 0;
+  auto& deduplicator = deduplicators_[context_.side];
   const size_t size = tracker_
                           .observe_plain(events, wall_clock_, until, before_.data(),
-                                         deduplicator_ ? &*deduplicator_ : nullptr)
+                                         deduplicator ? &*deduplicator : nullptr)
                           .events;
   if (size == 0) return 0;
   events.end = events.begin + size;
@@ -70,7 +86,8 @@ size_t Engine::add_run(Events events) {
   counters_.on_time += static_cast<int64_t>(size - others.size());
   for (const uint32_t other : others) {
     context_.watermark = before_[other];
-    judge(*events.batch, events.begin + other);
+    const size_t row = events.begin + other;
+    summing_event(*events.batch, row, [&] { judge(*events.batch, row); });
   }
   follow_watermark();
   return size;
@@ -80,7 +97,8 @@ size_t Engine::add_run(Events events) {
   if (spec_.replays && (batch.ingest_time[row] > tracker_.clock() || !replay_has_begun_)) {
     replay_to(batch.ingest_time[row], batch.event_time[row]);
   }
-  if (deduplicator_ && deduplicator_->is_repeat(batch, row, context_.watermark)) {
+  auto& deduplicator = deduplicators_[context_.side];
+  if (deduplicator && deduplicator->is_repeat(batch, row, context_.watermark)) {
     ++counters_.duplicates;
     return;
   }
@@ -166,8 +184,10 @@ void Engine::seal_everything() {
   has_left_future_open_ = operator_->open_windows() > 0;
 }
 
-std::vector<std::string> Engine::take_notices(bool /*is_ending*/) {
+std::vector<std::string> Engine::take_notices(bool is_ending) {
   std::vector<std::string> notices;
+  if (std::string notice = operator_->take_notice(is_ending); !notice.empty())
+    notices.push_back(std::move(notice));
   if (context_.withheld.events > 0 && !std::exchange(has_told_withheld_, true)) {
     notices.push_back("the job began at " + spec_.shape.zone().rfc3339(context_.begins_at) +
                       " (--start), so rows that would need earlier events are not published");
@@ -178,6 +198,12 @@ std::vector<std::string> Engine::take_notices(bool /*is_ending*/) {
         "them would be late from now on; --seal-through T seals them too");
   }
   return notices;
+}
+
+size_t Engine::open_bytes() const {
+  size_t bytes = context_.open.bytes() + operator_->private_bytes() + tracker_.bytes();
+  for (const auto& deduplicator : deduplicators_) bytes += deduplicator ? deduplicator->bytes() : 0;
+  return bytes;
 }
 
 StateChanges Engine::save() {
@@ -191,15 +217,20 @@ StateChanges Engine::save() {
   operator_->save(out);
   out.integer(context_.begins_at);
   out.totals(context_.withheld);
+  operator_->save_additions(out);
   changes.open = context_.open.save();
   changes.sealed = context_.sealed.save();
-  if (deduplicator_) deduplicator_->save(changes.open);
+  for (auto& deduplicator : deduplicators_) {
+    if (deduplicator) deduplicator->save(changes.open);
+  }
   return changes;
 }
 
 void Engine::restore(const SavedState& saved) {
   context_.open.restore(saved.open);
-  if (deduplicator_) deduplicator_->restore(saved.open);
+  for (auto& deduplicator : deduplicators_) {
+    if (deduplicator) deduplicator->restore(saved.open);
+  }
   SerialReader in(saved.header);
   counters_ = Counters::restored(in);
   context_.clock = in.integer();
@@ -212,6 +243,7 @@ void Engine::restore(const SavedState& saved) {
   context_.begins_at = in.integer();
   context_.withheld = in.totals();
   has_told_withheld_ = context_.withheld.events > 0;
+  operator_->restore_additions(in);
 }
 
 }  // namespace wmark

@@ -29,7 +29,8 @@ struct EngineSpec {
   bool replays = false;           // The job's clock is the greatest ingest time.
   bool records_missed = false;
   bool is_saved = false;
-  std::optional<DedupeSpec> dedupe;
+  std::optional<DedupeSpec> dedupe;  // In a join, of the left side.
+  std::optional<DedupeSpec> right_dedupe;
   std::optional<size_t> id_column;  // Among a batch's keys.
 };
 
@@ -45,7 +46,10 @@ class Engine {
   // that change anything, but after `set_wall_clock`.
   void start();
 
+  // If a sum overflows in this or any other call, the state is of no further use.
   void add(const Events& events, size_t side = 0);
+  // Throws the same error beforehand, changing nothing, for an event that is on time.
+  void check_sums(const Batch& batch, size_t row);
   void count_bad_record() { ++counters_.bad; }
 
   // The wall clock says which events are from the future. Outside a replay it is the job's clock.
@@ -72,10 +76,7 @@ class Engine {
   [[nodiscard]] WatermarkTracker& tracker() { return tracker_; }
   [[nodiscard]] Operator& operation() { return *operator_; }
   [[nodiscard]] OperatorContext& context() { return context_; }
-  [[nodiscard]] size_t open_bytes() const {
-    return context_.open.bytes() + operator_->private_bytes() + tracker_.bytes() +
-           (deduplicator_ ? deduplicator_->bytes() : 0);
-  }
+  [[nodiscard]] size_t open_bytes() const;
 
   // What the user should be told, each thing once. `is_ending` if the run is over.
   [[nodiscard]] std::vector<std::string> take_notices(bool is_ending);
@@ -100,7 +101,7 @@ class Engine {
   OperatorContext context_;
   WatermarkTracker tracker_;
   std::unique_ptr<Operator> operator_;
-  std::optional<Deduplicator> deduplicator_;
+  std::array<std::optional<Deduplicator>, 2> deduplicators_;  // For each side.
   Counters counters_;
   Time wall_clock_ = 2 * kTimeLimit;  // Until it is set, no event is ahead of it.
   bool replay_has_begun_ = false;

@@ -16,6 +16,11 @@ Time LateRules::first_correctable(Watermark watermark) const {
   return std::max(frozen_through(watermark), era != eras_.end() ? era->after : watermark.time) + 1;
 }
 
+Time LateRules::first_changeable(const Windowing& windowing, Watermark watermark) const {
+  const Time sealed = std::min(first_correctable(watermark) - 1, watermark.time);
+  return sealed < -kTimeLimit ? kNoTime : windowing.first_after(sealed).start;
+}
+
 bool LateRules::applies(Policy policy, Time first_end, Time last_end) const {
   for (auto era = eras_.rbegin(); era != eras_.rend(); ++era) {
     if (era->policy == policy && last_end > era->after) return true;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/serial.hpp"
-#include "engine/watermark.hpp"
+#include "engine/windowing.hpp"
 
 namespace wmark {
 
@@ -40,6 +40,9 @@ class LateRules {
 
   // No window that ends before this can be corrected, now or later.
   [[nodiscard]] Time first_correctable(Watermark watermark) const;
+
+  // The earliest time at which an event can still change a window, or kNoTime for any.
+  [[nodiscard]] Time first_changeable(const Windowing& windowing, Watermark watermark) const;
 
   // Whether `policy` holds for any part of this range of window ends.
   [[nodiscard]] bool applies(Policy policy, Time first_end, Time last_end) const;

@@ -68,6 +68,17 @@ class Operator {
   [[nodiscard]] virtual Time last_seal(Present present) = 0;
   [[nodiscard]] virtual int64_t open_windows() = 0;
 
+  // The earliest time at which an event can still change a row, or kNoTime if there is no bound.
+  [[nodiscard]] virtual Time first_changeable(Watermark /*watermark*/) const { return kNoTime; }
+
+  // The cells that the event would be added to, if it is on time and they exist. See Engine.
+  [[nodiscard]] virtual ConstCells cells_before(const Batch& /*batch*/, size_t /*row*/) {
+    return {};
+  }
+
+  // What the user should be told, once, or nothing.
+  [[nodiscard]] virtual std::string take_notice(bool /*is_ending*/) { return ""; }
+
   // Silence has moved the watermark over this range, which `seal` has yet to see.
   virtual void note_silence(Time /*from*/, Time /*to*/) {}
 
@@ -80,6 +91,9 @@ class Operator {
   // These are for state outside the context's tables, which are saved after it and restored before.
   virtual void save(SerialWriter& out) = 0;
   virtual void restore(SerialReader& in) = 0;
+  // The same for what the first version of the header lacked, which comes at its end.
+  virtual void save_additions(SerialWriter& /*out*/) {}
+  virtual void restore_additions(SerialReader& /*in*/) {}
 
  protected:
   Time next_seal_ = kNever;

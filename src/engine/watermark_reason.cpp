@@ -47,8 +47,8 @@ std::string explain_memory(Engine& engine) {
   if (engine.tracker().bytes() > engine.open_bytes() / 2)
     return explain_partition_memory(engine.tracker());
   if (is_watermark_held(engine)) return explain_watermark(engine);
-  return engine.spec().dedupe
-             ? "there are too many groups or values, or too many ids within --dedupe-within"
+  return engine.spec().dedupe || engine.spec().right_dedupe
+             ? "there are too many groups or values, or too many ids; --dedupe-within limits those"
              : "there are too many groups or distinct values for them";
 }
 

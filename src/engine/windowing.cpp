@@ -47,6 +47,11 @@ Windowing::Windowing(WindowSpec spec)
 
 Duration Windowing::stride() const { return stride_of(spec_); }
 
+std::string Windowing::describe(Window window) const {
+  const Zone zone = spec_.zone.value_or(Zone());
+  return "the window from " + zone.rfc3339(window.start) + " to " + zone.rfc3339(window.end);
+}
+
 Window Windowing::hop_from(Time start) const {
   return {start,
           hops_by_local_days_ ? steps_.add_days(start, spec_.size / kDay) : start + spec_.size};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "engine/grid.hpp"
 
@@ -50,6 +51,8 @@ class Windowing {
   // one period, the beginning of the next, or both.
   [[nodiscard]] Window period_of(Time time) const { return periods_.cell_of(time); }
   [[nodiscard]] bool is_period(Window window) const { return period_of(window.start) == window; }
+
+  [[nodiscard]] std::string describe(Window window) const;  // For a message.
 
  private:
   [[nodiscard]] Window first_hop_after(Time time) const;

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "engine/watermark_reason.hpp"
 #include "job/progress.hpp"
+#include "job/sealed_spill.hpp"
 
 namespace wmark {
 namespace {
@@ -15,10 +16,12 @@ class AuditListener : public InputListener {
       : consumer_(consumer),
         bad_records_(bad_records),
         tracker_(job.watermark),
-        memory_limit_(job.memory_limit) {
+        spill_(job.memory_limit),
+        memory_limit_(job.memory_limit),
+        ends_partitions_(job.ends_partitions) {
     if (SerialReader saved(job.saved_tracker); !saved.done()) tracker_.restore(saved);
     for (const std::string& name : job.watermark.known_partitions) tracker_.expect(name);
-    if (job.dedupe) deduplicator_.emplace(*job.dedupe);
+    if (job.dedupe) deduplicator_.emplace(*job.dedupe, old_ids_, job.first_changeable);
   }
 
   void on_events(const Events& events, size_t /*side*/) override {
@@ -67,7 +70,9 @@ class AuditListener : public InputListener {
   }
   void on_file_end() override { tracker_.end_file(); }
   void on_partition_known(const std::string& name) override { tracker_.expect(name); }
-  void on_partition_finished(const std::string& name) override { tracker_.finish(name); }
+  void on_partition_finished(const std::string& name) override {
+    if (ends_partitions_) tracker_.finish(name);
+  }
 
   void read_wall_clock() { now_ = wall_clock(); }
 
@@ -83,12 +88,14 @@ class AuditListener : public InputListener {
 
  private:
   void replay_to(Time ingest_time) {
-    if (!tracker_.trusts_arrival(ingest_time, now_)) return;
+    // A backfill's files need not have the ingest times that its job replayed.
+    if (ingest_time == kNoTime || !tracker_.trusts_arrival(ingest_time, now_)) return;
     if (!std::exchange(replay_has_begun_, true)) tracker_.start_clock(ingest_time);
     tracker_.pass_time(ingest_time);
   }
 
-  void check_memory() const {
+  void check_memory() {
+    spill_.make_room(old_ids_);
     const size_t ids = deduplicator_ ? deduplicator_->bytes() : 0;
     if (ids + tracker_.bytes() <= memory_limit_) return;
     throw Error(ErrorKind::failure,
@@ -111,8 +118,11 @@ class AuditListener : public InputListener {
   const AuditConsumer& consumer_;
   BadRecords& bad_records_;
   WatermarkTracker tracker_;
+  SealedTables old_ids_;
+  SealedSpill spill_;
   std::optional<Deduplicator> deduplicator_;
   size_t memory_limit_;
+  bool ends_partitions_;
   std::vector<Watermark> watermarks_;
   StreamFacts facts_;
   Time now_ = wall_clock();

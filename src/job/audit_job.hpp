@@ -16,8 +16,11 @@ struct AuditJob {
   WatermarkSpec watermark;  // Silence is measured on ingest times.
   std::optional<DedupeSpec> dedupe;
   size_t memory_limit = ~size_t{0};  // For that, and for partitions.
-  bool warns_of_future = false;      // If an unguarded event from the future moves the watermark.
-  bool refuses_disorder = false;     // For commands that give advice.
+  // For ids too. Where late events correct any window, no id can be forgotten.
+  Deduplicator::FirstChangeable first_changeable = [](Watermark) { return kNoTime; };
+  bool ends_partitions = true;    // A file that ends stops holding the watermark.
+  bool warns_of_future = false;   // If an unguarded event from the future moves the watermark.
+  bool refuses_disorder = false;  // For commands that give advice.
 
   // For an input that is one piece of a stream: what the others left, and the fields that they had.
   std::string saved_tracker;

@@ -38,8 +38,7 @@ class BackfillRun : private EngineListener {
 
   BackfillResult run() {
     settle_range();
-    Recount recount = recount_files(job_, ledger_, engine_.tracker().newest(),
-                                    windows_.silent_steps(), environment_);
+    Recount recount = recount_files(job_, ledger_, engine_, environment_);
     tell_limits_of(recount);
     result_.events = recount.events;
     // A job that was killed may have left corrections unpublished, and they come first.
@@ -94,6 +93,10 @@ class BackfillRun : private EngineListener {
       environment_.notify(
           "some events have no id, so later events for this range will be recorded "
           "as missed, since they cannot be told from these; name one with --id");
+    } else if (recount.has_repeated_ids) {
+      environment_.notify(
+          "ids repeat, so they do not identify events, and later events for this range that have "
+          "one of them will be recorded as missed; name a unique field with --id");
     }
   }
 

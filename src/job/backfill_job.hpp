@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/deduplicator.hpp"
+#include "engine/watermark_tracker.hpp"
 #include "input/input.hpp"
 #include "job/bad_records.hpp"
 #include "job/environment.hpp"
@@ -18,6 +19,8 @@ struct BackfillJob {
   InputOptions input;  // With the columns of the ledger's job.
   size_t id_column = 0;
   std::optional<DedupeSpec> dedupe;
+  WatermarkSpec
+      partitions;  // How the job divides its input, where that decides what is a duplicate.
   BadRecordOptions bad_records;
   bool is_dry_run = false;
   bool may_empty_windows = false;

@@ -3,8 +3,8 @@
 #include <map>
 #include <vector>
 
+#include "engine/engine.hpp"
 #include "engine/state/state_table.hpp"
-#include "engine/windows/silent_steps.hpp"
 #include "job/backfill_job.hpp"
 
 namespace wmark {
@@ -13,17 +13,17 @@ namespace wmark {
 struct Recount {
   std::map<TableId, StateTable> windows;
   std::map<TableId, StateTable> sightings;
-  StateTable ids{1};
+  StateTable ids{1};  // Each with its mark: see Backfills.
   bool all_have_ids = true;
+  bool has_repeated_ids = false;
   uint64_t digest = 0;
   int64_t events = 0;
   // How much of each file `wm run` must from now on take as read.
   std::vector<SourcePosition> positions;
 };
 
-// `newest` is the newest event time that the ledger's job has seen, and `silent_steps` are its own.
-[[nodiscard]] Recount recount_files(const BackfillJob& job, const Ledger& ledger, Time newest,
-                                    const SilentSteps& silent_steps,
+// `current` has the state of the ledger's job.
+[[nodiscard]] Recount recount_files(const BackfillJob& job, const Ledger& ledger, Engine& current,
                                     const Environment& environment);
 
 }  // namespace wmark

@@ -3,6 +3,7 @@
 #include "core/time.hpp"
 #include "ledger/job_folder.hpp"
 #include "ledger/queries/explain.hpp"
+#include "ledger/queries/tiling.hpp"
 #include "support/scenario.hpp"
 
 namespace wmark::test {
@@ -81,6 +82,16 @@ TEST_F(Queries, ExplainBalancesAndNamesEveryLateEvent) {
     folder_.write("events", "");
     feed(lines_of(scenario.events), "--final");
     Ledger ledger(ledger_);
+    const Tiling tiling(ledger.shape());
+    const auto shown_total = [&](const std::string& flags) {
+      Totals total;
+      for (const std::string& row : split_lines(ask("show " + flags))) {
+        const auto number = [&](const char* path) { return std::stoll(json_at(row, path)); };
+        if (tiling.has({number("window_start") * kSecond, number("window_end") * kSecond}))
+          total += {number("values.events"), Decimal::whole(number("values.amount"))};
+      }
+      return total;
+    };
     const Time middle = scenario.events[scenario.events.size() / 2].ingest * kSecond;
     for (const ExplainQuery& query :
          {ExplainQuery{}, ExplainQuery{middle}, ExplainQuery{.until = middle}}) {
@@ -99,9 +110,11 @@ TEST_F(Queries, ExplainBalancesAndNamesEveryLateEvent) {
           EXPECT_EQ(evidence, totals_of(change.change.late));
         }
       });
-      if (total) {
-        EXPECT_EQ(total->before + total->late + total->backfill + total->newly_sealed,
-                  total->after);
+      if (!total) continue;
+      const Time until = query.until == kNever ? wall_clock() : query.until;
+      EXPECT_EQ(total->after, shown_total("--as-of=" + in_seconds(until).to_string()));
+      if (query.since) {
+        EXPECT_EQ(total->before, shown_total("--as-of=" + in_seconds(*query.since).to_string()));
       }
     }
   }

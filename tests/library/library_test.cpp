@@ -100,6 +100,37 @@ TEST(Library, AJobGoesOnAfterABadEvent) {
   EXPECT_THAT(job.finish().output, HasSubstr(R"("values":{"events":2,"amount":7})"));
 }
 
+Array huge_amounts_at(const Numbers& times) {
+  // A decimal with a scale of -26, whose values are two words each.
+  Numbers ones;
+  for (size_t row = 0; row < times.size(); ++row) ones.insert(ones.end(), {1, 0});
+  Array amounts = column("amount", "d:1,-26", ones);
+  amounts.length = std::ssize(times);
+  return record("", {column("event_time", "l", times), amounts});
+}
+
+TEST(Library, AJobGoesOnWithoutAnEventThatWouldOverflow) {
+  for (const std::string windows : {"--size 60", "--gap 60"}) {
+    Job job(words_of(windows + " --lateness 0"));
+    EXPECT_THAT(failure_of([&] {
+                  static_cast<void>(add(job, huge_amounts_at({1, 2})));
+                }),
+                Pair(4, HasSubstr("<batch>:2: a sum overflows")));
+    EXPECT_EQ(add(job, events_at({3}, {7})).output, "");
+    EXPECT_THAT(job.finish().output,
+                HasSubstr(R"({"events":2,"amount":100000000000000000000000007})"));
+  }
+}
+
+TEST(Library, AJobEndsIfAWindowOverflowsAsItSeals) {
+  Job job(words_of("--size 60 --slide 30 --lateness 1h"));
+  EXPECT_EQ(add(job, huge_amounts_at({1, 31})).output, "");
+  EXPECT_THAT(failure_of([&] { static_cast<void>(job.finish()); }),
+              Pair(4, HasSubstr("overflows")));
+  EXPECT_THAT(failure_of([&] { static_cast<void>(job.finish()); }),
+              Pair(4, HasSubstr("cannot go on")));
+}
+
 TEST(Library, AJobReturnsEachNoticeOnce) {
   Job job(words_of("--size 60 --lateness 0"));
   const Array no_amounts = record("", {column("event_time", "l", {1})});

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "engine/watermark_tracker.hpp"
+#include "support/expect.hpp"
 #include "support/files.hpp"
 #include "support/rows.hpp"
 #include "support/wm.hpp"
@@ -129,6 +130,34 @@ TEST_F(KnownFault, DaysAreLocalDays) {
 TEST_F(KnownFault, TimesBefore1970StayInTheirWindows) {
   EXPECT_THAT(run("--size 10", "-25,1 -10,2 -1,4 0,8"),
               ElementsAre("seal [-30,-20) 1", "seal [-10,0) 6", "seal [0,10) 8"));
+}
+
+TEST_F(KnownFault, AnOverflowNamesItsPlace) {
+  std::string events;
+  for (int line = 1; line <= 60; ++line) events += line == 20 || line == 41 ? "1,1e26 " : "1,1 ";
+  const std::string path = folder_.write("a.jsonl", events_from(events));
+  for (const char* command :
+       {"run --size 10", "run --gap 10", "run --size 10 --block-bytes 50", "close --size 10"}) {
+    EXPECT_THAT(wm(command, {"--lateness", "0", path}), FailsWith(4, "a.jsonl:41: a sum overflows"))
+        << command;
+  }
+  // No one event is to blame where the parts of a window are added up.
+  EXPECT_THAT(wm("run --size 10 --step 5 --lateness 0",
+                 {folder_.write("a.jsonl", events_from("1,1e26 6,1e26"))})
+                  .err,
+              HasSubstr("to 1970-01-01T00:00:10Z: a sum overflows"));
+}
+
+TEST_F(KnownFault, PartitionsCountTowardsMemory) {
+  std::string events;
+  for (int partition = 0; partition < 3000; ++partition)
+    events += std::to_string(partition) + ":1,1 ";
+  const std::string path = folder_.write("a.jsonl", events_from(events));
+  for (const char* command : {"run", "late"}) {
+    EXPECT_THAT(
+        wm(command, words_of(path + " --size 10 --lateness 0 --partition-by p --memory 100KiB")),
+        FailsWith(1, "partitions; give --partition-by"));
+  }
 }
 
 TEST_F(KnownFault, SessionsNeverOverlap) {

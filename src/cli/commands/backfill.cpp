@@ -33,7 +33,18 @@ BackfillJob read_backfill_flags(Arguments arguments, const Ledger& ledger) {
   // Files that lack the job's amount would otherwise take it to zero.
   const std::vector<std::string>& seen = ledger.checkpoint().fields_seen;
   projection.numbers[0].field.is_default &= std::ranges::find(seen, shape.amount) == seen.end();
-  job.input.order_by.clear();  // A recount does not depend on order.
+  if (job.dedupe) {
+    // Which of two repeats counts depends on the order, and on when the first is forgotten.
+    if (!shape.partition_by.empty()) arguments.flags["partition-by"] = {shape.partition_by};
+    if (shape.partition_by.empty()) arguments.flags.erase("partitions");
+    job.partitions =
+        read_watermark_flags(arguments, job.input, ledger.engine_spec().watermark.max_future);
+    // An export may lack the field, as it does for a topic's partitions.
+    if (const auto column = job.partitions.partition_column)
+      projection.keys[*column][0].is_default = true;
+  } else {
+    job.input.order_by.clear();
+  }
   std::ranges::move(files_of_ledger(job.ledger_path), std::back_inserter(job.input.outputs));
   return job;
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cli/commands/commands.hpp"
+#include "cli/dedupe_flags.hpp"
 #include "cli/ledger_flags.hpp"
 #include "cli/run_flags.hpp"
 #include "cli/run_request.hpp"
@@ -11,8 +12,8 @@
 namespace wmark {
 namespace {
 
-constexpr std::array<std::string_view, 5> kFlagsOfEachSide{"on", "event-time", "ingest-time",
-                                                           "amount", "id"};
+constexpr std::array<std::string_view, 6> kFlagsOfEachSide{"on",     "event-time", "ingest-time",
+                                                           "amount", "id",         "dedupe"};
 
 std::string flag_of_side(std::string_view flag, size_t side) {
   return std::string(kSideNames[side]).append("-").append(flag);
@@ -80,6 +81,12 @@ void run_join(const Arguments& arguments, Console& console) {
   job.engine.id_column = 1;
   job.input = read_side(sides[0], *shape.join, 0);
   job.right_input = read_side(sides[1], *shape.join, 1);
+  const auto dedupe_of = [&](size_t side, InputOptions& input) -> std::optional<DedupeSpec> {
+    if (!sides[side].has("dedupe") && sides[1 - side].has("dedupe")) return std::nullopt;
+    return read_dedupe_flags(sides[side], input.files.read.projection);
+  };
+  job.engine.dedupe = dedupe_of(0, job.input);
+  job.engine.right_dedupe = dedupe_of(1, *job.right_input);
   if (job.input.reads_topics() && job.right_input->reads_topics() &&
       parse_kafka_address(job.input.sources[0]).topic ==
           parse_kafka_address(job.right_input->sources[0]).topic) {
@@ -102,7 +109,8 @@ void run_join(const Arguments& arguments, Console& console) {
 std::vector<FlagGroup> join_flags() {
   std::vector<FlagGroup> groups{
       {"Join",
-       {{"on", "FIELDS", "Events pair up if these are equal. A null equals nothing."},
+       {{"on", "FIELDS",
+         "Events pair up if these are equal, as 101 and 101.0 are. A null equals nothing."},
         {"between", "LEAST,MOST",
          "And if the right time minus the left lies in this closed range: --between=-5s,10m."},
         {"outer", "",
@@ -110,8 +118,6 @@ std::vector<FlagGroup> join_flags() {
         {"left-fields", "FIELDS",
          "Carry these into the rows, as text, beside the id, time and amount."},
         {"right-fields", "FIELDS", "The same for the right."},
-        {"memory", "SIZE",
-         "Stop if events that await a match need more (default: half of the machine's)."},
         kZoneFlag}},
       {"For one side only",
        {{"left-on", "FIELDS", "As --on."},
@@ -124,7 +130,10 @@ std::vector<FlagGroup> join_flags() {
         {"right-amount", "FIELD", "As --amount."},
         {"left-id", "FIELD", "As --id."},
         {"right-id", "FIELD", "As --id."},
-        {"right-late-out", "FILE", "As --late-out, which then takes only the left's events."}}}};
+        {"left-dedupe", "FIELDS", "As --dedupe."},
+        {"right-dedupe", "FIELDS", "As --dedupe."},
+        {"right-late-out", "FILE", "As --late-out, which then takes only the left's events."}}},
+      dedupe_flags()};
   for (FlagGroup group : stream_flags()) {
     std::erase_if(group.flags, [](const Flag& flag) {
       return flag.name.starts_with("partition") || flag.name == "restate-steps";

@@ -2,7 +2,15 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
+#include "engine/joins/join_key.hpp"
+
 namespace wmark {
+namespace {
+
+bool has_null(std::string_view key) { return std::ranges::count(key, Key::kNull[0]) > 0; }
+
+}  // namespace
 
 JoinOperator::JoinOperator(OperatorContext& context, const JobShape& shape)
     : context_(context),
@@ -14,30 +22,48 @@ JoinOperator::JoinOperator(OperatorContext& context, const JobShape& shape)
   plan_next_seal();
 }
 
+// Calls `visit(key, event)` for the other side's events, each with the key that it is stored under.
+template <typename Visit>
+void JoinOperator::for_each_match(const Key& given, const Key& key, Time time, Visit visit) {
+  const auto search = [&, reach = reach_of(time)](const Key& stored) {
+    stores_[1 - context_.side].for_each_between(stored, reach.first, reach.second,
+                                                [&](JoinEvent& other) { visit(stored, other); });
+  };
+  search(key);
+  if (!has_unnormalized_keys_) return;
+  if (given != key) search(given);
+  const std::string as_float = std::string(key.text()) + ".0";
+  if (std::string room; as_float != given.text() && normal_join_key(Key(as_float), room) == key)
+    search(Key(as_float));
+}
+
 Verdict JoinOperator::add(const Batch& batch, size_t row) {
   using State = JoinEvent::State;
   const size_t side = context_.side;
   if (row % KeyTable::kAhead == 0) look_ahead(batch, row);
-  const Key& key = batch.keys[0][row];
+  const Key& given = batch.keys[0][row];
+  const Key key = normal_join_key(given, key_text_);
+  if (!has_matched_ && (!sample_keys_[side] || has_null(*sample_keys_[side])))
+    sample_keys_[side] = key.text();
   JoinEvent event{batch.event_time[row], batch.numbers[0][row], batch.keys[1][row].text(),
                   ++counts_[side]};
   event.is_late = context_.watermark.has_sealed(event.time + 1);
   if (event.is_late && !context_.rules.corrects(event.time + 1, context_.watermark))
     return refuse(key, event);
 
-  const auto [from, to] = reach_of(event.time);
   if (side == 1) {
     // As in SQL, a null equals nothing.
-    if (std::ranges::count(key.text(), Key::kNull[0]) > 0) return {.is_late = event.is_late};
-    stores_[0].for_each_between(key, from, to, [&](JoinEvent& left) { match(key, left, event); });
+    if (has_null(key.text())) return {.is_late = event.is_late};
+    for_each_match(given, key, event.time,
+                   [&](const Key& stored, JoinEvent& left) { match(stored, left, event); });
     stores_[1].add(key, event);
     return {.is_late = event.is_late};
   }
-  stores_[1].for_each_between(key, from, to,
-                              [&](const JoinEvent& right) { match(key, event, right); });
+  for_each_match(given, key, event.time,
+                 [&](const Key&, const JoinEvent& right) { match(key, event, right); });
   bool is_alone = join_.is_outer && event.state == State::unmatched;
   // Its match may have come before the job began.
-  if (is_alone && from < context_.begins_at) {
+  if (is_alone && event.time + join_.least < context_.begins_at) {
     is_alone = false;
     context_.withheld.count(event.amount);
   }
@@ -75,6 +101,7 @@ Verdict JoinOperator::refuse(const Key& key, const JoinEvent& event) {
 }
 
 void JoinOperator::match(const Key& key, JoinEvent& left, const JoinEvent& right) {
+  has_matched_ = true;
   if (left.state == JoinEvent::State::published_alone)
     publish(RowKind::withdraw, key, left, nullptr);
   publish(left.is_late || right.is_late ? RowKind::correction : RowKind::seal, key, left, &right);
@@ -110,13 +137,16 @@ void JoinOperator::seal() {
   if (context_.watermark.has_sealed(next_freeing_)) {
     next_freeing_ = context_.watermark.time + stores_[0].table_length();
     // No event before this time will be taken any more, so nothing out of its reach is needed.
-    const Time first_taken =
-        std::min(context_.rules.first_correctable(context_.watermark), context_.watermark.time + 1);
+    const Time first_taken = first_changeable(context_.watermark);
     const Duration reach = std::max({join_.most, -join_.least, Duration{0}});
     if (first_taken > -kTimeLimit)
-      context_.sealed.free_through(TableId::Kind::join_events, first_taken - 1 - reach);
+      context_.sealed.free_through(TableId::Kind::join_events, first_taken - reach);
   }
   plan_next_seal();
+}
+
+Time JoinOperator::first_changeable(Watermark watermark) const {
+  return std::min(context_.rules.first_correctable(watermark) - 1, watermark.time);
 }
 
 void JoinOperator::plan_next_seal() {
@@ -195,6 +225,37 @@ void JoinOperator::restore(SerialReader& in) {
   for (int64_t& count : counts_) count = in.integer();
   has_corrections_ = missed_.has_unpublished();
   plan_next_seal();
+  has_unnormalized_keys_ = has_matched_ = true;  // Unless the additions say otherwise.
+}
+
+void JoinOperator::save_additions(SerialWriter& out) {
+  for (const bool flag : {has_unnormalized_keys_, has_matched_}) out.integer(flag ? 1 : 0);
+  for (const auto& key : sample_keys_) {
+    out.integer(key ? 1 : 0);
+    if (key) out.text(*key);
+  }
+}
+
+void JoinOperator::restore_additions(SerialReader& in) {
+  for (bool* flag : {&has_unnormalized_keys_, &has_matched_}) *flag = in.integer() != 0;
+  for (auto& key : sample_keys_) {
+    if (in.integer() != 0) key = in.text();
+  }
+}
+
+std::string JoinOperator::take_notice(bool is_ending) {
+  constexpr int64_t kEnoughToJudge = 1000;
+  if (has_matched_ || std::ranges::min(counts_) < (is_ending ? 1 : kEnoughToJudge) ||
+      std::exchange(has_told_no_match_, true))
+    return "";
+  const auto key_of = [&](size_t side) {
+    std::string text;
+    for (const KeyPart& part : split_key(sample_keys_[side].value_or(""), join_.on.size()))
+      text += (text.empty() ? "" : ", ") + (part ? in_quotes(*part) : "null");
+    return text;
+  };
+  return "no events have matched: a left key is " + key_of(0) + " and a right key is " + key_of(1) +
+         "; check --on, and that the right time minus the left lies within --between";
 }
 
 }  // namespace wmark

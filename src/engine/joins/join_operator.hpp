@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 
 #include "engine/joins/join_store.hpp"
@@ -18,10 +19,14 @@ class JoinOperator : public Operator {
   void seal() override;
   [[nodiscard]] Time last_seal(Present present) override;
   [[nodiscard]] int64_t open_windows() override;
+  [[nodiscard]] Time first_changeable(Watermark watermark) const override;
   void publish_corrections() override;
   [[nodiscard]] size_t private_bytes() const override { return 0; }
   void save(SerialWriter& out) override;
   void restore(SerialReader& in) override;
+  void save_additions(SerialWriter& out) override;
+  void restore_additions(SerialReader& in) override;
+  [[nodiscard]] std::string take_notice(bool is_ending) override;
 
  private:
   static Window minute_of(Time time) {
@@ -37,6 +42,8 @@ class JoinOperator : public Operator {
     return {time - join_.most, time - join_.least};
   }
 
+  template <typename Visit>
+  void for_each_match(const Key& given, const Key& key, Time time, Visit visit);
   void look_ahead(const Batch& batch, size_t row);
   Verdict refuse(const Key& key, const JoinEvent& event);
   void match(const Key& key, JoinEvent& left, const JoinEvent& right);
@@ -54,6 +61,12 @@ class JoinOperator : public Operator {
   std::array<int64_t, 2> counts_{};
   Time next_freeing_ = -kTimeLimit;
   std::string group_;
+  std::string key_text_;
+  bool has_unnormalized_keys_ = false;  // The first version stored keys as they were written.
+
+  bool has_matched_ = false;
+  bool has_told_no_match_ = false;
+  std::array<std::optional<std::string>, 2> sample_keys_;  // Null only if all have been.
 };
 
 }  // namespace wmark

@@ -87,6 +87,15 @@ Verdict SessionOperator::add(const Batch& batch, size_t row) {
   return {.is_late = is_late};
 }
 
+ConstCells SessionOperator::cells_before(const Batch& batch, size_t row) {
+  const GroupId id = names_.find(batch.keys[0][row]);
+  const Time time = batch.event_time[row];
+  if (id == KeyTable::kAbsent || is_complete(time)) return {};
+  const Session* const session = groups_[id].unpublished.first_from(time);
+  return session != nullptr && session->window.start <= time + gap_ ? session->cells()
+                                                                    : ConstCells();
+}
+
 Verdict SessionOperator::refuse(const Batch& batch, size_t row, Window window, Time judged_end) {
   if (context_.records_missed) {
     layout_.add(missed_.cells_for(window, batch.keys[0][row]), batch, row);

@@ -22,13 +22,14 @@ struct TableId {
     corrected = 5,       // Late events that a sealed window has taken and not yet published.
     missed = 6,          // What a sealed window has missed and not yet published.
     backfilled_ids = 7,  // The events that the backfill of generation `time` counted.
-    seen_values = 8,     // For --dedupe.
+    seen_values = 8,     // For --dedupe: recent ids, or with an odd `detail`, a filter of old ones.
     open_sessions = 9,
     sealed_sessions = 10,
     last_session_ends = 11,
     join_events = 12,     // Of side `detail`, from before `time`.
     awaiting_match = 13,  // An outer join's left events of `time`.
     silent_steps = 14,    // The ranges of cumulative steps that silence sealed.
+    old_ids = 15,         // For --dedupe. None expires after `time`.
   };
 
   Kind kind = Kind::slice;

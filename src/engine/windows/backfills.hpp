@@ -22,6 +22,17 @@ struct Backfill {
 // A job's backfills. Each has a generation, counted from 1.
 class Backfills {
  public:
+  // Whether a backfill counted an event that comes later.
+  enum class Knows { no, yes, unsure };
+
+  // A backfill keeps a mark with each id that it counted. An id may name a device and not an event,
+  // so the mark holds the event's time, or is null if the recount saw ids repeat.
+  [[nodiscard]] static Decimal mark_of(Time time) { return Decimal::whole(2 * time + 1); }
+  [[nodiscard]] static Knows compare(Decimal mark, Time time) {
+    const bool has_no_time = mark == Decimal();  // As the first version saved it.
+    return has_no_time || mark == mark_of(time) ? Knows::yes : Knows::unsure;
+  }
+
   [[nodiscard]] int64_t count() const { return std::ssize(all_); }
   [[nodiscard]] const Backfill& at(int64_t generation) const {
     return all_[static_cast<size_t>(generation - 1)];

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/overflow.hpp"
+
 namespace wmark {
 namespace {
 
@@ -75,7 +77,8 @@ void Restatements::publish() {
     gathered.for_each_in_key_order([&](StateTable::Index index) {
       const Cells cells = sealed_cells(window.end, gathered.key(index));
       layout_.values_of(cells, before_);
-      layout_.merge(cells, gathered.read(index));
+      summing([&] { layout_.merge(cells, gathered.read(index)); },
+              [&] { return "late events for " + windowing_.describe(window); });
       cells.back() += Decimal::whole(1);
       layout_.values_of(cells, values_);
       layout_.delta_of(before_, values_, delta_);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "core/overflow.hpp"
+#include "engine/deduplicator.hpp"
+
 namespace wmark {
 
 WindowOperator::WindowOperator(OperatorContext& context, const JobShape& shape,
@@ -83,7 +86,8 @@ std::span<const uint32_t> WindowOperator::add_usual(const Events& events,
     if (table.key(index) != groups[row]) [[unlikely]] {
       index = table.find_or_add(groups[row], fresh);
     }
-    layout_.add(table.change(index), batch, first + row);
+    summing_event(batch, first + row,
+                  [&] { layout_.add(table.change(index), batch, first + row); });
   }
   for (size_t distinct = 0; distinct < layout_.distincts().size(); ++distinct) {
     for (const uint32_t row :
@@ -154,8 +158,9 @@ Verdict WindowOperator::add_late(const Batch& batch, size_t row, EndRange window
   if (backfills_.count() > 0) {
     // Hops that reach out of a backfill's range were not recounted, and still lack the event.
     bool is_in_all = !joins_open;
-    for_each_missed(windows.first,
-                    [&](Window window) { is_in_all &= was_backfilled(batch, row, window); });
+    for_each_missed(windows.first, [&](Window window) {
+      is_in_all &= was_backfilled(batch, row, window) == Backfills::Knows::yes;
+    });
     if (is_in_all) return {.is_duplicate = true};
   }
 
@@ -171,7 +176,7 @@ Verdict WindowOperator::add_late(const Batch& batch, size_t row, EndRange window
   Time from = visits_steps ? windows.first : windows.last;
   if (!may_correct && !context_.records_missed) from = kNever;
   for_each_missed(from, [&](Window window) {
-    if (!takes(window, batch, row) || was_backfilled(batch, row, window)) {
+    if (!keeps_cells_of(window) || was_backfilled(batch, row, window) != Backfills::Knows::no) {
       if (context_.records_missed) layout_.add(missed_.cells_for(window, group), batch, row);
       has_corrections_ |= context_.records_missed;
       return;
@@ -210,30 +215,39 @@ const std::vector<EndRange>& WindowOperator::sight(const Sightings::Event& event
   return fresh;
 }
 
-bool WindowOperator::was_backfilled(const Batch& batch, size_t row, Window window) {
+Backfills::Knows WindowOperator::was_backfilled(const Batch& batch, size_t row, Window window) {
   const int64_t generation = backfills_.generation_of(window);
-  if (generation == 0 || !id_column_) return false;
-  const TableId ids{TableId::Kind::backfilled_ids, generation};
-  return !context_.sealed.read(ids, batch.keys[*id_column_][row], 1).empty();
+  if (generation == 0) return Backfills::Knows::no;
+  if (!id_column_ || is_null_id(batch.keys[*id_column_][row])) return Backfills::Knows::unsure;
+  const ConstCells counted = context_.sealed.read({TableId::Kind::backfilled_ids, generation},
+                                                  batch.keys[*id_column_][row], 1);
+  if (!counted.empty()) return Backfills::compare(counted[0], batch.event_time[row]);
+  return backfills_.at(generation).has_ids ? Backfills::Knows::no : Backfills::Knows::unsure;
 }
 
-bool WindowOperator::takes(Window window, const Batch& batch, size_t row) const {
-  if (!keeps_cells_of(window)) return false;
-  const int64_t generation = backfills_.generation_of(window);
-  return generation == 0 || (backfills_.at(generation).has_ids && id_column_ &&
-                             !batch.keys[*id_column_][row].ends_in_null());
+ConstCells WindowOperator::cells_before(const Batch& batch, size_t row) {
+  const EndRange windows = slice_at(batch.event_time[row]).value.windows;
+  const StateTable* const slice =
+      context_.open.find({TableId::Kind::slice, windows.first, windows.last});
+  if (slice == nullptr || context_.watermark.has_sealed(windows.first)) return {};
+  const StateTable::Index group = slice->find(batch.keys[0][row]);
+  return group != StateTable::kAbsent ? slice->read(group) : ConstCells();
+}
+
+void WindowOperator::seal_window(Window window) {
+  const auto slice = context_.open.first_from({TableId::Kind::slice, window.end, kNoTime});
+  if (slice && slice.id.time == window.end) learn_from(*slice.table);
+  StateTable& assembled = assembler_->assemble(window);
+  is_fragment(window) ? withhold(window, assembled) : publish_seals(window, assembled);
+  if (keeps_cells_of(window)) restatements_.keep(window, assembled);
+  plan_next_seal(assembler_->move_on(window, windowing_.first_after(window.end)), window.end);
 }
 
 void WindowOperator::seal() {
   while (next_window_end_ != kNever && context_.watermark.has_sealed(next_window_end_)) {
     publish_corrections();
     const Window window = windowing_.ending_at(next_window_end_);
-    const auto slice = context_.open.first_from({TableId::Kind::slice, window.end, kNoTime});
-    if (slice && slice.id.time == window.end) learn_from(*slice.table);
-    StateTable& assembled = assembler_->assemble(window);
-    is_fragment(window) ? withhold(window, assembled) : publish_seals(window, assembled);
-    if (keeps_cells_of(window)) restatements_.keep(window, assembled);
-    plan_next_seal(assembler_->move_on(window, windowing_.first_after(window.end)), window.end);
+    summing([&] { seal_window(window); }, [&] { return windowing_.describe(window); });
   }
   sightings_.retire_periods();
   next_seal_ = std::min(next_window_end_, sightings_.next_retirement());

@@ -30,6 +30,10 @@ class WindowOperator : public Operator {
   void seal() override;
   [[nodiscard]] Time last_seal(Present present) override;
   [[nodiscard]] int64_t open_windows() override;
+  [[nodiscard]] Time first_changeable(Watermark watermark) const override {
+    return context_.rules.first_changeable(windowing_, watermark);
+  }
+  [[nodiscard]] ConstCells cells_before(const Batch& batch, size_t row) override;
   void note_silence(Time from, Time to) override;
   void publish_corrections() override;
   [[nodiscard]] size_t private_bytes() const override { return assembler_->private_bytes(); }
@@ -69,10 +73,10 @@ class WindowOperator : public Operator {
   void count_value(const Batch& batch, size_t row, const OpenSlice& slice, size_t distinct);
   void add_distinct(const Key& group, size_t cell, EndRange fresh, Time last_end);
   [[gnu::noinline]] Verdict add_late(const Batch& batch, size_t row, EndRange windows);
-  [[nodiscard]] bool was_backfilled(const Batch& batch, size_t row, Window window);
-  [[nodiscard]] bool takes(Window window, const Batch& batch, size_t row) const;
+  [[nodiscard]] Backfills::Knows was_backfilled(const Batch& batch, size_t row, Window window);
   const std::vector<EndRange>& sight(const Sightings::Event& event);
   void publish_seals(Window window, StateTable& assembled);
+  void seal_window(Window window);
   void withhold(Window window, const StateTable& assembled);
   void plan_next_seal(bool carries_on, Time sealed_through);
   void free_past_horizon();

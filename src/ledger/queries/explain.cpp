@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/sides.hpp"
+#include "engine/joins/join_key.hpp"
 #include "ledger/queries/tiling.hpp"
 
 namespace wmark {
@@ -155,6 +156,10 @@ class WindowExplainer {
 void for_each_event_behind_pairs(const Ledger& ledger, const WindowChange& change,
                                  const std::function<void(const LateEvent&)>& visit) {
   const JoinShape& join = *ledger.shape().join;
+  const auto normalized = [](std::string_view key) {
+    std::string room;
+    return std::string(normal_join_key(Key(key), room).text());
+  };
   std::set<std::tuple<std::string, std::string, Decimal>> members;
   for (const GroupChange& pair : change.groups) {
     const std::vector<KeyPart> parts = split_key(pair.group, ledger.shape().by.size());
@@ -162,14 +167,14 @@ void for_each_event_behind_pairs(const Ledger& ledger, const WindowChange& chang
       return join_key({&parts[first], &parts[first] + count});
     };
     for (size_t side = 0; side < kSideNames.size(); ++side) {
-      members.emplace(text_of(0, join.on.size()), text_of(join.first_field_of(side), 1),
+      members.emplace(normalized(text_of(0, join.on.size())), text_of(join.first_field_of(side), 1),
                       pair.change.after[JoinShape::left_time + side]);
     }
   }
   const TimeRange reach{change.window.start + std::min<Duration>(join.least, 0),
                         change.window.end + std::max<Duration>(join.most, 0)};
   ledger.for_each_late_event(reach, [&](const LateEvent& event) {
-    if (!event.is_dropped && members.contains({std::string(event.group), std::string(event.id),
+    if (!event.is_dropped && members.contains({normalized(event.group), std::string(event.id),
                                                in_seconds(event.event_time)}))
       visit(event);
   });

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "core/key.hpp"
+
+namespace wmark {
+
+// Returns the key with the zero fraction of each whole number dropped, since an export may write
+// 101 as 101.0. Other values stay as they are. The result may point into `room`.
+[[nodiscard]] Key normal_join_key(const Key& key, std::string& room);
+
+}  // namespace wmark
