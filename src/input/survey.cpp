@@ -62,15 +62,19 @@ void Survey::check_amount_column(const Batch& batch, const std::vector<bool>& pr
   const auto amount = std::ranges::find_if(fields_, &FieldRecord::is_amount);
   if (amount == fields_.end()) return;
   const bool has_it = present[static_cast<size_t>(amount - fields_.begin())];
+  const auto refuse = [&](const std::string& finding) {
+    const std::string problem = finding + "; " + how_to_accept(amount->name);
+    // A live job can set the source aside. A finite one ends, and commits no more.
+    if (judges_as_it_comes_) throw SourceRefused(problem);
+    throw Error(ErrorKind::bad_data, problem);
+  };
   if (!has_it && amount->is_seen) {
-    throw SourceRefused(fmt::format("{}: no field {}, which earlier events had; {}; {}",
-                                    batch.source, in_quotes(amount->name), list_fields(names),
-                                    how_to_accept(amount->name)));
+    refuse(fmt::format("{}: no field {}, which earlier events had; {}", batch.source,
+                       in_quotes(amount->name), list_fields(names)));
   }
-  if (has_it && !source_without_amount_.empty()) {
-    throw SourceRefused(fmt::format("{} has no field {}, but {} has; {}", source_without_amount_,
-                                    in_quotes(amount->name), batch.source,
-                                    how_to_accept(amount->name)));
+  if (has_it && !amount->is_seen && !source_without_amount_.empty()) {
+    refuse(fmt::format("{} has no field {}, but {} has", source_without_amount_,
+                       in_quotes(amount->name), batch.source));
   }
   if (!has_it && source_without_amount_.empty()) source_without_amount_ = batch.source;
 }
@@ -204,6 +208,8 @@ void Survey::assume_seen(const std::vector<std::string>& names, std::span<const 
     field->is_seen = true;
     if (field->is_watched() && index < lacking.size()) field->events_lacking = lacking[index];
   }
+  // It matters only for as long as the amount has not been seen.
+  if (fields_[0].is_seen) source_without_amount_ = "the input of earlier runs";
 }
 
 }  // namespace wmark

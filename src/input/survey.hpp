@@ -30,7 +30,8 @@ class Survey {
   void judge_as_it_comes();
 
   // Called before any of the batch is taken. `names` are those of some record, and are needed only
-  // if a field is absent. Throws SourceRefused if only some CSV files or tables have the amount.
+  // if a field is absent. Throws if only some CSV files or tables have the amount: in a live job,
+  // SourceRefused.
   void note_fields(const Batch& batch, const std::vector<bool>& present,
                    const std::vector<std::string>& names, bool is_table = false);
 

@@ -45,6 +45,7 @@ class LedgerStore : public Store {
     spec.watermark.lateness = settings_.lateness;
     spec.expiry = plan.expiry;
     input.files.history = &history_;
+    if (spec.id_column) input.files.identity_keys = *spec.id_column + 1;
     if (job_.observer != nullptr) job_.observer->on_resume(writer_.ledger());
   }
 
@@ -190,7 +191,8 @@ class LedgerStore : public Store {
     // Rows are committed as soon as the disk is free, so that a busy stream shares each sync.
     if (writer_.last_sequence() > sequence_at_commit_ && writer_.is_idle()) return true;
     if (have_problems_changed()) return true;
-    return elapsed >= (engine_->counters().read() > read_at_commit_ ? kSecond : kHeartbeat);
+    const bool has_news = engine_->counters().read() > read_at_commit_ || history_.has_changes();
+    return elapsed >= (has_news ? kSecond : kHeartbeat);
   }
 
   void commit(bool has_stopped) {

@@ -61,6 +61,10 @@ class StreamRun : public InputListener, public EngineListener {
     } catch (const StoppedAtBadRecord& error) {
       finish_unless_in_doubt(error.what());
       throw;
+    } catch (const SourceRefused& error) {
+      // In a live job it may come with a block in hand, which a commit would take as read.
+      input_->is_live() ? store_->abandon(error.what()) : finish_unless_in_doubt(error.what());
+      throw;
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::bad_data) store_->abandon(error.what());
       throw;
@@ -196,6 +200,9 @@ class StreamRun : public InputListener, public EngineListener {
   }
   void on_partition_finished(const std::string& name) override {
     if (job_.is_final) engine_->steer([&](WatermarkTracker& tracker) { tracker.finish(name); });
+  }
+  void on_partition_gone(const std::string& name) override {
+    engine_->steer([&](WatermarkTracker& tracker) { tracker.finish(name); });
   }
   void on_partition_busy(const std::string& name) override {
     if (!job_.engine.replays)

@@ -36,6 +36,10 @@ TEST(ChangedColumns, OnlySomeFilesHavingTheAmountIsRefused) {
   wm_ok(run, {with});
   EXPECT_THAT(wm(run, {without}), FailsWith(4, "--optional amount"));
   EXPECT_THAT(wm(run + " --optional amount", {without}).err, testing::HasSubstr("read 1"));
+
+  const std::string other = "run --size 60 --lateness 0 --ledger " + folder.path("other.db");
+  wm_ok(other, {without});
+  EXPECT_THAT(wm(other, {with}), FailsWith(4, "earlier runs has no field"));
 }
 
 }  // namespace

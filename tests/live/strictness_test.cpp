@@ -1,4 +1,5 @@
 // A live job stops at a wrong flag or a changed producer, as a finite one does.
+#include "live/cluster.hpp"
 #include "live/live_job.hpp"
 #include "support/expect.hpp"
 
@@ -118,6 +119,38 @@ TEST_F(Strictness, ALongRunOfBadRecordsStopsTheJobAtItsStart) {
   }
   start(follow_ + "--on-bad skip");
   EXPECT_TRUE(status_has(R"("read":240,"on_time":40,)"));
+  EXPECT_EQ(stop().code, 0);
+}
+
+TEST_F(Strictness, ATopicIsCheckedLikeAFile) {
+  Cluster cluster;
+  Topic topic(cluster, 1);
+  for (int second = 0; second < 150; ++second)
+    topic.send(0, second < 30 ? lines(second, 1) : bad_lines(second, 1));
+  topic.flush();
+  const std::string flags = topic.url() + " --ledger job.db -o - ";
+  EXPECT_THAT(run(flags + "--amount amout"), FailsWith(4, "the nearest is"));
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    const Outcome outcome = run(flags);
+    EXPECT_EQ(outcome.code, 4);
+    EXPECT_THAT(outcome.err, HasSubstr(topic.name() + "/0:30: no field"));
+    EXPECT_THAT(status(), HasSubstr(R"("read":30,"on_time":30,)"));
+  }
+}
+
+TEST_F(Strictness, AnOutputThatIsDownFailsTheCheck) {
+  if (Cluster::is_real()) GTEST_SKIP() << "the real broker is shared";
+  Cluster cluster;
+  const Topic out(cluster, 1);
+  start("- --ledger job.db -o " + out.url());
+  job->write(lines(0, 11));
+  ASSERT_TRUE(eventually([&] { return out.read_all().size() == 1; }));
+  cluster.stop();
+  job->write(lines(11, 10));
+  EXPECT_TRUE(status_has("cannot publish"));
+  EXPECT_THAT(check(), FailsWith(5, "cannot publish"));
+  cluster.start();
+  EXPECT_TRUE(eventually([&] { return check().code == 0; }));
   EXPECT_EQ(stop().code, 0);
 }
 
