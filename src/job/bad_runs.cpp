@@ -33,14 +33,14 @@ bool BadRuns::would_raise_doubt(const Batch& batch, const BadRecord& bad) const 
 }
 
 bool BadRuns::has_suspect() const {
-  return runs_.contains(suspect_) && steady_clock() - suspect_grew_at_ < kRunPatience;
+  return runs_.contains(suspect_) && suspect_quiet_for_ < kRunPatience;
 }
 
 void BadRuns::note_skipped(const Batch& batch, const BadRecord& bad) {
   if (first_.empty()) first_ = describe(batch, bad);
   if (bad.before_row < batch.size()) return;
   if (!has_suspect()) suspect_ = batch.source;
-  if (suspect_ == batch.source) suspect_grew_at_ = steady_clock();
+  if (suspect_ == batch.source) suspect_quiet_for_ = 0;
   Run& run = runs_[std::string(batch.source)];
   if (run.length++ == 0) run.first = describe(batch, bad);
   silence_ = 0;
@@ -48,6 +48,11 @@ void BadRuns::note_skipped(const Batch& batch, const BadRecord& bad) {
 
 void BadRuns::end_run(std::string_view source) {
   if (const auto run = runs_.find(source); run != runs_.end()) runs_.erase(run);
+}
+
+// A long turn means that the job was held up, and not that the source was quiet.
+void BadRuns::pass_turn(Duration length) {
+  suspect_quiet_for_ += std::min(length, kRunPatience / 10);
 }
 
 void BadRuns::pass_silence(Duration length) {

@@ -27,6 +27,8 @@ class BadRuns {
   [[nodiscard]] bool would_raise_doubt(const Batch& batch, const BadRecord& bad) const;
   void note_skipped(const Batch& batch, const BadRecord& bad);
 
+  // Called after each turn of reading.
+  void pass_turn(Duration length);
   // Throws if all records so far were bad, and the sources have had nothing more for a while.
   void pass_silence(Duration length);
   // Throws if all records were bad.
@@ -51,8 +53,8 @@ class BadRuns {
   std::map<std::string, Run, std::less<>> runs_;  // Of the sources whose last record was bad.
   // One run at a time holds commits, or odd records in many sources could hold them for ever.
   std::string suspect_;
-  Duration suspect_grew_at_ = 0;  // On the steady clock.
-  Duration silence_ = 0;          // Since the last bad record.
+  Duration suspect_quiet_for_ = 0;
+  Duration silence_ = 0;  // Since the last bad record.
 };
 
 }  // namespace wmark

@@ -93,7 +93,9 @@ class StreamRun : public InputListener, public EngineListener {
       if (is_new_second && input_->is_live() && !job_.engine.replays)
         engine_->publish_corrections();
       if (job_.observer != nullptr) job_.observer->on_turn(*engine_, *input_);
+      const Duration turn_began = steady_clock();
       has_more = input_->pump(*this, 100 * kMillisecond);
+      if (bad_runs_) bad_runs_->pass_turn(steady_clock() - turn_began);
       if (has_more) keep_up();
       check_memory();
       if (input_->is_live() && is_new_second) tell_findings();
