@@ -43,7 +43,8 @@ std::vector<FlagGroup> stream_flags() {
        {{"ledger", "FILE",
          "Keep rows and state in this SQLite file. Running again reads only what is new, and the "
          "end of input leaves windows open."},
-        {"final", "", "At the end of input, seal every open window."},
+        {"final", "",
+         "At the end of input, seal every open window, except those of events ahead of the clock."},
         {"seal-through", "T", "At the end of input, move the watermark to T."},
         {"reason", "TEXT",
          "Why the settings differ from the last run's. A change of field or time flags needs it."},

@@ -32,9 +32,9 @@ void tell_summary(const StreamSummary& summary, const StreamJob& job, const Noti
     line += "; the input had nothing new for the ledger";
   notify(line);
   if (summary.open_windows == 0) return;
-  notify(fmt::format(
-      "{} still open: {}{}", count_of(summary.open_windows, "window"), summary.why_open,
-      job.ledger ? "; the next run goes on from here, and --final would seal everything" : ""));
+  notify(fmt::format("{} still open: {}{}{}", count_of(summary.open_windows, "window"),
+                     summary.why_open, job.ledger ? "; the next run goes on from here" : "",
+                     job.ledger && !job.is_final ? ", and --final would seal everything" : ""));
 }
 
 std::function<std::string()> page_maker(const StreamJob& job) {

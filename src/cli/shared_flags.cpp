@@ -148,7 +148,8 @@ FlagGroup watermark_flags() {
        {"partitions", "A,B", "Partitions that hold the watermark even before they speak."},
        {"idle-timeout", "D|off", "A partition that is silent for D stops holding the watermark."},
        {"max-future", "D|off",
-        "An event more than D ahead of its arrival does not move the watermark (default: 5m; "
+        "An event more than D ahead of its arrival or of the wall clock does not move the "
+        "watermark (default: 5m; "
         "off in the six audit commands)."},
        {"advance", "event|file",
         "Move the watermark after each event (the default) or each file."}}};

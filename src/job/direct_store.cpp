@@ -3,8 +3,8 @@
 
 #include "core/task_thread.hpp"
 #include "engine/row_buffer.hpp"
+#include "job/sealed_spill.hpp"
 #include "job/store.hpp"
-#include "ledger/temporary_archive.hpp"
 
 namespace wmark {
 namespace {
@@ -38,10 +38,10 @@ class DirectStore : public Store {
 
   void keep_up() override {
     if (is_live_) finish();
-    spill();
+    spill_.make_room(*sealed_);
   }
 
-  void hold(const std::string& /*doubt*/) override { spill(); }
+  void hold(const std::string& /*doubt*/) override { spill_.make_room(*sealed_); }
 
   void finish() override {
     if (writing_) writing_->wait_until_idle();
@@ -52,12 +52,6 @@ class DirectStore : public Store {
   }
 
  private:
-  void spill() {
-    if (sealed_->bytes() <= job_.sealed_memory_limit) return;
-    if (!spill_) sealed_->use_archive(spill_.emplace());
-    spill_->add(sealed_->evict_to(job_.sealed_memory_limit / 64 * 63));
-  }
-
   void write(const RowBuffer& rows) {
     rows.for_each([&](const Row& row) { rows_->write(row); });
   }
@@ -68,7 +62,7 @@ class DirectStore : public Store {
   std::unique_ptr<RowWriter> rows_;
   const Survey* survey_ = nullptr;
   SealedTables* sealed_ = nullptr;
-  std::optional<TemporaryArchive> spill_;
+  SealedSpill spill_{job_.memory_limit, job_.sealed_memory_limit};
   bool is_live_ = false;
   RowBuffer waiting_;
   std::optional<TaskThread> writing_;
