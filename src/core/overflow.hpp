@@ -10,23 +10,24 @@ namespace wmark {
 
 // Calls `work()`. If a sum overflows in it, the error begins with what `place()` returns.
 template <typename Work, typename Place>
-[[gnu::always_inline]] inline decltype(auto) summing(Work work, Place place) {
+void summing(Work work, Place place) {
   try {
-    return work();
+    work();
   } catch (const SumOverflow& overflow) {
     throw Error(overflow.kind(), place() + ": " + overflow.what());
   }
 }
 
+[[noreturn, gnu::cold]] void throw_overflow_at(const Batch& batch, size_t row);
+
+// The same for the work of one event. It costs nothing until a sum overflows.
 template <typename Work>
-[[gnu::always_inline]] inline decltype(auto) summing_event(const Batch& batch, size_t row,
-                                                           Work work) {
-  // Spark's events have left their records behind on another machine.
-  return summing(work, [&batch, row] {
-    return row < batch.records.size()
-               ? batch.place_of(batch.records[row])
-               : "the event of " + in_seconds(batch.event_time[row]).to_string();
-  });
+[[gnu::always_inline]] inline void summing_event(const Batch& batch, size_t row, Work work) {
+  try {
+    work();
+  } catch (const SumOverflow&) {
+    throw_overflow_at(batch, row);
+  }
 }
 
 }  // namespace wmark

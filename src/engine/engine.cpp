@@ -188,7 +188,7 @@ std::vector<std::string> Engine::take_notices(bool is_ending) {
   std::vector<std::string> notices;
   if (std::string notice = operator_->take_notice(is_ending); !notice.empty())
     notices.push_back(std::move(notice));
-  if (context_.withheld.events > 0 && !std::exchange(has_told_withheld_, true)) {
+  if (context_.has_withheld && !std::exchange(has_told_withheld_, true)) {
     notices.push_back("the job began at " + spec_.shape.zone().rfc3339(context_.begins_at) +
                       " (--start), so rows that would need earlier events are not published");
   }
@@ -242,7 +242,6 @@ void Engine::restore(const SavedState& saved) {
   if (in.done()) return;  // The first version of the header ends here.
   context_.begins_at = in.integer();
   context_.withheld = in.totals();
-  has_told_withheld_ = context_.withheld.events > 0;
   operator_->restore_additions(in);
 }
 

@@ -21,7 +21,13 @@ struct OperatorContext {
   SealedTables sealed;
   // The job never had the input from before this time, so it withholds the rows that needed that.
   Time begins_at = kNoTime;
-  Totals withheld;  // The events in those rows, each once.
+  Totals withheld;            // The events in those rows, each once.
+  bool has_withheld = false;  // In this run.
+
+  void withhold(const Totals& events) {
+    withheld += events;
+    has_withheld = true;
+  }
 
   void publish(Row row) const {
     row.watermark = watermark.time;

@@ -120,6 +120,15 @@ TEST_F(Identity, ABackfillDoesNotTakeADevicesIdForAnEvents) {
   EXPECT_THAT(shown(), ElementsAre("correction [0,10) 71", "seal [10,20) 8"));
 }
 
+TEST_F(Identity, ABackfillReadsFilesInStepAsTheJobDid) {
+  job_ += " --dedupe p --partition-by @file";
+  folder_.write("in/a.jsonl", events_from("s:1,1@1 x:3,2@9 z:50,0@50"));
+  folder_.write("in/b.jsonl", events_from("x:2,4@2 y:50,0@50"));
+  ASSERT_EQ(run_on("in").code, 0);
+  wm_ok("backfill --from 0 --to 10 --reason same", {ledger_, folder_.path("in")});
+  EXPECT_THAT(shown(), ElementsAre("seal [0,10) 5"));
+}
+
 TEST_F(Identity, ABackfillDoesNotRestoreARepeatThatTheJobMissed) {
   job_ += " --dedupe p --policy drop";
   feed(events_from("a:1,1 c:1,0 z:200000,2 a:1,1 b:2,4 c:200001,8"), "--final");

@@ -208,6 +208,10 @@ TEST_F(Backfilling, LetsStragglersCorrectTheRecountExactly) {
                 .restates_steps = scenario.kind == Scenario::Kind::cumulative,
                 .has_groups = true,
                 .has_aggregates = true,
+                .has_prices = true,
+                .has_zone = scenario.has_zone,
+                .has_partitions = scenario.has_partitions,
+                .dedupes = scenario.dedupes,
                 .events = scenario.events};
     job_ = scenario.flags(".") + " --keep-order";
     SCOPED_TRACE(std::to_string(seed) + ": " + job_);
@@ -215,6 +219,7 @@ TEST_F(Backfilling, LetsStragglersCorrectTheRecountExactly) {
     for (size_t index = 0; index < scenario.events.size() + 3; ++index) {
       SampleEvent event = scenario.events[index % scenario.events.size()];
       event.id = std::to_string(index);
+      event.price = event.price.value_or(0);
       parts[index % 3] += event.line();
     }
     std::filesystem::remove(ledger_);

@@ -1,6 +1,8 @@
 // What must hold for any job, however it was stopped or backfilled.
 #include <filesystem>
 
+#include "core/time.hpp"
+#include "ledger/faulty_disk.hpp"
 #include "ledger/job_folder.hpp"
 #include "support/scenario.hpp"
 
@@ -17,6 +19,7 @@ class AnyJob : public JobFolder {
     folder_.write("events", "");
   }
 
+  FaultyDisk without_real_syncs_{FaultyDisk::Fault::fills, kNever};
   std::optional<testing::ScopedTrace> trace_;
 };
 

@@ -65,7 +65,7 @@ Verdict JoinOperator::add(const Batch& batch, size_t row) {
   // Its match may have come before the job began.
   if (is_alone && event.time + join_.least < context_.begins_at) {
     is_alone = false;
-    context_.withheld.count(event.amount);
+    context_.withhold({1, event.amount.or_zero()});
   }
   if (is_alone && context_.watermark.has_sealed(deadline_of(event.time))) {
     publish(event.is_late ? RowKind::correction : RowKind::seal, key, event, nullptr);

@@ -264,7 +264,7 @@ void SessionOperator::publish_session(const Key& group, Session& session) {
 void SessionOperator::publish(const Row& row) {
   // An event from before the job began may belong to a session that starts within a gap of that.
   if (row.window.start - gap_ < context_.begins_at) {
-    context_.withheld += totals_of(row.added());
+    context_.withhold(totals_of(row.added()));
   } else {
     context_.publish(row);
   }

@@ -265,9 +265,10 @@ void WindowOperator::publish_seals(Window window, StateTable& assembled) {
 }
 
 void WindowOperator::withhold(Window window, const StateTable& assembled) {
+  context_.has_withheld = true;
   if (!windowing_.is_period(window)) return;  // Each event is in just one period.
   for (StateTable::Index row = 0; row < assembled.size(); ++row)
-    context_.withheld += totals_of(assembled.read(row));
+    context_.withhold(totals_of(assembled.read(row)));
 }
 
 void WindowOperator::note_silence(Time from, Time to) {

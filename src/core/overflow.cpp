@@ -1,0 +1,13 @@
+#include "core/overflow.hpp"
+
+namespace wmark {
+
+void throw_overflow_at(const Batch& batch, size_t row) {
+  // Spark's events have left their records behind on another machine.
+  const std::string place = row < batch.records.size()
+                                ? batch.place_of(batch.records[row])
+                                : "the event of " + in_seconds(batch.event_time[row]).to_string();
+  throw Error(ErrorKind::bad_data, place + ": " + SumOverflow().what());
+}
+
+}  // namespace wmark
