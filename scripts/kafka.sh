@@ -5,7 +5,7 @@
 set -euo pipefail
 
 [[ $# -ge 2 && $1 =~ ^(start|stop)$ ]] || { sed -n '2,4s/^# //p' "$0" >&2; exit 2; }
-version=3.9.1
+version=4.4.0
 root=$(realpath "$(dirname "$0")/..")
 jars=$root/build/kafka-$version
 folder=$(realpath -m "$2") port=${3:-9092}

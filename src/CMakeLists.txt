@@ -8,7 +8,10 @@ endfunction()
 
 add_layer(core fmt::fmt absl::strings absl::time system::isal Threads::Threads)
 add_layer(engine wmark_core absl::btree absl::flat_hash_map)
-add_layer(kafka wmark_core system::rdkafka)
+add_layer(kafka wmark_core ${CMAKE_DL_LIBS})
+target_include_directories(wmark_kafka SYSTEM PUBLIC ${rdkafka_INCLUDE_DIR})
+target_compile_definitions(wmark_kafka PRIVATE
+  WMARK_BUNDLES_LIBRDKAFKA=$<BOOL:${WMARK_BUNDLE_LIBRDKAFKA}>)
 add_layer(input wmark_kafka simdjson::simdjson system::hwy system::zstd ${CMAKE_DL_LIBS})
 add_layer(output wmark_engine)
 add_layer(gen wmark_output)

@@ -22,6 +22,8 @@ foreach(folder IN LISTS folders)
 endforeach()
 target_compile_options(test_support PRIVATE -O0)
 target_link_libraries(library_test PRIVATE wmark)
+target_link_libraries(docs_test PRIVATE wmark::rdkafka)
+target_link_libraries(live_test PRIVATE wmark::rdkafka)
 
 if(WMARK_SANITIZE MATCHES fuzzer)
   file(GLOB targets CONFIGURE_DEPENDS fuzz/*_target*.cpp)

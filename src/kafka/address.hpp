@@ -13,6 +13,14 @@ struct KafkaAddress {
   std::string topic;
 };
 
+// Tells a topic from another of the same name. An id is empty if the brokers give none.
+struct TopicIdentity {
+  std::string cluster_id;
+  std::string topic_id;
+
+  friend bool operator==(const TopicIdentity&, const TopicIdentity&) = default;
+};
+
 [[nodiscard]] inline bool is_kafka(std::string_view name) { return name.starts_with("kafka://"); }
 [[nodiscard]] KafkaAddress parse_kafka_address(std::string_view url);
 

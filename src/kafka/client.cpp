@@ -28,7 +28,8 @@ KafkaConfiguration configuration_of(rd_kafka_type_t type, const KafkaAddress& ad
     // A partition whose queue was full waits this long for a fetch of the quiet ones to return.
     set("fetch.wait.max.ms", "100");
     set("fetch.error.backoff.ms", "100");
-    set("fetch.queue.backoff.ms", "10");        // Known from librdkafka 2.2 on.
+    set("fetch.queue.backoff.ms", "10");
+    set("check.crcs", "true");
     set("queued.max.messages.kbytes", "8192");  // For each partition.
   }
   for (const auto& [name, value] : settings.all()) {
@@ -63,17 +64,16 @@ KafkaClient::KafkaClient(rd_kafka_type_t type, KafkaAddress address, KafkaSettin
   // The library's log would repeat each failure many times, and could quote a setting.
   rd_kafka_conf_set_log_cb(configuration.get(),
                            [](const rd_kafka_t*, int, const char*, const char*) {});
-  rd_kafka_conf_set_opaque(configuration.get(), &trouble_);
-  rd_kafka_conf_set_error_cb(configuration.get(),
-                             [](rd_kafka_t*, int code, const char* reason, void* opaque) {
-                               std::string& trouble = *static_cast<std::string*>(opaque);
-                               if (code != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN || trouble.empty())
-                                 trouble = reason;
-                             });
+  rd_kafka_conf_set_opaque(configuration.get(), this);
+  rd_kafka_conf_set_error_cb(configuration.get(), on_error);
   std::array<char, 512> problem{};
   handle_ = rd_kafka_new(type, configuration.get(), problem.data(), problem.size());
   if (handle_ == nullptr) {
-    throw Error(ErrorKind::usage, "Kafka settings: " + settings_.without_secrets(problem.data()));
+    std::string message = "Kafka settings: " + settings_.without_secrets(problem.data());
+    if (message.find("GSSAPI") != std::string::npos) {
+      message += "; set sasl.mechanism, or for Kerberos WMARK_LIBRDKAFKA=librdkafka.so.1";
+    }
+    throw Error(ErrorKind::usage, message);
   }
   static_cast<void>(configuration.release());  // The handle owns it now.
   topic_.reset(rd_kafka_topic_new(handle_, address_.topic.c_str(), nullptr));
@@ -88,14 +88,28 @@ KafkaClient::~KafkaClient() {
   rd_kafka_destroy_flags(handle_, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
 }
 
-std::string KafkaClient::take_trouble() {
+void KafkaClient::on_error(rd_kafka_t* /*handle*/, int code, const char* reason, void* client) {
+  KafkaClient& self = *static_cast<KafkaClient*>(client);
+  // This one follows each of the others, and gives no cause.
+  if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN && !self.trouble_.empty()) return;
+  const bool is_login = code == RD_KAFKA_RESP_ERR__AUTHENTICATION || code == RD_KAFKA_RESP_ERR__SSL;
+  // A host's other addresses may be refused outright, which must not hide a failed login.
+  if (self.is_login_trouble_ && !is_login) return;
+  self.trouble_ = reason;
+  self.is_login_trouble_ = is_login;
+}
+
+void KafkaClient::note_success() {
   rd_kafka_poll(handle_, 0);
-  return std::exchange(trouble_, {});
+  trouble_.clear();
+  is_login_trouble_ = false;
 }
 
 void KafkaClient::fail(const std::string& fallback) {
-  const std::string trouble = take_trouble();
-  throw KafkaFault(settings_.without_secrets(trouble.empty() ? fallback : trouble));
+  rd_kafka_poll(handle_, 0);
+  const std::string cause = settings_.without_secrets(trouble_.empty() ? fallback : trouble_);
+  if (is_login_trouble_) throw KafkaLoginFault(cause);
+  throw KafkaFault(cause);
 }
 
 void KafkaClient::check(rd_kafka_resp_err_t code) {
@@ -103,15 +117,20 @@ void KafkaClient::check(rd_kafka_resp_err_t code) {
 }
 
 void KafkaClient::check(rd_kafka_error_t* error) {
-  const KafkaOwned<rd_kafka_error_t, rd_kafka_error_destroy> owned(error);
+  const KafkaError owned(error);
   if (owned) fail(rd_kafka_error_string(error));
-  take_trouble();
+  note_success();
+}
+
+KafkaMetadata KafkaClient::ask_metadata() {
+  const rd_kafka_metadata_t* answer = nullptr;
+  check(rd_kafka_metadata(handle_, 0, topic(), &answer, kRequestMilliseconds));
+  note_success();
+  return KafkaMetadata(answer);
 }
 
 size_t KafkaClient::count_partitions() {
-  const rd_kafka_metadata_t* answer = nullptr;
-  check(rd_kafka_metadata(handle_, 0, topic(), &answer, kRequestMilliseconds));
-  const KafkaOwned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata(answer);
+  const KafkaMetadata metadata = ask_metadata();
   if (metadata->topic_cnt != 1) fail("the broker did not describe the topic");
   const rd_kafka_metadata_topic_t& described = *metadata->topics;
   if (described.err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {
@@ -125,6 +144,43 @@ size_t KafkaClient::count_partitions() {
   return static_cast<size_t>(described.partition_cnt);
 }
 
+TopicIdentity KafkaClient::identify_topic() {
+  TopicIdentity identity{.topic_id = ask_topic_id()};
+  if (char* const cluster = rd_kafka_clusterid(handle_, 0)) {
+    identity.cluster_id = cluster;
+    rd_kafka_mem_free(handle_, cluster);
+  }
+  return identity;
+}
+
+std::string KafkaClient::ask_topic_id() {
+  constexpr int kFirstVersionWithIds = 0x020300ff;
+  if (rd_kafka_version() < kFirstVersionWithIds) return "";
+  const char* name = address_.topic.c_str();
+  const KafkaOwned<rd_kafka_TopicCollection_t, rd_kafka_TopicCollection_destroy> topics(
+      rd_kafka_TopicCollection_of_topic_names(&name, 1));
+  const KafkaOwned<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy> options(
+      rd_kafka_AdminOptions_new(handle_, RD_KAFKA_ADMIN_OP_ANY));
+  rd_kafka_AdminOptions_set_request_timeout(options.get(), kRequestMilliseconds, nullptr, 0);
+  // The library would ask the controller, which not every cluster names.
+  const KafkaMetadata metadata = ask_metadata();
+  if (metadata->broker_cnt == 0) fail("the cluster names no broker");
+  rd_kafka_AdminOptions_set_broker(
+      options.get(),
+      metadata->orig_broker_id >= 0 ? metadata->orig_broker_id : metadata->brokers->id, nullptr, 0);
+  const KafkaQueue replies(rd_kafka_queue_new(handle_));
+  rd_kafka_DescribeTopics(handle_, topics.get(), options.get(), replies.get());
+  const KafkaEvent reply(rd_kafka_queue_poll(replies.get(), -1));
+  if (rd_kafka_event_error(reply.get()) == RD_KAFKA_RESP_ERR__UNSUPPORTED_FEATURE) return "";
+  check(rd_kafka_event_error(reply.get()));
+  size_t count = 0;
+  const auto* const described = rd_kafka_DescribeTopics_result_topics(reply.get(), &count);
+  if (count != 1) fail("the broker did not describe the topic");
+  const std::string id = rd_kafka_Uuid_base64str(rd_kafka_TopicDescription_topic_id(*described));
+  // Brokers before Kafka 2.8 give all zeros.
+  return id.find_first_not_of('A') == std::string::npos ? "" : id;
+}
+
 std::vector<int64_t> KafkaClient::offsets_at(int64_t when, size_t partitions) {
   std::vector<int64_t> offsets(partitions, when);
   const KafkaOffsets list = offset_list(address_.topic, offsets);
@@ -135,7 +191,7 @@ std::vector<int64_t> KafkaClient::offsets_at(int64_t when, size_t partitions) {
     if (when < 0 && answer.offset < 0) fail("a partition has no leader");
     offsets[static_cast<size_t>(answer.partition)] = answer.offset;
   }
-  take_trouble();
+  note_success();
   return offsets;
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <librdkafka/rdkafka.h>
-
 #include <memory>
 #include <string>
 #include <vector>
@@ -9,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/time.hpp"
 #include "kafka/address.hpp"
+#include "kafka/library.hpp"
 
 namespace wmark {
 
@@ -25,6 +24,9 @@ using KafkaOwned = std::unique_ptr<Object, KafkaDeleter<Destroy>>;
 using KafkaTopic = KafkaOwned<rd_kafka_topic_t, rd_kafka_topic_destroy>;
 using KafkaQueue = KafkaOwned<rd_kafka_queue_t, rd_kafka_queue_destroy>;
 using KafkaMessage = KafkaOwned<rd_kafka_message_t, rd_kafka_message_destroy>;
+using KafkaEvent = KafkaOwned<rd_kafka_event_t, rd_kafka_event_destroy>;
+using KafkaError = KafkaOwned<rd_kafka_error_t, rd_kafka_error_destroy>;
+using KafkaMetadata = KafkaOwned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy>;
 using KafkaOffsets =
     KafkaOwned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
 
@@ -36,6 +38,12 @@ using KafkaOffsets =
 class KafkaFault : public Error {
  public:
   explicit KafkaFault(const std::string& message) : Error(ErrorKind::failure, message) {}
+};
+
+// The broker refused the login, or TLS could not be set up.
+class KafkaLoginFault : public KafkaFault {
+ public:
+  using KafkaFault::KafkaFault;
 };
 
 // A connection to a cluster, for one topic. Only one thread at a time may make requests.
@@ -55,19 +63,26 @@ class KafkaClient {
   void check(rd_kafka_resp_err_t code);
   void check(rd_kafka_error_t* error);
 
+  // Succeeds whenever a broker answers.
+  KafkaMetadata ask_metadata();
   // Throws an Error that is no KafkaFault if the topic is absent or forbidden.
   [[nodiscard]] size_t count_partitions();
+  [[nodiscard]] TopicIdentity identify_topic();
   // For each partition, the first offset from a time in milliseconds, which is negative if there is
   // none; or the offset that RD_KAFKA_OFFSET_BEGINNING or RD_KAFKA_OFFSET_END stands for.
   [[nodiscard]] std::vector<int64_t> offsets_at(int64_t when, size_t partitions);
 
  private:
-  std::string take_trouble();
+  static void on_error(rd_kafka_t* handle, int code, const char* reason, void* client);
+  std::string ask_topic_id();
+  void note_success();
   [[noreturn]] void fail(const std::string& fallback);
 
   KafkaAddress address_;
   KafkaSettings settings_;
+  // Why connecting has failed since the last request that succeeded.
   std::string trouble_;
+  bool is_login_trouble_ = false;
   rd_kafka_t* handle_ = nullptr;
   KafkaTopic topic_;
 };

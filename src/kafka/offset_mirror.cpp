@@ -29,7 +29,7 @@ void OffsetMirror::commit(const std::vector<int64_t>& offsets, Duration limit) {
       in_flight_ = offsets;
     }
     const Duration left = std::max<Duration>(deadline - steady_clock(), 0);
-    const KafkaOwned<rd_kafka_event_t, rd_kafka_event_destroy> reply(
+    const KafkaEvent reply(
         rd_kafka_queue_poll(replies_.get(), static_cast<int>(left / kMillisecond)));
     if (!reply) return;
     const bool has_failed = rd_kafka_event_error(reply.get()) != RD_KAFKA_RESP_ERR_NO_ERROR;

@@ -36,10 +36,10 @@ void TopicWatch::work() {
     try {
       ask(view);
     } catch (const Error& error) {
-      // A broker that is starting may deny a topic that it has.
-      const bool may_pass =
-          !view.ends.empty() || dynamic_cast<const KafkaFault*>(&error) != nullptr;
-      if (!may_pass) view.refusal = std::current_exception();
+      // Once it has answered, anything may pass: a broker that is starting denies its own topics.
+      const bool is_refusal = dynamic_cast<const KafkaFault*>(&error) == nullptr;
+      if (is_refusal && view.ends.empty()) view.refusal = std::current_exception();
+      view.is_login_fault = dynamic_cast<const KafkaLoginFault*>(&error) != nullptr;
       view.fault = error.what();
     }
     {
@@ -59,15 +59,23 @@ void TopicWatch::ask(TopicView& view) {
   if (view.ends.empty() || !view.fault.empty() ||
       steady_clock() - counted_at_ >= kBetweenPartitionCounts) {
     add_partitions(next);
+    // The reader must hear of this even if the partitions that it knows are no longer there.
+    view.identity = next.identity;
   }
   next.ends = client_.offsets_at(RD_KAFKA_OFFSET_END, next.starts.size());
   next.answered_at = steady_clock();
   next.fault.clear();
+  next.is_login_fault = false;
   view = std::move(next);
 }
 
 void TopicWatch::add_partitions(TopicView& view) {
   const size_t count = client_.count_partitions();
+  // A topic that has just been deleted has no id, and the next round finds it absent.
+  if (TopicIdentity identity = client_.identify_topic();
+      !identity.topic_id.empty() || view.identity.topic_id.empty()) {
+    view.identity = std::move(identity);
+  }
   counted_at_ = steady_clock();
   if (count <= view.starts.size()) return;
   if (!start_ || !view.starts.empty()) {

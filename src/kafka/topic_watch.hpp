@@ -15,9 +15,11 @@ namespace wmark {
 // What is known of a topic. The vectors have an offset for each partition, once there is an answer.
 struct TopicView {
   std::vector<int64_t> starts;  // Where a reader that has no position begins.
-  std::vector<int64_t> ends;
+  std::vector<int64_t> ends;    // Of what is committed, and so before any open transaction.
+  TopicIdentity identity;
   Duration answered_at = 0;  // On the steady clock; at first, when the asking began.
   std::string fault;         // Why the last question had no answer.
+  bool is_login_fault = false;
   std::exception_ptr refusal;
 };
 
@@ -35,9 +37,6 @@ class TopicWatch {
   // Updates `view` if there has been a round since the last call.
   void refresh(TopicView& view);
   void mirror(std::vector<int64_t> offsets);
-  // Asks at once. That also wakes the library's fetcher, which before version 2.2 sleeps for a
-  // second when its queues are full.
-  void hurry() { wake_.ring(); }
 
  private:
   void work();

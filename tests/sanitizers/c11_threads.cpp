@@ -60,7 +60,7 @@ int cnd_timedwait(cnd_t* condition, mtx_t* mutex, const timespec* until) {
 
 // These libraries' atomics are not instrumented, so what they do within cannot be judged.
 const char* __tsan_default_suppressions() {  // NOLINT(readability-identifier-naming)
-  return "race:librdkafka.so\ndeadlock:librdkafka.so\nmutex:librdkafka.so\n"
+  return "race:rdkafka*.so\ndeadlock:rdkafka*.so\nmutex:rdkafka*.so\n"
          "called_from_lib:libcpp-httplib.so\n";
 }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/checksum.hpp"
 #include "input/formats/json_splitter.hpp"
 #include "input/formats/utf8.hpp"
 #include "input/kafka/options.hpp"
@@ -11,6 +12,8 @@ namespace {
 
 constexpr std::string_view kOffsetField = "@offset";
 constexpr std::string_view kKeyField = "@key";
+constexpr std::string_view kMessageTimestampField = "@message_timestamp";
+// Logstash and Beats put a field of this name in each value, and then it is the one that is meant.
 constexpr std::string_view kTimestampField = "@timestamp";
 
 class EnvelopeSplitter : public Splitter {
@@ -26,7 +29,9 @@ class EnvelopeSplitter : public Splitter {
     const auto fill = [&](std::string_view name, const auto& cell_of) {
       const size_t field = index_of(fields_, name);
       for (size_t row = 0; field < fields_.size() && row < batch.records.size(); ++row) {
-        cells.column(field)[row] = cell_of(block_->envelopes[batch.records[row].line]);
+        Cell& cell = cells.column(field)[row];
+        if (cell.kind == Cell::Kind::absent || name != kTimestampField)
+          cell = cell_of(block_->envelopes[batch.records[row].line]);
       }
     };
     const auto number = [&](const std::string& digits) {
@@ -36,9 +41,11 @@ class EnvelopeSplitter : public Splitter {
     const Cell null(Cell::Kind::null, batch.arena.keep("null"));
     fill(kPartitionField, [&](const auto& /*message*/) { return partition; });
     fill(kOffsetField, [&](const auto& message) { return number(std::to_string(message.offset)); });
-    fill(kTimestampField, [&](const auto& message) {
-      return message.timestamp == kNoTime ? null : number(spelled(message.timestamp));
-    });
+    for (const std::string_view name : {kTimestampField, kMessageTimestampField}) {
+      fill(name, [&](const auto& message) {
+        return message.timestamp == kNoTime ? null : number(spelled(message.timestamp));
+      });
+    }
     fill(kKeyField, [&](const auto& message) {
       if (!message.key) return null;
       const auto kind = is_utf8(*message.key) ? Cell::Kind::unescaped : Cell::Kind::unreadable;
@@ -86,7 +93,7 @@ class MessageFormat : public Format {
 // The message's timestamp stands in for an ingest time, so no value has to have one.
 ReadOptions with_ingest_optional(ReadOptions options) {
   Projection& projection = options.projection;
-  const bool is_timestamp = projection.ingest_time.name == kTimestampField;
+  const bool is_timestamp = projection.ingest_time.name == kMessageTimestampField;
   projection.ingest = std::min(projection.ingest, is_timestamp ? Need::advisory : Need::optional);
   return options;
 }
@@ -99,8 +106,21 @@ void MessageBlock::clear() {
   keys.clear();
 }
 
-int64_t MessageBlock::offset_of(const Record& record) const {
-  return std::prev(std::ranges::upper_bound(envelopes, record.begin, {}, &Envelope::begin))->offset;
+size_t MessageBlock::index_of(const Record& record) const {
+  const auto after = std::ranges::upper_bound(envelopes, record.begin, {}, &Envelope::begin);
+  return static_cast<size_t>(after - envelopes.begin()) - 1;
+}
+
+uint64_t MessageBlock::checksum_of(size_t index) const {
+  const Envelope& envelope = envelopes[index];
+  const std::string_view rest = std::string_view(text).substr(envelope.begin);
+  return checksum(rest.substr(0, rest.find('\n')), static_cast<uint64_t>(envelope.timestamp));
+}
+
+Time timestamp_of(const rd_kafka_message_t& message) {
+  const int64_t milliseconds = rd_kafka_message_timestamp(&message, nullptr);
+  const bool has_time = milliseconds >= 0 && milliseconds < kTimeLimit / kMillisecond;
+  return has_time ? milliseconds * kMillisecond : kNoTime;
 }
 
 MessageDecoder::MessageDecoder(const ReadOptions& options, Survey& survey)
@@ -113,10 +133,8 @@ MessageDecoder::MessageDecoder(const ReadOptions& options, Survey& survey)
 
 void MessageDecoder::add(const rd_kafka_message_t& message, MessageBlock& block) const {
   if (message.len == 0) return;  // A tombstone.
-  const int64_t milliseconds = rd_kafka_message_timestamp(&message, nullptr);
-  const bool has_time = milliseconds >= 0 && milliseconds < kTimeLimit / kMillisecond;
   auto& envelope = block.envelopes.emplace_back();
-  envelope = {message.offset, has_time ? milliseconds * kMillisecond : kNoTime, block.text.size()};
+  envelope = {message.offset, timestamp_of(message), block.text.size()};
   if (wants_keys_ && message.key != nullptr) {
     envelope.key = block.keys.keep({static_cast<const char*>(message.key), message.key_len});
   }

@@ -20,7 +20,10 @@ struct MessageBlock {
   };
 
   void clear();
-  [[nodiscard]] int64_t offset_of(const Record& record) const;
+  // How many of the messages come before this record.
+  [[nodiscard]] size_t index_of(const Record& record) const;
+  // Of a message's timestamp and value.
+  [[nodiscard]] uint64_t checksum_of(size_t index) const;
 
   int32_t partition = 0;
   std::string text;
@@ -30,7 +33,11 @@ struct MessageBlock {
   std::vector<Time> arrival;  // For each of the batch's rows.
 };
 
-// Turns messages into batches, and gives them the fields @partition, @offset, @key and @timestamp.
+// kNoTime if it has none.
+[[nodiscard]] Time timestamp_of(const rd_kafka_message_t& message);
+
+// Turns messages into batches, and gives them fields for their partition, offset, key and
+// timestamp.
 class MessageDecoder {
  public:
   MessageDecoder(const ReadOptions& options, Survey& survey);

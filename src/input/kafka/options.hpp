@@ -16,6 +16,7 @@ struct KafkaOptions {
   std::optional<Time> start;  // For a job that has no offsets yet.
   bool stops_at_end = true;
   bool accepts_gaps = false;
+  bool republishes = false;     // The output topic is to be made equal to the ledger.
   std::string partition_field;  // The watermark's. Cursors are partitions if it tells them apart.
 };
 

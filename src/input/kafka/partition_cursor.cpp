@@ -5,7 +5,7 @@
 #include <array>
 #include <limits>
 
-#include "input/kafka/positions.hpp"
+#include "input/kafka/gaps.hpp"
 
 namespace wmark {
 namespace {
@@ -14,6 +14,7 @@ constexpr size_t kMessagesPerTaking = 64;
 constexpr size_t kMessageBlockBytes = 64 << 10;
 // A broker that has not answered for longer may be gone, so its quiet is no longer silence.
 constexpr Duration kAnswerStaysGood = 1500 * kMillisecond;
+constexpr Duration kLongTransaction = 5 * kSecond;
 
 // The library would try these for ever.
 bool is_unreadable(rd_kafka_resp_err_t error) {
@@ -27,27 +28,29 @@ bool is_unreadable(rd_kafka_resp_err_t error) {
 
 PartitionCursor::PartitionCursor(const TopicContext& context, int32_t number)
     : context_(context),
-      name_(fmt::format("{}/{}", context.client.address().topic, number)),
-      next_(next_offset(context.history, name_)
-                .value_or(context.view.starts[static_cast<size_t>(number)])),
-      last_(context.options.stops_at_end ? context.view.ends[static_cast<size_t>(number)]
-                                         : std::numeric_limits<int64_t>::max()) {
+      name_(name_of_partition(context.client.address().topic, static_cast<size_t>(number))),
+      progress_(find_progress(context.history, name_)
+                    .value_or(PartitionProgress{context.view.starts[static_cast<size_t>(number)]})),
+      end_(context.options.stops_at_end ? context.view.ends[static_cast<size_t>(number)]
+                                        : std::numeric_limits<int64_t>::max()) {
   block_.partition = number;
   block_.batch.source = name_;
   if (context.options.partition_field == kPartitionField) partition = std::to_string(number);
   if (context.options.partition_field == kFileField) partition = name_;
-  has_met_gap_ = next_ > known_end();
-  if (!has_met_gap_) start_fetching();
+  if (progress_.next != PartitionProgress::kAfterOverlap && progress_.next <= known_end())
+    start_fetching();
 }
 
 PartitionCursor::~PartitionCursor() { stop_fetching(); }
 
 void PartitionCursor::start_fetching() {
+  phase_ = progress_.last ? Phase::checking : Phase::reading;
   queue_.reset(rd_kafka_queue_new(context_.client.handle()));
   rd_kafka_queue_cb_event_enable(
       queue_.get(), [](rd_kafka_t*, void* news) { static_cast<Doorbell*>(news)->ring(); },
       &context_.news);
-  if (rd_kafka_consume_start_queue(context_.client.topic(), block_.partition, next_,
+  if (rd_kafka_consume_start_queue(context_.client.topic(), block_.partition,
+                                   progress_.last ? progress_.last->offset : progress_.next,
                                    queue_.get()) != 0) {
     throw Error(ErrorKind::failure,
                 "cannot read " + name_ + ": " + rd_kafka_err2str(rd_kafka_last_error()));
@@ -64,107 +67,183 @@ void PartitionCursor::stop_fetching() {
 Cursor::State PartitionCursor::refill(InputListener& listener) {
   if (unread.batch != nullptr && next_run(listener)) return State::ready;
   unread = {};
-  if (has_met_gap_) pass_gap();
-  if (next_ >= last_) {
+  progress_ = progress_after(block_.envelopes.size());
+  block_.clear();
+  // A broker may come back with another log than it had.
+  const bool was_in_outage = std::exchange(is_in_outage_, !context_.view.fault.empty());
+  if (is_in_outage_ && !was_in_outage && !is_lost()) {
+    stop_fetching();
+    start_fetching();
+  }
+  if (is_lost() && !find_place()) return State::pending;
+  if (has_ended()) {
     stop_fetching();
     return State::ended;
   }
-  const bool has_taken = take_messages();
-  if (!block_.envelopes.empty()) {
-    context_.decoder.decode(block_);
-    arrival = block_.arrival;
-    begin_batch(block_.batch);
-    return next_run(listener) ? State::ready : State::working;
+  if (!take_messages()) return state_when_empty();
+  moved_at_ = steady_clock();
+  if (block_.envelopes.empty()) return State::working;
+  context_.decoder.decode(block_);
+  arrival = block_.arrival;
+  begin_batch(block_.batch);
+  return next_run(listener) ? State::ready : State::working;
+}
+
+// Returns false if the broker did not answer.
+bool PartitionCursor::find_place() {
+  constexpr int kQueryMilliseconds = 2000;
+  stop_fetching();
+  rd_kafka_t* const handle = context_.client.handle();
+  const char* const topic = context_.client.address().topic.c_str();
+  int64_t low = 0;
+  int64_t high = 0;
+  if (is_in_outage_ ||
+      rd_kafka_query_watermark_offsets(handle, topic, block_.partition, &low, &high,
+                                       kQueryMilliseconds) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    return false;
   }
-  if (has_taken) return State::working;
-  if (is_caught_up()) return State::starved;
-  if (std::exchange(was_full_, false)) context_.watch.hurry();
-  return State::pending;
+  const Gaps gaps(context_.history, context_.notify, context_.options.accepts_gaps);
+  if (phase_ == Phase::diverged || progress_.next > high) {
+    gaps.pass_truncation(name_, progress_, high);
+    phase_ = Phase::lost;
+  }
+  if (progress_.next == PartitionProgress::kAfterOverlap) {
+    const KafkaOffsets query(rd_kafka_topic_partition_list_new(1));
+    auto& answer = *rd_kafka_topic_partition_list_add(query.get(), topic, block_.partition);
+    answer.offset = std::max<Time>(progress_.overlap.time, 0) / kMillisecond + 1;
+    if (rd_kafka_offsets_for_times(handle, query.get(), kQueryMilliseconds) !=
+            RD_KAFKA_RESP_ERR_NO_ERROR ||
+        answer.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      return false;
+    }
+    const int64_t first_newer = answer.offset < 0 ? high : answer.offset;
+    progress_.next = std::max(low, std::min({first_newer, high, progress_.overlap.until}));
+  }
+  if (progress_.next < low) gaps.pass_deletion(name_, progress_, low);
+  if (progress_.last && progress_.last->offset < low) progress_.last.reset();
+  start_fetching();
+  return true;
 }
 
 bool PartitionCursor::take_messages() {
-  block_.clear();
   std::array<rd_kafka_message_t*, kMessagesPerTaking> taken{};
   bool has_taken = false;
-  while (block_.text.size() < kMessageBlockBytes && next_ < last_) {
+  while (block_.text.size() < kMessageBlockBytes && !has_ended() && !is_lost()) {
     const ssize_t count = rd_kafka_consume_batch_queue(queue_.get(), 0, taken.data(), taken.size());
-    if (count <= 0) return has_taken;
+    if (count <= 0) break;
     has_taken = true;
     std::array<KafkaMessage, kMessagesPerTaking> messages;
     for (size_t at = 0; at < static_cast<size_t>(count); ++at) messages[at].reset(taken[at]);
-    for (size_t at = 0; at < static_cast<size_t>(count); ++at) take(*messages[at]);
+    for (size_t at = 0; at < static_cast<size_t>(count) && !is_lost(); ++at) take(*messages[at]);
   }
-  was_full_ = true;
   return has_taken;
 }
 
 void PartitionCursor::take(const rd_kafka_message_t& message) {
-  if (message.err == RD_KAFKA_RESP_ERR_NO_ERROR) {
-    is_at_end_ = false;
-    // The library goes back by itself when a new leader's log is shorter.
-    if (message.offset < next_) return;
-    if (message.offset < last_) context_.decoder.add(message, block_);
-    next_ = std::min(message.offset + 1, last_);
-  } else if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+  if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR) return take_error(message);
+  if (message.offset < progress_.next) [[unlikely]] {
+    // Unless it was asked to, the library goes back only when a new leader's log is shorter.
+    if (phase_ == Phase::reading) {
+      phase_ = Phase::lost;
+    } else if (!agrees_with_progress(message)) {
+      phase_ = Phase::diverged;
+    } else if (message.offset + 1 == progress_.next) {
+      phase_ = Phase::reading;
+    }
+    return;
+  }
+  phase_ = Phase::reading;
+  if (message.offset < end_ && !is_in_overlap(message)) context_.decoder.add(message, block_);
+  progress_.next = std::max(progress_.next, std::min(message.offset + 1, end_));
+}
+
+void PartitionCursor::take_error(const rd_kafka_message_t& message) {
+  if (message.err == RD_KAFKA_RESP_ERR__PARTITION_EOF) {
+    if (message.offset < progress_.next) {
+      phase_ = Phase::lost;
+      return;
+    }
     // Transaction markers and aborted messages have offsets, but are never delivered.
-    is_at_end_ = true;
-    next_ = std::min(std::max(next_, message.offset), last_);
+    phase_ = Phase::reading;
+    progress_.next = std::max(progress_.next, std::min(message.offset, end_));
   } else if (message.err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET ||
              message.err == RD_KAFKA_RESP_ERR_OFFSET_OUT_OF_RANGE) {
-    has_met_gap_ = true;
+    phase_ = Phase::lost;
   } else {
-    const std::string problem = "cannot read " + name_ + ": " + rd_kafka_err2str(message.err);
+    std::string problem = "cannot read " + name_ + ": " + rd_kafka_message_errstr(&message);
+    if (problem.find("CRC") != std::string::npos) {
+      problem += "; the broker's copy is damaged, and -X check.crcs=false reads it as it is";
+    }
     if (is_unreadable(message.err)) throw Error(ErrorKind::failure, problem);
     if (std::exchange(last_error_, message.err) != message.err)
       context_.notify(problem + "; trying again");
   }
 }
 
-bool PartitionCursor::is_caught_up() const {
+bool PartitionCursor::is_in_overlap(const rd_kafka_message_t& message) const {
+  return message.offset < progress_.overlap.until &&
+         timestamp_of(message) <= progress_.overlap.time;
+}
+
+// Compaction may have removed the last record, but nothing can have put another at or after it.
+bool PartitionCursor::agrees_with_progress(const rd_kafka_message_t& message) const {
+  if (message.offset != progress_.last->offset) return message.len == 0 || is_in_overlap(message);
+  MessageBlock again;
+  context_.decoder.add(message, again);
+  return !again.envelopes.empty() && again.checksum_of(0) == progress_.last->checksum;
+}
+
+Cursor::State PartitionCursor::state_when_empty() {
   const TopicView& view = context_.view;
-  if (context_.options.stops_at_end || next_ < known_end() || !view.fault.empty() ||
-      steady_clock() - view.answered_at > kAnswerStaysGood) {
-    return false;
+  const Duration now = steady_clock();
+  if (context_.options.stops_at_end || phase_ != Phase::reading || progress_.next < known_end() ||
+      is_in_outage_ || now - view.answered_at > kAnswerStaysGood) {
+    return State::pending;
   }
-  if (is_at_end_) return true;
-  // The end is announced only by a fetch that comes back empty, but every fetch tells where it is.
+  // Every fetch tells the high watermark. Unlike the known end, it is past open transactions, whose
+  // records are on their way and must not be taken for silence.
   int64_t low = 0;
   int64_t high = RD_KAFKA_OFFSET_INVALID;
   rd_kafka_get_watermark_offsets(context_.client.handle(), context_.client.address().topic.c_str(),
                                  block_.partition, &low, &high);
-  return high >= 0 && next_ >= high;
+  if (high < 0) return State::pending;
+  if (progress_.next >= high) {
+    moved_at_ = now;
+    return State::starved;
+  }
+  if (view.answered_at - kLongTransaction > moved_at_) {
+    moved_at_ = kNever;
+    context_.notify(
+        fmt::format("{}: a transaction is still open at offset {}; the job waits for it", name_,
+                    progress_.next));
+  }
+  return State::pending;
 }
 
-void PartitionCursor::pass_gap() {
-  constexpr int kQueryMilliseconds = 10'000;
-  stop_fetching();
-  int64_t low = 0;
-  int64_t high = 0;
-  const rd_kafka_resp_err_t error = rd_kafka_query_watermark_offsets(
-      context_.client.handle(), context_.client.address().topic.c_str(), block_.partition, &low,
-      &high, kQueryMilliseconds);
-  // Without an answer, or if the offset is there after all, the next fetch decides again.
-  if (error == RD_KAFKA_RESP_ERR_NO_ERROR && (next_ < low || next_ > high)) {
-    const std::string gap = describe_gap(name_, next_, low);
-    if (!context_.options.accepts_gaps) {
-      throw Error(ErrorKind::failure,
-                  fmt::format("{}; --accept-gap goes on from offset {} and records it", gap, low));
-    }
-    context_.notify(fmt::format("{}; going on from offset {}", gap, low));
-    record_gap(context_.history, name_, next_, low);
-    next_ = low;
-  }
-  has_met_gap_ = is_at_end_ = false;
-  start_fetching();
+size_t PartitionCursor::count_taken() const {
+  const Record* untaken = unread.batch != nullptr ? first_untaken() : nullptr;
+  return untaken != nullptr ? block_.index_of(*untaken) : block_.envelopes.size();
 }
 
 int64_t PartitionCursor::position() const {
-  const Record* untaken = unread.batch != nullptr ? first_untaken() : nullptr;
-  return untaken != nullptr ? block_.offset_of(*untaken) : next_;
+  const size_t taken = count_taken();
+  if (taken < block_.envelopes.size()) return block_.envelopes[taken].offset;
+  return std::max<int64_t>(progress_.next, 0);
+}
+
+PartitionProgress PartitionCursor::progress_after(size_t messages) const {
+  PartitionProgress progress = progress_;
+  if (messages < block_.envelopes.size()) progress.next = block_.envelopes[messages].offset;
+  if (messages == 0) return progress;
+  if (progress.records) *progress.records += static_cast<int64_t>(messages);
+  for (const auto& envelope : std::span(block_.envelopes).first(messages))
+    progress.newest = std::max(progress.newest, envelope.timestamp);
+  progress.last = {block_.envelopes[messages - 1].offset, block_.checksum_of(messages - 1)};
+  return progress;
 }
 
 bool PartitionCursor::save_position() {
-  record_next_offset(context_.history, name_, position());
+  record_progress(context_.history, name_, progress_after(count_taken()));
   return true;
 }
 

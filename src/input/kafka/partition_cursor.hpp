@@ -5,7 +5,7 @@
 #include "input/cursor.hpp"
 #include "input/kafka/message_decoder.hpp"
 #include "input/kafka/options.hpp"
-#include "input/source_history.hpp"
+#include "input/kafka/positions.hpp"
 #include "kafka/topic_watch.hpp"
 
 namespace wmark {
@@ -14,7 +14,6 @@ namespace wmark {
 struct TopicContext {
   const KafkaOptions& options;
   KafkaClient& client;
-  TopicWatch& watch;
   const TopicView& view;
   MessageDecoder& decoder;
   SourceHistory& history;
@@ -23,7 +22,8 @@ struct TopicContext {
 };
 
 // Reads one partition of a topic through a queue of its own, so that the library fetches no more of
-// it while it is ahead of the others.
+// it while it is ahead of the others. Fetching begins at the last record that was read, to check
+// that the log still holds it.
 class PartitionCursor : public Cursor {
  public:
   PartitionCursor(const TopicContext& context, int32_t number);
@@ -38,25 +38,42 @@ class PartitionCursor : public Cursor {
   [[nodiscard]] int64_t backlog() const { return std::max<int64_t>(known_end() - position(), 0); }
 
  private:
+  enum class Phase {
+    lost,      // The log's bounds must be looked up before any more is fetched.
+    diverged,  // The same, and the log is known to differ from what was read.
+    checking,  // Messages from before `progress_.next` are coming.
+    reading,
+  };
+
   [[nodiscard]] int64_t known_end() const {
     return context_.view.ends[static_cast<size_t>(block_.partition)];
   }
+  [[nodiscard]] bool is_lost() const { return phase_ <= Phase::diverged; }
+  [[nodiscard]] bool has_ended() const {
+    return phase_ == Phase::reading && progress_.next >= end_;
+  }
+  [[nodiscard]] size_t count_taken() const;
+  [[nodiscard]] PartitionProgress progress_after(size_t messages) const;
   void start_fetching();
   void stop_fetching();
+  bool find_place();
   bool take_messages();
   void take(const rd_kafka_message_t& message);
-  [[nodiscard]] bool is_caught_up() const;
-  void pass_gap();
+  void take_error(const rd_kafka_message_t& message);
+  [[nodiscard]] bool is_in_overlap(const rd_kafka_message_t& message) const;
+  [[nodiscard]] bool agrees_with_progress(const rd_kafka_message_t& message) const;
+  State state_when_empty();
 
   TopicContext context_;
   std::string name_;
-  int64_t next_;  // Past all that has left the queue.
-  int64_t last_;  // Reading stops before it.
+  // Its `next` is past all that has left the queue. The rest is as it was before `block_`.
+  PartitionProgress progress_;
+  int64_t end_;  // Reading stops before it.
+  Phase phase_ = Phase::lost;
   KafkaQueue queue_;
   MessageBlock block_;
-  bool is_at_end_ = false;
-  bool has_met_gap_ = false;
-  bool was_full_ = false;
+  bool is_in_outage_ = false;
+  Duration moved_at_ = steady_clock();  // Or was last found caught up. kNever once that is told.
   rd_kafka_resp_err_t last_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;
 };
 

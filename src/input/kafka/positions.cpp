@@ -1,44 +1,117 @@
 #include "input/kafka/positions.hpp"
 
+#include <absl/strings/str_join.h>
 #include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/checksum.hpp"
+#include "core/serial.hpp"
 
 namespace wmark {
 namespace {
 
 constexpr std::string_view kOffsetPrefix = "kafka:";
+constexpr std::string_view kIdentityPrefix = "kafka-topic:";
+constexpr std::string_view kStartPrefix = "kafka-start:";
 constexpr std::string_view kGapPrefix = "kafka-gap:";
 constexpr std::string_view kOutagePrefix = "kafka-outage:";
 
+PartitionProgress progress_in(const SourcePosition& position) {
+  PartitionProgress progress{.next = position.offset};
+  if (position.detail.empty()) {
+    // Format 1 kept only the offset. Whatever it counted was stamped before now.
+    if (position.offset > 0) progress = {position.offset, std::nullopt, wall_clock()};
+    return progress;
+  }
+  SerialReader in(position.detail);
+  progress.records = in.integer();
+  if (progress.records < 0) progress.records.reset();
+  progress.newest = in.integer();
+  progress.overlap = {in.integer(), in.integer()};
+  if (const int64_t last = in.integer(); last >= 0) progress.last = {last, position.checksum};
+  return progress;
+}
+
+std::string gap_in(const SourcePosition& position) {
+  if (!position.detail.empty()) return position.detail;
+  // Format 1 kept where reading was and where it went on.
+  const std::string partition = position.name.substr(kGapPrefix.size());
+  const auto from = static_cast<int64_t>(position.fingerprint);
+  if (position.offset > from) return describe_deletion(partition, from, position.offset);
+  return fmt::format("{}: the log no longer reached offset {}, and was read again from offset {}",
+                     partition, from, position.offset);
+}
+
+std::string topic_of(const std::string& partition) {
+  return partition.substr(0, partition.find('/'));
+}
+
 }  // namespace
 
-std::optional<int64_t> next_offset(const SourceHistory& history, const std::string& partition) {
+std::string name_of_partition(const std::string& topic, size_t number) {
+  return fmt::format("{}/{}", topic, number);
+}
+
+std::optional<PartitionProgress> find_progress(const SourceHistory& history,
+                                               const std::string& partition) {
   const SourcePosition* position = history.find(std::string(kOffsetPrefix) + partition, 0);
-  return position != nullptr ? std::optional(position->offset) : std::nullopt;
+  return position != nullptr ? std::optional(progress_in(*position)) : std::nullopt;
 }
 
-void record_next_offset(SourceHistory& history, const std::string& partition, int64_t offset) {
-  history.record({.name = std::string(kOffsetPrefix) + partition, .offset = offset});
-}
-
-std::string describe_gap(const std::string& partition, int64_t from, int64_t to) {
-  if (to > from) {
-    return fmt::format("{}: offsets {} to {} were deleted before they were read", partition, from,
-                       to - 1);
+void record_progress(SourceHistory& history, const std::string& partition,
+                     const PartitionProgress& progress) {
+  SourcePosition position{.name = std::string(kOffsetPrefix) + partition,
+                          .offset = progress.next,
+                          .checksum = progress.last ? progress.last->checksum : 0};
+  SerialWriter out(position.detail);
+  for (const int64_t part : {progress.records.value_or(-1), progress.newest, progress.overlap.time,
+                             progress.overlap.until, progress.last ? progress.last->offset : -1}) {
+    out.integer(part);
   }
-  return fmt::format("{}: the log no longer reaches offset {}, so it was cut back or made anew",
-                     partition, from);
+  history.record(position);
 }
 
-void record_gap(SourceHistory& history, const std::string& partition, int64_t from, int64_t to) {
-  history.record({std::string(kGapPrefix) + partition, static_cast<uint64_t>(from), to});
+TopicIdentity find_identity(const SourceHistory& history, const std::string& topic) {
+  const SourcePosition* position = history.find(std::string(kIdentityPrefix) + topic, 0);
+  if (position == nullptr) return {};
+  SerialReader in(position->detail);
+  return {std::string(in.text()), std::string(in.text())};
+}
+
+void record_identity(SourceHistory& history, const std::string& topic,
+                     const TopicIdentity& identity) {
+  SourcePosition position{.name = std::string(kIdentityPrefix) + topic};
+  SerialWriter out(position.detail);
+  out.text(identity.cluster_id);
+  out.text(identity.topic_id);
+  history.record(position);
+}
+
+std::optional<Time> settle_start(SourceHistory& history, const std::string& topic,
+                                 std::optional<Time> given) {
+  if (find_progress(history, name_of_partition(topic, 0))) return std::nullopt;
+  const std::string name = std::string(kStartPrefix) + topic;
+  if (const SourcePosition* recorded = history.find(name, 0)) return recorded->offset;
+  if (given) history.record({.name = name, .offset = *given});
+  return given;
+}
+
+std::string describe_deletion(const std::string& partition, int64_t from, int64_t to) {
+  return fmt::format("{}: offsets {} to {} were deleted before they were read", partition, from,
+                     to - 1);
+}
+
+void record_gap(SourceHistory& history, const std::string& source, const std::string& description) {
+  history.record({.name = std::string(kGapPrefix) + source,
+                  .fingerprint = checksum(description),
+                  .detail = description});
 }
 
 std::vector<std::string> recorded_gaps(const std::vector<SourcePosition>& positions) {
   std::vector<std::string> gaps;
   for (const SourcePosition& position : positions) {
-    if (!position.name.starts_with(kGapPrefix)) continue;
-    gaps.push_back(describe_gap(position.name.substr(kGapPrefix.size()),
-                                static_cast<int64_t>(position.fingerprint), position.offset));
+    if (position.name.starts_with(kGapPrefix)) gaps.push_back(gap_in(position));
   }
   return gaps;
 }
@@ -56,6 +129,34 @@ std::vector<std::string> unreachable_topics(const std::vector<SourcePosition>& p
       topics.push_back(position.name.substr(kOutagePrefix.size()));
   }
   return topics;
+}
+
+std::vector<SourceSummary> summarize_partitions(const std::vector<SourcePosition>& positions) {
+  const std::vector<std::string> unreachable = unreachable_topics(positions);
+  std::multimap<std::string, std::string> gaps;
+  for (const SourcePosition& position : positions) {
+    if (position.name.starts_with(kGapPrefix))
+      gaps.emplace(position.name.substr(kGapPrefix.size()), gap_in(position));
+  }
+  std::vector<SourceSummary> summaries;
+  for (const SourcePosition& position : positions) {
+    if (!position.name.starts_with(kOffsetPrefix)) continue;
+    const std::string name = position.name.substr(kOffsetPrefix.size());
+    const bool is_away = std::ranges::count(unreachable, topic_of(name)) > 0;
+    std::vector<std::string> reasons;
+    if (is_away) reasons.emplace_back("the topic could not be reached when last tried");
+    for (const std::string& source : {topic_of(name), name}) {
+      for (auto [gap, end] = gaps.equal_range(source); gap != end; ++gap)
+        reasons.push_back(gap->second);
+    }
+    summaries.push_back({name, "partition", is_away ? "unreachable" : "read",
+                         std::max<int64_t>(position.offset, 0), progress_in(position).records,
+                         absl::StrJoin(reasons, "; ")});
+  }
+  std::ranges::sort(summaries, {}, [](const SourceSummary& summary) {
+    return std::tuple(topic_of(summary.name), summary.name.size(), summary.name);
+  });
+  return summaries;
 }
 
 }  // namespace wmark

@@ -4,23 +4,65 @@
 #include <string>
 #include <vector>
 
+#include "core/time.hpp"
 #include "input/source_history.hpp"
+#include "kafka/address.hpp"
 
 // What a SourceHistory holds of topics. No name has a broker in it, since brokers come and go.
 namespace wmark {
 
-// `partition` is "orders/3".
-[[nodiscard]] std::optional<int64_t> next_offset(const SourceHistory& history,
-                                                 const std::string& partition);
-void record_next_offset(SourceHistory& history, const std::string& partition, int64_t offset);
+// How far a partition has been read, and what shows that its log is still the same one.
+struct PartitionProgress {
+  struct LastRecord {
+    int64_t offset = 0;
+    uint64_t checksum = 0;
+  };
 
-// Reading was at `from`, and had to go on at `to`.
-[[nodiscard]] std::string describe_gap(const std::string& partition, int64_t from, int64_t to);
-void record_gap(SourceHistory& history, const std::string& partition, int64_t from, int64_t to);
+  // In a log that has changed, offsets no longer say what was counted. Any record before `until`
+  // that is stamped no later than `time` may have been, and is passed over.
+  struct Overlap {
+    Time time = kNoTime;
+    int64_t until = 0;
+  };
+
+  // As `next`: the first offset that is not in the overlap has yet to be looked up.
+  static constexpr int64_t kAfterOverlap = -1;
+
+  int64_t next = 0;
+  std::optional<int64_t> records = 0;  // Unknown if a ledger of format 1 counted some.
+  Time newest = kNoTime;               // Of the timestamps of the records that were read.
+  std::optional<LastRecord> last;
+  Overlap overlap;
+};
+
+[[nodiscard]] std::string name_of_partition(const std::string& topic, size_t number);  // "orders/3"
+
+[[nodiscard]] std::optional<PartitionProgress> find_progress(const SourceHistory& history,
+                                                             const std::string& partition);
+void record_progress(SourceHistory& history, const std::string& partition,
+                     const PartitionProgress& progress);
+
+[[nodiscard]] TopicIdentity find_identity(const SourceHistory& history, const std::string& topic);
+void record_identity(SourceHistory& history, const std::string& topic,
+                     const TopicIdentity& identity);
+
+// The time from which a topic is to be read, unless it has offsets. The first that a job is given
+// is recorded and stays, as it does in the engine.
+[[nodiscard]] std::optional<Time> settle_start(SourceHistory& history, const std::string& topic,
+                                               std::optional<Time> given);
+
+// Reading was at `from`, and the log began at `to`.
+[[nodiscard]] std::string describe_deletion(const std::string& partition, int64_t from, int64_t to);
+// `source` is a partition or a whole topic.
+void record_gap(SourceHistory& history, const std::string& source, const std::string& description);
 [[nodiscard]] std::vector<std::string> recorded_gaps(const std::vector<SourcePosition>& positions);
 
 void record_reachability(SourceHistory& history, const std::string& topic, bool is_reachable);
 [[nodiscard]] std::vector<std::string> unreachable_topics(
+    const std::vector<SourcePosition>& positions);
+
+// In order of topic and number.
+[[nodiscard]] std::vector<SourceSummary> summarize_partitions(
     const std::vector<SourcePosition>& positions);
 
 }  // namespace wmark

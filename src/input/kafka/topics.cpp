@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "input/kafka/gaps.hpp"
 #include "input/kafka/partition_cursor.hpp"
 #include "input/kafka/positions.hpp"
 
@@ -13,15 +14,14 @@ namespace {
 
 // The consumer that reads belongs to no group. Offsets are mirrored through a second client.
 struct TopicReader {
-  TopicReader(const KafkaAddress& address, const KafkaOptions& options,
-              const SourceHistory& history, Doorbell& news)
+  TopicReader(const KafkaAddress& address, const KafkaOptions& options, SourceHistory& history,
+              Doorbell& news)
       : settings(options.settings),
         group(settings.take("group.id").empty()
                   ? nullptr
                   : std::make_unique<OffsetMirror>(address, options.settings)),
         client(RD_KAFKA_CONSUMER, address, settings),
-        watch(client, group.get(),
-              next_offset(history, address.topic + "/0") ? std::nullopt : options.start, news) {}
+        watch(client, group.get(), settle_start(history, address.topic, options.start), news) {}
 
   void mirror_positions() {
     if (!group) return;
@@ -36,6 +36,7 @@ struct TopicReader {
   TopicWatch watch;
   TopicView view;
   std::vector<PartitionCursor*> cursors;
+  std::optional<TopicIdentity> checked_identity;
   bool is_reachable = true;
 };
 
@@ -61,6 +62,7 @@ class TopicFeed : public Feed {
   void attend() override {
     for (TopicReader& topic : topics_) {
       topic.watch.refresh(topic.view);
+      check_identity(topic);
       check_contact(topic);
       topic.mirror_positions();
     }
@@ -84,6 +86,14 @@ class TopicFeed : public Feed {
   }
 
  private:
+  void check_identity(TopicReader& topic) {
+    if (topic.view.ends.empty() || topic.checked_identity == topic.view.identity) return;
+    // Cursors that have begun hold records of the old topic, so only a new run can change over.
+    const Gaps gaps(history_, notify_, options_.accepts_gaps && topic.cursors.empty());
+    gaps.check_topic(topic.client.address().topic, topic.view);
+    topic.checked_identity = topic.view.identity;
+  }
+
   void check_contact(TopicReader& topic) {
     // A change of leader fails one question, and is not worth a message.
     constexpr Duration kBriefestOutage = 1500 * kMillisecond;
@@ -92,10 +102,12 @@ class TopicFeed : public Feed {
     const Duration outage = view.fault.empty() ? 0 : steady_clock() - view.answered_at;
     const KafkaAddress& address = topic.client.address();
     const auto trouble = [&] {
-      return fmt::format("cannot reach the topic {} at {}: {}", address.topic, address.brokers,
-                         view.fault);
+      return fmt::format("cannot {} the topic {} at {}: {}",
+                         view.is_login_fault ? "log in to read" : "reach", address.topic,
+                         address.brokers, view.fault);
     };
-    if (options_.stops_at_end && outage > kKafkaPatience)
+    const bool has_wrong_settings = view.is_login_fault && view.ends.empty();
+    if (has_wrong_settings || (options_.stops_at_end && outage > kKafkaPatience))
       throw Error(ErrorKind::failure, trouble());
     const bool is_reachable = outage < kBriefestOutage;
     record_reachability(history_, address.topic, is_reachable);
@@ -108,8 +120,8 @@ class TopicFeed : public Feed {
     const bool has_begun = !topic.cursors.empty();
     while (topic.cursors.size() < topic.view.ends.size()) {
       auto cursor = std::make_unique<PartitionCursor>(
-          TopicContext{options_, topic.client, topic.watch, topic.view, decoder_, history_,
-                       merge_.news(), notify_},
+          TopicContext{options_, topic.client, topic.view, decoder_, history_, merge_.news(),
+                       notify_},
           static_cast<int32_t>(topic.cursors.size()));
       if (has_begun) notify_("reading the new partition " + cursor->name());
       topic.cursors.push_back(cursor.get());
