@@ -44,6 +44,7 @@ void read_with_another_sqlite(const std::string& path) {
 }
 
 TEST_F(LedgerSharing, ASecondSqliteInTheWritersProcessLosesNoCommit) {
+  ends_sound_ = !is_sanitized();
   if (is_sanitized()) GTEST_SKIP() << "sanitizers cannot load a second C library";
   sh("mkfifo pipe");
   auto job = std::async(std::launch::async, [&] { return run_on("pipe"); });
