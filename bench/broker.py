@@ -16,6 +16,7 @@ class Broker:
 
     def __init__(self, harness: Harness, stack: ExitStack):
         self._folder = harness.empty_folder("kafka")
+        self._bundled_client = harness.wm.with_name("wmark_rdkafka.so").resolve()
         self._stack = stack
         self._filled = set()
 
@@ -31,7 +32,9 @@ class Broker:
     @cached_property
     def _peer(self) -> Path:
         program = self._folder / "kafka_peer"
-        libraries = ("-lrdkafka", "-Wl,--no-as-needed", "-ljemalloc")
+        bundled = self._bundled_client  # The peer gets the same librdkafka as wm.
+        client = (bundled, f"-Wl,-rpath,{bundled.parent}") if bundled.exists() else ("-lrdkafka",)
+        libraries = (*client, "-Wl,--no-as-needed", "-ljemalloc")
         measure(["c++", "-O2", BENCH / "kafka_peer.cpp", "-o", program, *libraries])
         return program
 

@@ -71,8 +71,9 @@ int main(int count, char** words) {
   rd_kafka_conf_t* settings = rd_kafka_conf_new();
   rd_kafka_conf_set(settings, "bootstrap.servers", words[1], nullptr, 0);
   rd_kafka_conf_set(settings, "socket.nagle.disable", "true", nullptr, 0);
-  // With the default limit, the consumer sleeps for a second whenever its queue fills.
   if (task == "drain") {
+    rd_kafka_conf_set(settings, "check.crcs", "true", nullptr, 0);  // As wm does.
+    // With the default limit, the consumer sleeps for a second whenever its queue fills.
     rd_kafka_conf_set(settings, "queued.min.messages", "10000000", nullptr, 0);
     rd_kafka_conf_set(settings, "queued.max.messages.kbytes", "1000000", nullptr, 0);
   }

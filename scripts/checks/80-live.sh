@@ -1,6 +1,6 @@
 #!/bin/bash
 # Runs the Kafka tests on a real broker, and has promtool check the metrics and the alert rules.
-# PRESET names the build to use, and KAFKA_PORT the first of two free ports.
+# PRESET names the build to use, and KAFKA_PORT the first of three free ports.
 set -euo pipefail
 
 preset=${PRESET:-release} port=${KAFKA_PORT:-29092}
@@ -21,6 +21,7 @@ fi
 "$promtool" check rules deploy/alerts.yml
 "$promtool" test rules tests/live/alerts_test.yml
 
+export KAFKA_TLS_PORT=$((port + 2))
 scripts/kafka.sh start "$work/broker" "$port"
 WMARK_TEST_BROKER_FOLDER=$work/broker WMARK_TEST_BROKER_PORT=$port WMARK_TEST_PROMTOOL=$promtool \
   "build/$preset/tests/live_test" --gtest_filter='Kafka*:RealKafka*'

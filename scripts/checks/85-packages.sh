@@ -16,6 +16,8 @@ job() {
   "$1" run events.jsonl --size 1d --step 10m --tz Asia/Shanghai --lateness 30s --by region \
     --distinct user --ledger "$2.db" --final -o "$2.jsonl" 2>/dev/null
   "$1" verify "$2.db" >/dev/null
+  # Only a current librdkafka knows this setting. It refuses the value before it connects.
+  { "$1" skew kafka://127.0.0.1/none -X group.protocol=none 2>&1 || true; } | grep 'Invalid value'
   "$1" show "$2.db" | sed 's/,"published_at":[0-9.]*//'
 }
 job "$built" built >expected

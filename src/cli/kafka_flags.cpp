@@ -20,15 +20,25 @@ std::vector<Flag> kafka_flags() {
 std::vector<Flag> kafka_job_flags() {
   return {
       {"stop-at-end", "", "Read a topic only as far as it reaches now."},
-      {"accept-gap", "", "Go on if offsets were deleted before they were read, and record which."}};
+      {"accept-gap", "",
+       "Go on if a topic lost records or was replaced, and record that. Also gives up on rows that "
+       "were too large to publish."},
+      {"republish", "",
+       "Send whatever makes the output topic equal to the ledger, as after a restore."}};
 }
 
 void read_kafka_flags(const Arguments& arguments, InputOptions& input) {
   KafkaOptions& kafka = input.kafka;
   if (arguments.has("kafka-config")) kafka.settings.add_file(arguments.text("kafka-config"));
   for (const std::string& option : arguments.all("kafka-option")) kafka.settings.add(option, "-X");
+  kafka.accepts_gaps = arguments.has("accept-gap");
+  kafka.republishes = arguments.has("republish");
+  const bool publishes = arguments.has("output") && is_kafka(arguments.text("output"));
+  if (kafka.republishes && !publishes) throw_usage("--republish needs -o kafka://");
   if (std::ranges::none_of(input.sources, is_kafka)) {
-    for (const char* flag : {"start", "stop-at-end", "accept-gap"}) {
+    if (kafka.accepts_gaps && !publishes)
+      throw_usage("--accept-gap needs a kafka:// source or output");
+    for (const char* flag : {"start", "stop-at-end"}) {
       if (arguments.has(flag)) throw_usage("--" + std::string(flag) + " needs a kafka:// source");
     }
     return;
@@ -45,7 +55,6 @@ void read_kafka_flags(const Arguments& arguments, InputOptions& input) {
   JobShape shape;
   if (arguments.has("tz")) shape.windows.zone = Zone(arguments.text("tz"));
   kafka.start = read_time_flag(arguments, "start", shape);
-  kafka.accepts_gaps = arguments.has("accept-gap");
   kafka.partition_field =
       arguments.text("partition-by", topics.size() == 1 ? kPartitionField : kFileField);
 }

@@ -44,6 +44,8 @@ KafkaConfiguration configuration_of(rd_kafka_type_t type, const KafkaAddress& ad
     set("enable.auto.commit", "false");
     set("enable.auto.offset.store", "false");
     set("auto.offset.reset", "error");
+  } else {
+    set("delivery.report.only.error", "true");
   }
   return configuration;
 }
@@ -58,6 +60,15 @@ KafkaOffsets offset_list(const std::string& topic, const std::vector<int64_t>& o
   return list;
 }
 
+std::string_view header_of(const rd_kafka_message_t& message, const char* name) {
+  rd_kafka_headers_t* headers = nullptr;
+  const void* value = nullptr;
+  size_t size = 0;
+  if (rd_kafka_message_headers(&message, &headers) == RD_KAFKA_RESP_ERR_NO_ERROR)
+    rd_kafka_header_get_last(headers, name, &value, &size);
+  return {static_cast<const char*>(value), size};
+}
+
 KafkaClient::KafkaClient(rd_kafka_type_t type, KafkaAddress address, KafkaSettings settings)
     : address_(std::move(address)), settings_(std::move(settings)) {
   KafkaConfiguration configuration = configuration_of(type, address_, settings_);
@@ -66,6 +77,7 @@ KafkaClient::KafkaClient(rd_kafka_type_t type, KafkaAddress address, KafkaSettin
                            [](const rd_kafka_t*, int, const char*, const char*) {});
   rd_kafka_conf_set_opaque(configuration.get(), this);
   rd_kafka_conf_set_error_cb(configuration.get(), on_error);
+  if (type == RD_KAFKA_PRODUCER) rd_kafka_conf_set_dr_msg_cb(configuration.get(), on_undelivered);
   std::array<char, 512> problem{};
   handle_ = rd_kafka_new(type, configuration.get(), problem.data(), problem.size());
   if (handle_ == nullptr) {
@@ -97,6 +109,14 @@ void KafkaClient::on_error(rd_kafka_t* /*handle*/, int code, const char* reason,
   if (self.is_login_trouble_ && !is_login) return;
   self.trouble_ = reason;
   self.is_login_trouble_ = is_login;
+}
+
+void KafkaClient::on_undelivered(rd_kafka_t* /*handle*/, const rd_kafka_message_t* message,
+                                 void* client) {
+  rd_kafka_resp_err_t& first = static_cast<KafkaClient*>(client)->delivery_error_;
+  const bool was_withdrawn = message->err == RD_KAFKA_RESP_ERR__PURGE_QUEUE ||
+                             message->err == RD_KAFKA_RESP_ERR__PURGE_INFLIGHT;
+  if (first == RD_KAFKA_RESP_ERR_NO_ERROR && !was_withdrawn) first = message->err;
 }
 
 void KafkaClient::note_success() {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/error.hpp"
@@ -34,6 +35,9 @@ using KafkaOffsets =
 [[nodiscard]] KafkaOffsets offset_list(const std::string& topic,
                                        const std::vector<int64_t>& offsets);
 
+// Empty if the message has no such header.
+[[nodiscard]] std::string_view header_of(const rd_kafka_message_t& message, const char* name);
+
 // A request failed, and may succeed later.
 class KafkaFault : public Error {
  public:
@@ -63,6 +67,9 @@ class KafkaClient {
   void check(rd_kafka_resp_err_t code);
   void check(rd_kafka_error_t* error);
 
+  // Of the first message that a flush has found undelivered since the last call.
+  rd_kafka_resp_err_t take_delivery_error() { return std::exchange(delivery_error_, {}); }
+
   // Succeeds whenever a broker answers.
   KafkaMetadata ask_metadata();
   // Throws an Error that is no KafkaFault if the topic is absent or forbidden.
@@ -74,6 +81,7 @@ class KafkaClient {
 
  private:
   static void on_error(rd_kafka_t* handle, int code, const char* reason, void* client);
+  static void on_undelivered(rd_kafka_t* handle, const rd_kafka_message_t* message, void* client);
   std::string ask_topic_id();
   void note_success();
   [[noreturn]] void fail(const std::string& fallback);
@@ -83,6 +91,7 @@ class KafkaClient {
   // Why connecting has failed since the last request that succeeded.
   std::string trouble_;
   bool is_login_trouble_ = false;
+  rd_kafka_resp_err_t delivery_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;
   rd_kafka_t* handle_ = nullptr;
   KafkaTopic topic_;
 };

@@ -41,6 +41,7 @@ namespace wmark {
 // NOLINTEND(bugprone-macro-parentheses)
 
 // NOLINTBEGIN(readability-identifier-naming)
+WMARK_IMPORT(rd_kafka_abort_transaction);
 WMARK_IMPORT(rd_kafka_AdminOptions_destroy);
 WMARK_IMPORT(rd_kafka_AdminOptions_new);
 WMARK_IMPORT(rd_kafka_AdminOptions_set_broker);
@@ -53,10 +54,13 @@ WMARK_IMPORT(rd_kafka_committed);
 WMARK_IMPORT(rd_kafka_conf_destroy);
 WMARK_IMPORT(rd_kafka_conf_new);
 WMARK_IMPORT(rd_kafka_conf_set);
+WMARK_IMPORT(rd_kafka_conf_set_dr_msg_cb);
 WMARK_IMPORT(rd_kafka_conf_set_error_cb);
 WMARK_IMPORT(rd_kafka_conf_set_log_cb);
 WMARK_IMPORT(rd_kafka_conf_set_opaque);
+WMARK_IMPORT(rd_kafka_consume);
 WMARK_IMPORT(rd_kafka_consume_batch_queue);
+WMARK_IMPORT(rd_kafka_consume_start);
 WMARK_IMPORT(rd_kafka_consume_start_queue);
 WMARK_IMPORT(rd_kafka_consume_stop);
 WMARK_IMPORT(rd_kafka_consumer_group_metadata_destroy);
@@ -67,16 +71,21 @@ WMARK_IMPORT(rd_kafka_destroy);
 WMARK_IMPORT(rd_kafka_destroy_flags);
 WMARK_IMPORT(rd_kafka_err2str);
 WMARK_IMPORT(rd_kafka_error_destroy);
+WMARK_IMPORT(rd_kafka_error_is_retriable);
 WMARK_IMPORT(rd_kafka_error_string);
+WMARK_IMPORT(rd_kafka_error_txn_requires_abort);
 WMARK_IMPORT(rd_kafka_event_destroy);
 WMARK_IMPORT(rd_kafka_event_error);
 WMARK_IMPORT(rd_kafka_flush);
 WMARK_IMPORT(rd_kafka_get_watermark_offsets);
+WMARK_IMPORT(rd_kafka_header_get_last);
 WMARK_IMPORT(rd_kafka_init_transactions);
 WMARK_IMPORT(rd_kafka_last_error);
 WMARK_IMPORT(rd_kafka_mem_free);
+WMARK_IMPORT(rd_kafka_mem_malloc);
 WMARK_IMPORT(rd_kafka_message_destroy);
 WMARK_IMPORT(rd_kafka_message_errstr);
+WMARK_IMPORT(rd_kafka_message_headers);
 WMARK_IMPORT(rd_kafka_message_timestamp);
 WMARK_IMPORT(rd_kafka_metadata);
 WMARK_IMPORT(rd_kafka_metadata_destroy);

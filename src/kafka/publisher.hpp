@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -7,28 +10,74 @@
 
 namespace wmark {
 
-// Writes numbered messages to a topic in transactions. Each transaction also stores the last number
-// in the cluster, as a consumer group's offset, so a successor learns exactly where to go on.
-//
-// After a KafkaFault it is of no more use; make another.
+struct OutgoingMessage {
+  int64_t sequence = 0;
+  std::string key;
+  std::string value;  // Empty for a tombstone.
+};
+
+// How far a publisher has come. It is stored in the cluster, as a consumer group's offset.
+struct Bookmark {
+  int64_t sequence = 0;
+  std::string note;
+};
+
+// A message that is in the topic. It points into the reader's memory.
+struct PublishedMessage {
+  int64_t sequence = 0;
+  std::string_view key;
+  std::string_view value;
+  bool is_signed = false;  // False if it does not say which publisher sent it.
+};
+
+// The topic, or the client's message.max.bytes, does not allow even this one message.
+class MessageTooLarge : public KafkaFault {
+ public:
+  using KafkaFault::KafkaFault;
+};
+
+// Writes messages to a topic in transactions. Each transaction also stores a bookmark, so a
+// successor learns exactly where to go on.
 class KafkaPublisher {
  public:
-  // `identity` names both the transactions and that group.
-  KafkaPublisher(const KafkaAddress& address, const KafkaSettings& settings, std::string identity);
+  // `identity` names both the transactions and the bookmark's group. Waits end with a KafkaFault
+  // once `wants_stop` is true.
+  KafkaPublisher(KafkaAddress address, KafkaSettings settings, std::string identity,
+                 std::function<bool()> wants_stop);
 
-  // Settles whatever a predecessor left open. Returns the last number that was committed, or 0.
-  int64_t take_over();
+  // Settles whatever was left open, by a predecessor or by a KafkaFault, and returns the last
+  // bookmark that was committed. After a KafkaFault, nothing else may come before it.
+  std::optional<Bookmark> take_over();
 
-  void send(int64_t number, std::string_view key, std::string_view value);
-  void commit(int64_t last_number);
+  // Commits as many of the first messages as fit a transaction, with the bookmark for that many,
+  // and returns how many. After MessageTooLarge, which is about the first, it can go on.
+  size_t publish(std::span<const OutgoingMessage> messages,
+                 const std::function<Bookmark(size_t)>& bookmark_after);
+
+  // Reads all that is committed in the topic, but for what other publishers have signed.
+  void read_back(const std::function<void(const PublishedMessage&)>& visit);
 
  private:
-  void begin();
+  using Step = std::function<rd_kafka_error_t*()>;  // One of the library's transactional calls.
 
+  rd_kafka_resp_err_t send(std::span<const OutgoingMessage> messages);
+  void replace_producer();
+  void flush();
+  void commit(const Bookmark& bookmark);
+  void abort();
+  void complete(const Step& step);
+  KafkaError retry(const Step& step);
+  void check_contact();
+
+  KafkaAddress address_;
+  KafkaSettings settings_;
   std::string identity_;
-  KafkaClient producer_;
-  KafkaClient group_;
-  bool is_in_transaction_ = false;
+  std::function<bool()> wants_stop_;
+  std::optional<KafkaClient> producer_;
+  KafkaClient consumer_;
+  bool is_ready_ = false;  // The producer is initialised, and has no transaction open.
+  size_t transaction_bytes_;
+  size_t most_transaction_bytes_;
 };
 
 }  // namespace wmark

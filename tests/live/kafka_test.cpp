@@ -1,45 +1,12 @@
-#include <absl/strings/str_split.h>
-
 #include <cstdlib>
 #include <filesystem>
 #include <thread>
 
-#include "live/cluster.hpp"
-#include "live/live_job.hpp"
+#include "live/kafka_job.hpp"
 #include "support/random.hpp"
 
 namespace wmark::test {
 namespace {
-
-class Kafka : public LiveJob {
- public:
-  void TearDown() override { job.reset(); }
-
-  Outcome run_to_end(const Topic& topic, const std::string& flags = "") {
-    return run(topic.url() + " --stop-at-end " + flags);
-  }
-
-  // The topic's values must be the rows that were published, each once.
-  static void expect_rows(const Topic& topic, const std::string& rows) {
-    std::vector<std::string> values;
-    for (const Received& message : topic.read_all()) values.push_back(message.value);
-    std::vector<std::string> lines = absl::StrSplit(rows, '\n', absl::SkipEmpty());
-    std::ranges::sort(values);
-    std::ranges::sort(lines);
-    EXPECT_FALSE(lines.empty());
-    EXPECT_EQ(values, lines);
-  }
-
-  Cluster cluster;
-};
-
-// What the mock does not model: aborts, compaction, offsets by time or in transactions, growth.
-class RealKafka : public Kafka {
- protected:
-  void SetUp() override {
-    if (!Cluster::is_real()) GTEST_SKIP() << "a real broker is needed; make check ONLY=live";
-  }
-};
 
 TEST_F(Kafka, ABacklogIsReadInStepAndNothingIsLate) {
   Topic topic(cluster, 3);
@@ -256,8 +223,10 @@ TEST_F(RealKafka, AnAbsentTopicIsNamed) {
 
 TEST_F(RealKafka, AFiniteReadEndsAtATransactionMarker) {
   Topic topic(cluster, 1);
-  topic.send_transaction(event(3, 5), true);
-  topic.send_transaction(event(4, 100), false);
+  topic.send_in_transaction(event(3, 5));
+  topic.end_transaction(true);
+  topic.send_in_transaction(event(4, 100));
+  topic.end_transaction(false);
   EXPECT_THAT(run_to_end(topic).out, HasSubstr(seal_of(0, 1, 5)));
 }
 
@@ -281,13 +250,87 @@ TEST_F(RealKafka, CompactionIsNotLoss) {
   EXPECT_THAT(outcome.err, Not(HasSubstr("offset")));
 }
 
-TEST_F(RealKafka, ANewJobStartsAtTheGivenTime) {
+TEST_F(RealKafka, ALateStartPublishesNoWindowThatBeganBeforeIt) {
   Topic topic(cluster, 2);
-  topic.send(0, event(1, 1), "k", 1000);
-  topic.send(0, event(2, 2), "k", 5000);
-  topic.send(1, event(3, 4), "k", 2000);
+  for (int time = 1; time < 30; ++time) topic.send(time % 2, event(time, 1), "k", time * 1000);
   topic.flush();
-  EXPECT_THAT(run_to_end(topic, "--start 4").out, HasSubstr(seal_of(0, 1, 2)));
+  const Outcome outcome = run_to_end(topic, "--start 14");
+  EXPECT_THAT(outcome.err, HasSubstr("read 16:"));
+  EXPECT_THAT(split_lines(outcome.out), testing::ElementsAre(HasSubstr(seal_of(20, 10, 10))));
+}
+
+TEST_F(RealKafka, AnOpenTransactionIsNotSilence) {
+  Topic topic(cluster, 1);
+  topic.send(0, event(9, 1));
+  topic.flush();
+  topic.send_in_transaction(event(9, 2));
+  start(topic.url() + " --idle-timeout 200ms --policy drop");
+  EXPECT_TRUE(says("a transaction is still open at offset 1"));
+  EXPECT_EQ(job->out(), "");
+  topic.end_transaction(true);
+  EXPECT_TRUE(prints(seal_of(0, 2, 3)));
+}
+
+TEST_F(Kafka, AWrongClockDoesNotVouchForItself) {
+  Topic topic(cluster, 1, "", {{"message.timestamp.after.max.ms", "9223372036854775807"}});
+  const int64_t now = wall_clock() / kSecond / 10 * 10 - 10;
+  const int64_t next_year = now + 365 * 86'400;
+  topic.send(0, event(now, 1));
+  topic.send(0, event(next_year, 2), "k", next_year * 1000);
+  topic.send(0, event(now + 1, 4));
+  topic.flush();
+  const Outcome outcome = run_to_end(topic, "--policy drop");
+  EXPECT_THAT(outcome.out, HasSubstr(R"("events":2,"amount":5)"));
+}
+
+TEST_F(Kafka, AValuesOwnTimestampComesFirst) {
+  Topic topic(cluster, 1);
+  topic.send(0, R"({"@timestamp":"1970-01-01T00:00:03.000Z","amount":5})", "k", 25'000);
+  topic.flush();
+  EXPECT_THAT(run_to_end(topic, "--event-time @timestamp").out, HasSubstr(seal_of(0, 1, 5)));
+  EXPECT_THAT(run_to_end(topic, "--event-time @message_timestamp").out,
+              HasSubstr(seal_of(20, 1, 5)));
+}
+
+// Version 0.1.0 made the ledger, when the topic had the first 15 of these messages.
+TEST_F(Kafka, ALedgerOfFormat1GoesOn) {
+  Topic topic(cluster, 3);
+  for (int time = 0; time < 30; ++time) topic.send(time % 3, event(time, time));
+  topic.flush();
+  ASSERT_EQ(sh("gunzip < " + source_path("tests/live/format-1-topic.db.gz") + " > job.db").code, 0);
+  const Outcome outcome = run_to_end(topic, "--ledger job.db --final");
+  EXPECT_THAT(outcome.err, HasSubstr("read 15: 15 on time"));
+  EXPECT_THAT(split_lines(sh("wm show job.db --view sealed").out),
+              testing::ElementsAre(HasSubstr(seal_of(0, 10, 45)), HasSubstr(seal_of(10, 10, 145)),
+                                   HasSubstr(seal_of(20, 10, 245))));
+  EXPECT_EQ(sh("wm verify job.db").code, 0);
+}
+
+TEST_F(RealKafka, TlsAndScramReadAndPublish) {
+  Topic in(cluster, 1, "-in");
+  const Topic out(cluster, 1, "-out");
+  in.send(0, event(3, 5));
+  in.flush();
+  const std::string broker = fmt::format("kafka://127.0.0.1:{}/", std::getenv("KAFKA_TLS_PORT"));
+  const std::string login = " --kafka-config " + Cluster::path("client.properties");
+  const std::string read = broker + in.name() + login;
+  const Outcome outcome =
+      run(read + " --stop-at-end --ledger job.db --final -o " + broker + out.name());
+  ASSERT_EQ(outcome.code, 0) << outcome;
+  expect_rows(out, run_to_end(in).out);
+
+  const auto last_line = [&](const std::string& flags) {
+    const Outcome failure = run(flags);
+    EXPECT_EQ(failure.code, 1) << failure;
+    return split_lines(failure.err).back();
+  };
+  EXPECT_THAT(last_line(read + " -X sasl.password=wrong"), HasSubstr("invalid credentials"));
+  EXPECT_THAT(last_line(read + " -X ssl.ca.location=probe"),
+              HasSubstr("certificate verify failed"));
+  folder.write("a.jsonl", event(3, 5));
+  EXPECT_THAT(last_line("a.jsonl --ledger b.db --final -o " + broker + out.name() + login +
+                        " -X sasl.password=wrong"),
+              HasSubstr("invalid credentials"));
 }
 
 TEST_F(RealKafka, AnAddedPartitionIsRead) {

@@ -1,0 +1,217 @@
+#include "job/topic_sender.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+#include <sstream>
+
+#include "core/checksum.hpp"
+#include "core/text.hpp"
+
+namespace wmark {
+namespace {
+
+constexpr int64_t kRowsPerLoad = 50'000;
+
+std::optional<OutputPosition> recorded_position(const Ledger& ledger, const std::string& topic) {
+  for (const OutputPosition& recorded : ledger.outputs()) {
+    if (recorded.name == "kafka:" + topic) return recorded;
+  }
+  return std::nullopt;
+}
+
+// A destination's `inode` holds a random number, which tells this ledger's transactions from those
+// of any other. The job's first commit records it, before anything is sent.
+OutputPosition new_position(const std::string& topic) {
+  std::random_device random;
+  return {"kafka:" + topic, 0, std::uniform_int_distribution<int64_t>()(random)};
+}
+
+std::string publisher_identity(KafkaSettings settings, const OutputPosition& position) {
+  const std::string prefix = settings.take("transactional.id");
+  return fmt::format("{}-{:016x}", prefix.empty() ? "wmark" : prefix, position.inode);
+}
+
+}  // namespace
+
+Bookmark TopicSender::Sent::bookmark() const {
+  return {sequence, fmt::format("{} {} {}", digest, left_out, first_left_out)};
+}
+
+TopicSender::TopicSender(const StreamJob& job, std::function<bool()> wants_stop)
+    : address_(parse_kafka_address(job.rows_to)),
+      ledger_(job.ledger->path, Ledger::View::moving),
+      messages_(ledger_, job.style),
+      was_ever_used_(recorded_position(ledger_, address_.topic).has_value()),
+      recorded_(recorded_position(ledger_, address_.topic).value_or(new_position(address_.topic))),
+      publisher_(address_, job.input.kafka.settings,
+                 publisher_identity(job.input.kafka.settings, recorded_), std::move(wants_stop)),
+      must_republish_(job.input.kafka.republishes),
+      forgets_left_out_(job.input.kafka.accepts_gaps),
+      sent_{recorded_.last_sequence, static_cast<uint64_t>(recorded_.length)} {}
+
+OutputPosition TopicSender::position() const {
+  return {recorded_.name, sent_.sequence, recorded_.inode, static_cast<int64_t>(sent_.digest)};
+}
+
+TopicSender::Sent TopicSender::advanced(Sent sent, int64_t sequence) const {
+  if (sequence <= sent.sequence) return sent;
+  for (const Run& run : ledger_.runs_holding(sent.sequence + 1, sequence)) {
+    if (run.first_sequence > sent.sequence)
+      sent.digest = checksum(std::to_string(run.checksum), sent.digest);
+  }
+  sent.sequence = sequence;
+  return sent;
+}
+
+void TopicSender::check_topic() {
+  std::optional<Bookmark> bookmark = publisher_.take_over();
+  waiting_.clear();
+  first_waiting_ = 0;
+  if (must_republish_) return;
+  // The cluster forgets a bookmark that has not moved for some days, but the rows still tell.
+  if (!bookmark) {
+    const bool may_have_rows = was_ever_used_ || has_checked_;
+    bookmark = {std::max(sent_.sequence, may_have_rows ? last_sequence_in_topic() : 0)};
+  }
+  Sent theirs{bookmark->sequence};
+  std::istringstream note(bookmark->note);
+  const bool has_digest =
+      static_cast<bool>(note >> theirs.digest >> theirs.left_out >> theirs.first_left_out);
+
+  if (theirs.sequence < sent_.sequence) {
+    if (has_rows_after(theirs.sequence, sent_.sequence))
+      refuse("lacks rows that were sent to it, as if its cluster had been restored");
+  } else {
+    // The first check must not take rows that this run has added for those in the topic.
+    const bool is_ahead = has_checked_ || has_digest
+                              ? ledger_.runs_holding(theirs.sequence, theirs.sequence).empty()
+                              : theirs.sequence > ledger_.checkpoint().last_sequence;
+    const Sent ours = advanced(sent_, theirs.sequence);
+    if ((is_ahead && theirs.sequence > 0) || (has_digest && theirs.digest != ours.digest))
+      refuse("has rows that the ledger lacks, so the ledger is an older copy");
+    sent_ = has_digest && theirs.sequence > sent_.sequence ? theirs : ours;
+  }
+  if (!has_checked_ && has_digest) {
+    sent_.left_out = theirs.left_out;
+    sent_.first_left_out = theirs.first_left_out;
+  }
+  if (forgets_left_out_ && sent_.left_out > 0 && !has_checked_) {
+    sent_.left_out = 0;
+    store(sent_);
+  }
+  has_checked_ = is_settled_ = true;
+}
+
+int64_t TopicSender::last_sequence_in_topic() {
+  int64_t last = 0;
+  publisher_.read_back([&](const PublishedMessage& message) {
+    if (message.is_signed) last = std::max(last, message.sequence);
+  });
+  return last;
+}
+
+bool TopicSender::has_rows_after(int64_t sequence, int64_t last) const {
+  return std::ranges::any_of(ledger_.runs_holding(sequence + 1, last),
+                             [](const Run& run) { return run.kind != RowKind::missed; });
+}
+
+void TopicSender::refuse(const std::string& cause) const {
+  throw Error(ErrorKind::failure,
+              fmt::format("the topic {} {}; --republish sends what differs, so that the topic "
+                          "equals the ledger",
+                          address_.topic, cause));
+}
+
+bool TopicSender::send_some() {
+  if (!is_settled_) check_topic();
+  is_settled_ = false;
+  bool has_more = true;
+  if (must_republish_) {
+    republish();
+  } else if (first_waiting_ < waiting_.size()) {
+    send_waiting();
+  } else {
+    has_more = load_waiting();
+  }
+  is_settled_ = true;
+  return has_more;
+}
+
+bool TopicSender::load_waiting() {
+  // The runs are listed first, so that no read of the ledger stays open while Kafka is awaited.
+  const std::vector<Run> runs =
+      ledger_.runs_holding(sent_.sequence + 1, sent_.sequence + kRowsPerLoad);
+  waiting_.clear();
+  first_waiting_ = 0;
+  if (runs.empty()) return false;
+  for (const Run& run : runs) messages_.append(run, sent_.sequence, waiting_);
+  last_waiting_ = runs.back().last_sequence;
+  if (waiting_.empty()) sent_ = advanced(sent_, last_waiting_);
+  return true;
+}
+
+void TopicSender::send_waiting() {
+  const auto rest = std::span(waiting_).subspan(first_waiting_);
+  Sent next;
+  const auto move_past = [&](size_t count) {
+    next = advanced(sent_, count < rest.size() ? rest[count - 1].sequence : last_waiting_);
+    return next.bookmark();
+  };
+  try {
+    first_waiting_ += publisher_.publish(rest, move_past);
+  } catch (const MessageTooLarge&) {
+    move_past(1);
+    next.leave_out(rest[0].sequence);
+    store(next);
+    ++first_waiting_;
+  }
+  sent_ = next;
+}
+
+void TopicSender::store(const Sent& sent) {
+  publisher_.publish({}, [&](size_t) { return sent.bookmark(); });
+}
+
+void TopicSender::republish() {
+  const int64_t last = ledger_.database().integer("SELECT max(seq) FROM facts");
+  const std::vector<OutgoingMessage> differing = messages_.differences(publisher_, last);
+  Sent sent = advanced({sent_.sequence, sent_.digest}, last);
+  // No ledger reaches this bookmark, so a run that follows an interrupted one is refused.
+  constexpr int64_t kUnfinished = int64_t{1} << 62;
+  for (std::span rest(differing); !rest.empty();) {
+    try {
+      rest = rest.subspan(publisher_.publish(rest, [&](size_t) { return Bookmark{kUnfinished}; }));
+    } catch (const MessageTooLarge&) {
+      sent.leave_out(rest[0].sequence);
+      rest = rest.subspan(1);
+    }
+  }
+  store(sent);
+  sent_ = sent;
+  must_republish_ = false;
+  has_checked_ = true;
+}
+
+std::string TopicSender::describe_left_out() {
+  if (sent_.left_out == 0) return "";
+  auto& [sequence, name] = left_out_name_;
+  if (std::exchange(sequence, sent_.first_left_out) != sent_.first_left_out) {
+    std::vector<OutgoingMessage> rows;
+    for (const Run& run : ledger_.runs_holding(sequence, sequence))
+      messages_.append(run, sequence - 1, rows);
+    name = rows.empty()
+               ? ""
+               : fmt::format(" ({} bytes, key {})",
+                             with_thousands(std::ssize(rows[0].key) + std::ssize(rows[0].value)),
+                             printable(first_bytes(rows[0].key, 100)));
+  }
+  return fmt::format(
+      "the topic {} lacks {} too large for it, first row {}{}; raise the topic's "
+      "max.message.bytes and -X message.max.bytes and give --republish, or give --accept-gap to "
+      "leave such rows out",
+      address_.topic, count_of(sent_.left_out, "row"), sequence, name);
+}
+
+}  // namespace wmark
