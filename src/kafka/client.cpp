@@ -1,8 +1,10 @@
 #include "kafka/client.hpp"
 
 #include <array>
+#include <cstdlib>
 #include <span>
 
+#include "core/file.hpp"
 #include "core/text.hpp"
 
 namespace wmark {
@@ -24,6 +26,11 @@ KafkaConfiguration configuration_of(rd_kafka_type_t type, const KafkaAddress& ad
   set("reconnect.backoff.max.ms", "1000");
   set("socket.keepalive.enable", "true");
   set("socket.nagle.disable", "true");
+  // With its own copy of OpenSSL, the library takes the system's certificates and ignores these.
+  for (const char* variable : {"SSL_CERT_DIR", "SSL_CERT_FILE"}) {
+    const char* const path = std::getenv(variable);
+    if (path != nullptr && stamp_of(path) != FileStamp{}) set("ssl.ca.location", path);
+  }
   if (type == RD_KAFKA_CONSUMER) {
     // A partition whose queue was full waits this long for a fetch of the quiet ones to return.
     set("fetch.wait.max.ms", "100");

@@ -21,7 +21,7 @@ std::string event_of_group(const std::string& group) {
 
 // job.db is a copy from before the topic got the windows at 10 and 20.
 class RealKafkaRestore : public RealKafka {
- protected:
+ public:
   void SetUp() override {
     RealKafka::SetUp();
     if (IsSkipped()) return;

@@ -319,6 +319,11 @@ TEST_F(RealKafka, TlsAndScramReadAndPublish) {
   ASSERT_EQ(outcome.code, 0) << outcome;
   expect_rows(out, run_to_end(in).out);
 
+  ASSERT_EQ(sh("grep -v ssl.ca " + Cluster::path("client.properties") + " > no-ca").code, 0);
+  const Outcome trusting = sh("SSL_CERT_FILE=" + Cluster::path("ca.pem") + " wm skew " + broker +
+                              in.name() + " --kafka-config no-ca");
+  EXPECT_EQ(trusting.code, 0) << trusting;
+
   const auto last_line = [&](const std::string& flags) {
     const Outcome failure = run(flags);
     EXPECT_EQ(failure.code, 1) << failure;
