@@ -36,6 +36,7 @@ const std::vector<Command>& all_commands() {
       explain_command(),      //
       backfill_command(),     //
       status_command(),       //
+      sources_command(),      //
       verify_command(),       //
       skew_command(),         //
       watermark_command(),    //

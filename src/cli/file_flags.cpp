@@ -5,7 +5,9 @@ namespace wmark {
 std::vector<Flag> file_job_flags() {
   return {
       {"follow", "", "Keep reading as files grow and are rotated."},
-      {"rotated", "", "Read a file that has changed under its recorded position as a new file."}};
+      {"rotated", "", "Take a file that may repeat or change counted records as new, and read it."},
+      {"pass-over", "FILE",
+       "Where this file is unsure, or no input, take what it holds now as counted. May repeat."}};
 }
 
 void read_file_job_flags(const Arguments& arguments, InputOptions& input) {
@@ -13,9 +15,14 @@ void read_file_job_flags(const Arguments& arguments, InputOptions& input) {
   files.follow = arguments.has("follow");
   if (files.follow && !input.order_by.empty())
     throw_usage("--order-by needs an input that ends, so not --follow");
-  if (arguments.has("rotated") && !arguments.has("ledger")) throw_usage("--rotated needs --ledger");
+  for (const std::string flag : {"rotated", "pass-over"}) {
+    if (arguments.has(flag) && !arguments.has("ledger") && !files.follow)
+      throw_usage("--" + flag + " needs --ledger or --follow");
+  }
   files.may_grow = files.follow || (arguments.has("ledger") && !arguments.has("final"));
-  files.rotated = files.follow || arguments.has("rotated");
+  files.dedupes = arguments.has("dedupe");
+  files.rotated = arguments.has("rotated");
+  files.pass_over = arguments.all("pass-over");
 }
 
 }  // namespace wmark

@@ -32,6 +32,8 @@ struct Batch {
   std::vector<Time> ingest_time;              // kNoTime where there is none.
   std::vector<std::vector<Decimal>> numbers;  // Null where there is none.
   std::vector<std::vector<Key>> keys;
+  // Empty, unless a backfill has accounted for some of the events already.
+  std::vector<uint8_t> is_backfilled;
 
   std::string_view source;  // Its name.
   std::string_view header;  // What must come before records for them to be valid input again.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -34,6 +35,16 @@ struct FileStamp {
   int64_t size = 0;
   int64_t changed_ns = 0;
   bool is_regular = false;
+  int64_t device = 0;
+  int64_t born_ns = 0;  // Zero where the file system does not say.
+  int64_t modified_ns = 0;
+
+  // The time of birth tells a file from a deleted one whose inode it got.
+  using Identity = std::array<int64_t, 3>;
+  [[nodiscard]] Identity identity() const { return {device, inode, born_ns}; }
+  [[nodiscard]] bool is_same_file(const FileStamp& other) const {
+    return is_regular && other.is_regular && identity() == other.identity();
+  }
 
   friend bool operator==(const FileStamp&, const FileStamp&) = default;
 };

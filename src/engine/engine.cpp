@@ -43,8 +43,20 @@ void Engine::start() {
 }
 
 void Engine::add(const Events& events, size_t side) {
-  constexpr size_t kFewestInRun = 16;
   context_.side = side;
+  const Batch& batch = *events.batch;
+  size_t begin = events.begin;
+  for (size_t row = begin; row < events.end && !batch.is_backfilled.empty(); ++row) {
+    if (batch.is_backfilled[row] == 0) continue;
+    add_uncounted({&batch, std::exchange(begin, row + 1), row});
+    // Its id must still be known when a retry comes.
+    if (auto& ids = deduplicators_[side]) ids->is_repeat(batch, row, context_.watermark);
+  }
+  add_uncounted({&batch, begin, events.end});
+}
+
+void Engine::add_uncounted(const Events& events) {
+  constexpr size_t kFewestInRun = 16;
   for (size_t row = events.begin; row < events.end;) {
     const size_t run =
         !spec_.replays && events.end - row >= kFewestInRun

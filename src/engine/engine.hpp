@@ -85,6 +85,7 @@ class Engine {
 
  private:
   void restore(const SavedState& saved);
+  void add_uncounted(const Events& events);
   size_t add_run(Events events);  // Returns how many it took.
   void add_one(const Batch& batch, size_t row);
   bool judge(const Batch& batch, size_t row);  // Returns false for a duplicate.

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "core/checksum.hpp"
-#include "core/text.hpp"
 #include "input/bytes/file_bytes.hpp"
 #include "input/formats/detect.hpp"
 
@@ -27,6 +25,19 @@ void refuse_archive_stub(PeekedBytes& bytes, std::string_view name) {
   }
 }
 
+// A writer that keeps its offset in a truncated log leaves a hole, which reads as zeros.
+int64_t skip_zeros(PeekedBytes& bytes) {
+  int64_t skipped = 0;
+  // Text in UTF-16 or UTF-32 may begin with up to three.
+  if (!bytes.starts_with(std::string_view("\0\0\0\0", 4))) return skipped;
+  while (bytes.starts_with(std::string_view("\0", 1))) {
+    const size_t zeros = std::min(bytes.head().find_first_not_of('\0'), bytes.head().size());
+    bytes.skip(zeros);
+    skipped += static_cast<int64_t>(zeros);
+  }
+  return skipped;
+}
+
 }  // namespace
 
 void Block::check_intact() const {
@@ -41,14 +52,14 @@ BlockReader::BlockReader(std::unique_ptr<ByteSource> source, const SourceTraits&
   SourceTraits plain = traits;
   plain.is_growing &= !source_.was_compressed;
   if (!plain.is_growing && !source_.was_compressed) refuse_archive_stub(*source_.bytes, plain.name);
+  padding_ = skip_zeros(*source_.bytes);
   format_ = detect_format(*source_.bytes, plain, options);
   may_map_ &= !format_->rewrites_text;
 }
 
 bool BlockReader::read(Block& block) {
-  if (held_.empty()) return read_new(block);
-  block = std::move(held_.back());
-  held_.pop_back();
+  if (!held_) return read_new(block);
+  block = *std::exchange(held_, std::nullopt);
   return true;
 }
 
@@ -128,34 +139,15 @@ bool BlockReader::finish(Block& block, size_t size) {
   return size > 0;
 }
 
-void BlockReader::go_on(std::string unfinished) {
-  carried_ = std::move(unfinished);
-  ended_ = false;
-  source_.bytes->go_on();
-}
-
-uint64_t BlockReader::fingerprint() {
-  std::string_view first;
-  for (Block block; first.empty() && read_new(block); block = {}) {
-    first = trim(block.text);
-    held_.push_back(std::move(block));
-  }
-  std::ranges::reverse(held_);
-  return checksum(trim(first.substr(0, first.find_first_of("\r\n"))), checksum(format_->header));
-}
-
-std::optional<uint64_t> BlockReader::skip(int64_t bytes) {
-  uint64_t sum = 0;
+void BlockReader::skip(int64_t bytes) {
+  if (bytes == 0 || (!format_->rewrites_text && source_.bytes->jump(bytes))) return;
   Block block;
-  for (auto left = static_cast<size_t>(bytes); left > 0;) {
-    if (!read(block)) return std::nullopt;
-    const std::string_view passed = block.text.substr(0, left);
-    sum = checksum(passed, sum);
-    left -= passed.size();
-    block.text.remove_prefix(passed.size());
+  for (auto left = static_cast<size_t>(bytes); left > 0 && read_new(block);) {
+    const size_t passed = std::min(left, block.text.size());
+    block.text.remove_prefix(passed);
+    left -= passed;
+    if (!block.text.empty()) held_ = std::exchange(block, {});
   }
-  if (!block.text.empty()) held_.push_back(std::move(block));
-  return sum;
 }
 
 }  // namespace wmark

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,11 @@ struct Block {
 
   // Throws if the text has been taken away since it was read.
   void check_intact() const;
+
+  // Whether its writer may have more to add to it. `batch` is what it decodes to.
+  [[nodiscard]] bool is_unfinished(const Format& format, const Batch& batch) const {
+    return may_be_unfinished && !(format.records_show_their_end && batch.bad.empty());
+  }
 };
 
 // Cuts a source into blocks that can be decoded apart from one another.
@@ -33,20 +39,14 @@ class BlockReader {
 
   [[nodiscard]] const Format& format() const { return *format_; }
   [[nodiscard]] bool is_archive() const { return source_.was_compressed; }
+  // How many zero bytes came before the text, and were passed over.
+  [[nodiscard]] int64_t padding() const { return padding_; }
 
   // Returns false at the end.
   bool read(Block& block);
 
-  // Stands for the header and the first record, by which a file is known under any name. It must
-  // be called before anything else is read.
-  uint64_t fingerprint();
-
-  // Passes over `bytes` of records. Returns their checksum, or nothing if there are fewer.
-  std::optional<uint64_t> skip(int64_t bytes);
-
-  // Goes on after the end, in a file that has grown. `unfinished` is the last block's text, if it
-  // is to be read again.
-  void go_on(std::string unfinished);
+  // Passes over `bytes` of records. It comes before any reading.
+  void skip(int64_t bytes);
 
  private:
   bool read_new(Block& block);
@@ -57,8 +57,9 @@ class BlockReader {
   PlainBytes source_;
   std::unique_ptr<Format> format_;
   size_t block_bytes_;
-  std::string carried_;      // The start of a record that the last block did not finish.
-  std::vector<Block> held_;  // Read already, and to be given out first, from the back.
+  std::string carried_;        // The start of a record that the last block did not finish.
+  std::optional<Block> held_;  // What `skip` left of its last block.
+  int64_t padding_ = 0;
   bool ended_ = false;
 
   // The bulk of a large file is mapped. The format has then been shown `scanned_` bytes of `rest_`,

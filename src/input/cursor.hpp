@@ -42,6 +42,7 @@ class Cursor {
     pending,  // There is more, or may be, but it has not come: wait for news.
     starved,  // There is nothing to read for now.
     ended,
+    left,  // It has ended and can be destroyed. Its feed may have another to take its place.
   };
 
   Cursor() = default;
@@ -72,7 +73,10 @@ class Cursor {
   // one unread. Returns false when the batch is used up.
   bool next_run(InputListener& listener) {
     const Batch& batch = *unread.batch;
-    for (; bad_is_next(); ++next_bad_) listener.on_bad_record(batch, batch.bad[next_bad_]);
+    for (; bad_is_next(); ++next_bad_) {
+      check_bad_record(batch, batch.bad[next_bad_]);
+      listener.on_bad_record(batch, batch.bad[next_bad_]);
+    }
     unread.end = next_bad_ < batch.bad.size() ? batch.bad[next_bad_].before_row : batch.size();
     return unread.size() > 0;
   }
@@ -84,6 +88,9 @@ class Cursor {
   }
 
  private:
+  // If this throws, the record stays unread and the listener never hears of it.
+  virtual void check_bad_record(const Batch& /*batch*/, const BadRecord& /*bad*/) const {}
+
   [[nodiscard]] bool bad_is_next() const {
     const auto& bad = unread.batch->bad;
     return next_bad_ < bad.size() && bad[next_bad_].before_row == unread.begin;

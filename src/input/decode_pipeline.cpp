@@ -143,8 +143,7 @@ void DecodePipeline::decode(DecodedBlock& decoded, Decoder& decoder) const {
   batch.text = decoded.block.text;
   decoded.lines = decoder.decode(batch);
   decoded.block.check_intact();
-  decoded.may_be_unfinished =
-      decoded.block.may_be_unfinished && !(format().records_show_their_end && batch.bad.empty());
+  decoded.may_be_unfinished = decoded.block.is_unfinished(format(), batch);
   decoded.fields_present = decoder.fields_present();
   decoded.field_names.clear();
   if (batch.size() > 0 && std::ranges::count(decoded.fields_present, false) > 0) {

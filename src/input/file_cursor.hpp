@@ -1,10 +1,10 @@
 #pragma once
 
-#include <deque>
-#include <optional>
+#include <memory>
 #include <string>
 
 #include "input/cursor.hpp"
+#include "input/file_options.hpp"
 #include "input/file_reader.hpp"
 #include "input/survey.hpp"
 
@@ -19,29 +19,28 @@ struct CursorContext {
   bool checks_order = true;
 };
 
-// Reads files one after another.
+// Delivers what one reader after another gives.
 class FileCursor : public Cursor {
  public:
-  FileCursor(std::deque<std::string> paths, CursorContext context)
-      : paths_(std::move(paths)), context_(std::move(context)) {}
+  explicit FileCursor(CursorContext context) : context_(std::move(context)) {}
 
   State refill(InputListener& listener) override;
   bool save_position() override;
   [[nodiscard]] int64_t bytes_read() const override;
 
  protected:
-  void open_file();
-  virtual State at_end_of_file(InputListener& listener);
-  State close_file(InputListener& listener);
+  // Sets `reader_` and returns `working`, or returns the cursor's state without one.
+  virtual State open_file(InputListener& listener) = 0;
+  virtual State at_end_of_file(InputListener& listener) = 0;
+  void close_file();
 
-  std::deque<std::string> paths_;  // The first is the one being read.
   CursorContext context_;
-  std::optional<FileReader> reader_;
+  std::unique_ptr<FileReader> reader_;
+  Time newest_ingest_ = kNoTime;
 
  private:
   State next_batch();
 
-  Time newest_ingest_ = kNoTime;
   int64_t bytes_of_closed_files_ = 0;
 };
 

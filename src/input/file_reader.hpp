@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,77 +8,79 @@
 #include "core/doorbell.hpp"
 #include "core/error.hpp"
 #include "input/bytes/file_bytes.hpp"
+#include "input/bytes/file_snapshot.hpp"
 #include "input/decode_pipeline.hpp"
-#include "input/source_history.hpp"
 #include "input/tables/table_pipeline.hpp"
 
 namespace wmark {
 
-struct FileOptions {
-  ReadOptions read;
-  SourceHistory* history = nullptr;  // With it, only what is new is read.
-  bool may_grow = false;             // An unfinished last line waits for its end.
-  bool rotated = false;              // A file that changed under its position is a new file.
-  bool follow = false;
-  size_t identity_keys = ~size_t{0};  // A table's rows are known by this many key columns.
-  std::optional<size_t> side;         // Of a join. Each side has its own history, even of one file.
+// A file or a table that gives the same records each time it is read.
+struct StableSource {
+  std::string name;
+  std::shared_ptr<FileSnapshot> file;                        // Null for a mounted table.
+  std::function<std::shared_ptr<TableSource>()> open_table;  // Empty for text.
+  bool may_grow = false;  // A last line with no line break is then left unread.
+  int64_t padding = 0;    // Zero bytes that the file is known to begin with.
+
+  [[nodiscard]] std::unique_ptr<BlockReader> open_blocks(const ReadOptions& options) const {
+    return std::make_unique<BlockReader>(bytes_of(*file, padding),
+                                         SourceTraits{name, false, may_grow}, options);
+  }
 };
 
-// Reads one file, pipe or mounted table as batches, and knows how far it has come.
+// Damage past which a source cannot be read.
+class DamagedSource : public Error {
+ public:
+  DamagedSource(const std::string& place, const InputFault& fault)
+      : Error(ErrorKind::bad_data, place + ": " + fault.what()) {}
+};
+
+// Reads one file, pipe or table as batches.
 class FileReader {
  public:
   using State = DecodePipeline::State;
 
-  FileReader(const std::string& path, const FileOptions& options, Doorbell& news, Notify notify);
+  FileReader(const std::string& path, const ReadOptions& options, Doorbell& news);
+  // Begins after `skipped` bytes of records, or rows of a table, which is at `line`.
+  FileReader(StableSource source, const ReadOptions& options, int64_t skipped = 0,
+             int64_t line = 1);
+  FileReader(const FileReader&) = delete;
+  FileReader& operator=(const FileReader&) = delete;
+  virtual ~FileReader() = default;
 
   // Takes the current block as read, and moves to the next.
-  State advance();
-  [[nodiscard]] const DecodedBlock& current() const { return *current_; }
+  virtual State advance();
+  [[nodiscard]] DecodedBlock& current() const { return *current_; }
 
   // `untaken` is the first record of the current block that has not been taken, if any.
-  void save_position(const Record* untaken);
+  virtual void save_position(const Record* /*untaken*/) {}
 
-  [[nodiscard]] const InputFile& file() const { return file_; }
-  // Whether the history knew the file, whole or in part. For a reader that has not advanced.
-  [[nodiscard]] bool is_resumed() const { return has_records_ || (!pipeline_ && !table_); }
-  [[nodiscard]] uint64_t fingerprint() const {
-    return position_.fingerprint - options_.side.value_or(0);
-  }
-  [[nodiscard]] bool is_archive() const { return blocks_ && blocks_->is_archive(); }
-  [[nodiscard]] bool has_records() const { return has_records_; }
-  [[nodiscard]] bool has_unfinished_line() const { return !unfinished_.empty(); }
-  [[nodiscard]] std::string place() const;
+  [[nodiscard]] bool is_table() const { return is_table_; }
+  [[nodiscard]] virtual int64_t bytes_read() const { return file_ ? file_->bytes_read() : 0; }
+  [[nodiscard]] int64_t size() const;
+  // After the end: the last record, if it was left unread since it may be unfinished.
+  [[nodiscard]] const std::string& unfinished() const { return unfinished_; }
+  [[nodiscard]] std::string place() const;  // Of the current block, or of the end.
 
-  // After the end, reads what has been added since. With `to_the_end`, no line waits any more.
-  void go_on(bool to_the_end);
+ protected:
+  [[nodiscard]] const StableSource& source() const { return source_; }
 
  private:
-  BlockReader& open_blocks();
-  void resume();
-  void check_unknown(const std::vector<SourcePosition>& alike) const;
-  bool open_table(const std::string& path);
-  void resume_table();
-  State next_rows();
-  void start_pipeline();
+  void start_table(int64_t skipped);
+  void start_pipeline(std::function<std::unique_ptr<BlockReader>()> open, Doorbell* news);
   State next_block();
-  [[nodiscard]] SourcePosition position_at(const Record* untaken) const;
 
-  const FileOptions& options_;
-  Doorbell& news_;
-  Notify notify_;
-  InputFile file_;
-  bool is_tracked_;
-  bool may_grow_;
-  bool has_records_ = false;
-  SourcePosition position_;  // Of the current block's start.
+  const ReadOptions& options_;
+  StableSource source_;
+  std::optional<InputFile> file_;  // In place of the source's.
+  bool is_table_ = false;
+  bool is_at_first_record_;
+  int64_t line_;
   std::string unfinished_;
-  std::optional<BlockReader> blocks_;
+  std::unique_ptr<BlockReader> blocks_;
   std::optional<DecodePipeline> pipeline_;
-  std::unique_ptr<TablePipeline> table_;  // In place of those two. Its offsets are rows.
+  std::unique_ptr<TablePipeline> table_;  // In place of those two.
   DecodedBlock* current_ = nullptr;
 };
-
-// The name under which a history knows the file.
-[[nodiscard]] std::string recorded_name(const std::string& path);
 
 }  // namespace wmark

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "input/file_list_cursor.hpp"
 #include "input/follow/followed_files.hpp"
 #include "input/kafka/topics.hpp"
 #include "input/paths.hpp"
@@ -18,17 +19,6 @@ InputOptions with_order_column(InputOptions options) {
   options.files.read.projection.add_number({{options.order_by}, NumberColumn::Kind::ordinal});
   options.checks_order = false;
   return options;
-}
-
-// Each of many open files gets a small buffer and no threads of its own.
-void share_resources(ReadOptions& options, size_t open_files) {
-  if (open_files > 4) options.threads = 1;
-  if (open_files <= 64) return;
-  options.block_bytes = std::min<size_t>(options.block_bytes, 4 << 10);
-  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &files);
-  }
 }
 
 }  // namespace
@@ -49,26 +39,64 @@ Input::Input(InputOptions options, Notify notify, Merge* shared)
     feed_ = make_topic_feed(options_, survey_, merge_, notify_);
     return;
   }
-  const std::vector<std::string> paths = expand_paths(options_.sources, options_.outputs);
-  for (const std::string& path : paths) total_bytes_ += stamp_of(path).size;
+  if (options_.files.history != nullptr)
+    intake_ = std::make_unique<Intake>(options_.files, notify_, options_.reads_in_step());
+  std::vector<ListedFile> files = list_files();
+  for (const ListedFile& file : files) total_bytes_ += file.stamp.size;
+  if (intake_ && options_.files_are_partitions) retire_missing_files();
+  if (options_.files.follow) {
+    if (!std::ranges::all_of(options_.sources, is_stream))
+      feed_ = make_file_feed(options_, cursor_context(), *intake_, merge_);
+    std::erase_if(files, [](const ListedFile& file) { return !is_stream(file.path); });
+    if (files.empty()) return;
+  }
+  if (options_.reads_in_step()) share_among_files(options_.files.read, files.size());
+  add_cursors(files, &postponed_);
+}
 
-  const bool follows = options_.files.follow;
-  const bool in_step =
-      follows || (options_.files_are_partitions && options_.order_by.empty() && !paths.empty());
-  if (!in_step) {
-    merge_.add(cursor_over({paths.begin(), paths.end()}), options_.files.side);
+std::vector<ListedFile> Input::list_files() {
+  if (intake_) return intake_->list(options_.sources, options_.outputs).files();
+  std::vector<ListedFile> files;
+  for (const std::string& path : expand_paths(options_.sources, options_.outputs))
+    files.push_back({path, stamp_of(path)});
+  return files;
+}
+
+void Input::add_cursors(const std::vector<ListedFile>& files, std::vector<ListedFile>* postponed) {
+  const auto cursor_over = [&](std::deque<ListedFile> some) {
+    return std::make_unique<FileListCursor>(std::move(some), cursor_context(), intake_.get(),
+                                            postponed);
+  };
+  if (!options_.reads_in_step() || files.empty()) {
+    std::unique_ptr<Cursor> cursor = cursor_over({files.begin(), files.end()});
+    if (!options_.order_by.empty())
+      cursor = std::make_unique<SortedCursor>(std::move(cursor), options_.keeps_text);
+    merge_.add(std::move(cursor), options_.files.side);
     return;
   }
-  share_resources(options_.files.read, paths.size());
-  const auto is_followed = [&](const std::string& path) { return follows && !is_stream(path); };
-  if (std::ranges::any_of(options_.sources, is_followed))
-    feed_ = make_file_feed(options_, cursor_context(), merge_);
-  for (const std::string& path : paths) {
-    if (is_followed(path)) continue;
-    std::unique_ptr<Cursor> cursor = cursor_over({path});
-    if (options_.files_are_partitions) cursor->partition = path == "-" ? "stdin" : path;
+  for (const ListedFile& file : files) {
+    std::unique_ptr<Cursor> cursor = cursor_over({file});
+    if (options_.files_are_partitions) cursor->partition = file.path == "-" ? "stdin" : file.path;
     merge_.add(std::move(cursor), options_.files.side);
   }
+}
+
+// A file that was deleted or renamed since an earlier run will not speak under that name again.
+void Input::retire_missing_files() {
+  for (const auto& [id, file] : intake_->counted().all()) {
+    const bool is_file = file.path.starts_with('/') && !file.label.empty();
+    if (is_file && !options_.files.system->stamp(file.label).is_regular)
+      merge_.retire(file.label, options_.files.side);
+  }
+}
+
+bool Input::add_postponed_files() {
+  const bool has_more = other_side_ && other_side_->add_postponed_files();
+  if (postponed_.empty()) return has_more;
+  // Each is added alone, so that it has only finished readings to be compared with.
+  add_cursors({postponed_.front()}, nullptr);
+  postponed_.erase(postponed_.begin());
+  return true;
 }
 
 Input::~Input() {
@@ -88,9 +116,9 @@ void Input::add_side(InputOptions options) {
 bool Input::pump(InputListener& listener, Duration limit) {
   const uint64_t seen = merge_.news().rings();
   if (feed_) feed_->attend();
-  if (!other_side_) return merge_.pump(listener, limit);
-  if (other_side_->feed_) other_side_->feed_->attend();
-  if (merge_.has_both_sides()) return merge_.pump(listener, limit);
+  if (other_side_ && other_side_->feed_) other_side_->feed_->attend();
+  if (!other_side_ || merge_.has_both_sides())
+    return merge_.pump(listener, limit) || add_postponed_files();
   // A side that was read before the other was known would take the watermark ahead of it.
   merge_.news().wait(seen, limit);
   return true;
@@ -116,15 +144,19 @@ CursorContext Input::cursor_context() {
   return {options_.files, survey_, merge_.news(), notify_, options_.checks_order};
 }
 
-std::unique_ptr<Cursor> Input::cursor_over(std::deque<std::string> paths) {
-  auto cursor = std::make_unique<FileCursor>(std::move(paths), cursor_context());
-  if (options_.order_by.empty()) return cursor;
-  return std::make_unique<SortedCursor>(std::move(cursor), options_.keeps_text);
-}
-
 std::optional<double> Input::share_read() const {
   if (is_live_ || total_bytes_ == 0) return std::nullopt;
   return static_cast<double>(merge_.bytes_read()) / static_cast<double>(total_bytes_);
+}
+
+void share_among_files(ReadOptions& options, size_t open_files) {
+  if (open_files > 4) options.threads = 1;
+  if (open_files <= 64) return;
+  options.block_bytes = std::min<size_t>(options.block_bytes, 4 << 10);
+  if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &files);
+  }
 }
 
 bool is_stream(const std::string& source) { return source == "-" || has_pipe({source}); }

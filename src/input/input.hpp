@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,9 +9,13 @@
 #include "input/feed.hpp"
 #include "input/file_cursor.hpp"
 #include "input/merge.hpp"
+#include "input/sources/file_names.hpp"
+#include "input/sources/source_listing.hpp"
 #include "input/survey.hpp"
 
 namespace wmark {
+
+class Intake;
 
 struct InputOptions {
   std::vector<std::string> sources;
@@ -23,6 +28,9 @@ struct InputOptions {
   bool files_are_partitions = false;
   bool passes_starved = false;  // See Merge.
 
+  [[nodiscard]] bool reads_in_step() const {
+    return files.follow || (files_are_partitions && order_by.empty());
+  }
   [[nodiscard]] bool reads_topics() const { return !sources.empty() && is_kafka(sources[0]); }
   // Only a signal ends the reading.
   [[nodiscard]] bool is_endless() const {
@@ -58,12 +66,17 @@ class Input {
  private:
   Input(InputOptions options, Notify notify, Merge* shared);
   [[nodiscard]] CursorContext cursor_context();
-  [[nodiscard]] std::unique_ptr<Cursor> cursor_over(std::deque<std::string> paths);
+  [[nodiscard]] std::vector<ListedFile> list_files();
+  void add_cursors(const std::vector<ListedFile>& files, std::vector<ListedFile>* postponed);
+  void retire_missing_files();
+  bool add_postponed_files();
 
   InputOptions options_;
   Notify notify_;
   Survey survey_;
-  SourceHistory own_history_;  // For a feed, where there is no ledger.
+  SourceHistory own_history_;       // For a feed, where there is no ledger.
+  std::unique_ptr<Intake> intake_;  // For files, where there is a history.
+  std::vector<ListedFile> postponed_;
   Merge own_merge_;
   Merge& merge_;
   std::unique_ptr<Feed> feed_;
@@ -71,6 +84,9 @@ class Input {
   int64_t total_bytes_ = 0;
   bool is_live_ = false;
 };
+
+// Each of many open files gets a small buffer and no threads of its own.
+void share_among_files(ReadOptions& options, size_t open_files);
 
 // Whether it is stdin, a pipe or the like, and so has no name to follow.
 [[nodiscard]] bool is_stream(const std::string& source);

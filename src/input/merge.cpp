@@ -5,28 +5,53 @@
 #include "core/sides.hpp"
 
 namespace wmark {
+namespace {
+
+std::optional<std::string> on_side(const std::optional<std::string>& partition,
+                                   std::optional<size_t> side) {
+  if (!side) return partition;
+  return partition ? partition_of_side(*side, *partition) : std::string(kSideNames[*side]);
+}
+
+}  // namespace
 
 void Merge::remove(std::optional<size_t> side) {
-  std::erase_if(cursors_, [&](const auto& cursor) { return cursor->side == side.value_or(0); });
+  std::erase_if(cursors_,
+                [&](const auto& cursor) { return !cursor || cursor->side == side.value_or(0); });
 }
 
 void Merge::add(std::unique_ptr<Cursor> cursor, std::optional<size_t> side) {
-  if (side) {
-    cursor->side = *side;
-    cursor->partition = cursor->partition ? partition_of_side(*side, *cursor->partition)
-                                          : std::string(kSideNames[*side]);
-    has_side_[*side] = true;
+  cursor->partition = on_side(cursor->partition, side);
+  if (side) has_side_[cursor->side = *side] = true;
+  if (cursor->partition) {
+    ++open_cursors_[*cursor->partition];
+    newly_known_.push_back(*cursor->partition);
   }
-  if (cursor->partition) ++open_cursors_[*cursor->partition];
-  empty_.push_back(cursors_.size());
-  cursors_.push_back(std::move(cursor));
+  if (free_places_.empty()) {
+    empty_.push_back(cursors_.size());
+    cursors_.push_back(std::move(cursor));
+    has_ended_.push_back(false);
+    return;
+  }
+  // The lowest first, so that cursors that come together keep their order on a tie.
+  const size_t index = free_places_.extract(free_places_.begin()).value();
+  empty_.push_back(index);
+  cursors_[index] = std::move(cursor);
+  has_ended_[index] = false;
+  --ended_;
+}
+
+void Merge::expect(const std::string& partition, std::optional<size_t> side) {
+  newly_known_.push_back(*on_side(partition, side));
+}
+
+void Merge::retire(const std::optional<std::string>& partition, std::optional<size_t> side) {
+  newly_gone_.push_back(*on_side(partition, side));
 }
 
 bool Merge::pump(InputListener& listener, Duration limit) {
-  for (; announced_ < cursors_.size(); ++announced_) {
-    const auto& partition = cursors_[announced_]->partition;
-    if (partition) listener.on_partition_known(*partition);
-  }
+  for (const std::string& name : std::exchange(newly_known_, {})) listener.on_partition_known(name);
+  for (const std::string& name : std::exchange(newly_gone_, {})) listener.on_partition_gone(name);
   const uint64_t seen = news_.rings();
   const Duration start = steady_clock();
   empty_.insert(empty_.end(), starved_.begin(), starved_.end());
@@ -77,9 +102,19 @@ Merge::Hold Merge::refill(InputListener& listener) {
         starved_.push_back(index);
         break;
       case Cursor::State::ended:
+        has_ended_[index] = true;
         ++ended_;
         if (cursor.partition && --open_cursors_[*cursor.partition] == 0)
           listener.on_partition_finished(*cursor.partition);
+        break;
+      case Cursor::State::left:
+        has_ended_[index] = true;
+        ++ended_;
+        if (cursor.partition && --open_cursors_[*cursor.partition] == 0)
+          open_cursors_.erase(*cursor.partition);
+        cursors_[index].reset();
+        free_places_.insert(index);
+        hold = Hold::working;  // Its successor must be added before the others go on.
         break;
     }
     empty_.pop_front();
@@ -110,25 +145,27 @@ void Merge::report_silence(InputListener& listener, Duration length) {
   if (starved_.empty()) return;
   if (starved_.size() + ended_ < cursors_.size()) {
     // Some cursors have events to come. Only if they are partitions can the rest be told apart.
-    if (std::ranges::none_of(cursors_, [](const auto& any) { return any->partition.has_value(); }))
+    if (std::ranges::none_of(cursors_, [](const auto& any) { return any && any->partition; }))
       return;
     std::vector<bool> is_starved(cursors_.size());
     for (const size_t index : starved_) is_starved[index] = true;
     for (size_t index = 0; index < cursors_.size(); ++index) {
-      const auto& partition = cursors_[index]->partition;
-      if (!is_starved[index] && partition) listener.on_partition_busy(*partition);
+      if (is_starved[index] || has_ended_[index]) continue;
+      if (const auto& partition = cursors_[index]->partition)
+        listener.on_partition_busy(*partition);
     }
   }
   listener.on_silence(length);
 }
 
 bool Merge::save_positions() {
-  return std::ranges::all_of(cursors_, [](const auto& cursor) { return cursor->save_position(); });
+  return std::ranges::all_of(cursors_,
+                             [](const auto& cursor) { return !cursor || cursor->save_position(); });
 }
 
 int64_t Merge::bytes_read() const {
   int64_t bytes = 0;
-  for (const auto& cursor : cursors_) bytes += cursor->bytes_read();
+  for (const auto& cursor : cursors_) bytes += cursor ? cursor->bytes_read() : 0;
   return bytes;
 }
 

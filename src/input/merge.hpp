@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <queue>
+#include <set>
 #include <vector>
 
 #include "core/doorbell.hpp"
@@ -23,6 +24,10 @@ class Merge {
 
   // In a join, a cursor is its side's one partition, or one among that side's.
   void add(std::unique_ptr<Cursor> cursor, std::optional<size_t> side = {});
+  // These pass news of a partition that has no cursor to the next pump's listener. Without a name,
+  // it is the side itself.
+  void expect(const std::string& partition, std::optional<size_t> side);
+  void retire(const std::optional<std::string>& partition, std::optional<size_t> side);
   // Destroys a side's cursors. Nothing else may be called after it.
   void remove(std::optional<size_t> side);
   [[nodiscard]] bool has_both_sides() const { return has_side_[0] && has_side_[1]; }
@@ -51,11 +56,14 @@ class Merge {
   Doorbell news_;
   bool passes_starved_;
   size_t events_per_pump_;
-  std::vector<std::unique_ptr<Cursor>> cursors_;
+  std::vector<std::unique_ptr<Cursor>> cursors_;  // Null where one has left.
+  std::set<size_t> free_places_;
   std::array<bool, 2> has_side_{};
   std::map<std::string, size_t> open_cursors_;  // Of each partition.
-  size_t announced_ = 0;
-  size_t ended_ = 0;
+  std::vector<std::string> newly_known_;
+  std::vector<std::string> newly_gone_;
+  std::vector<bool> has_ended_;
+  size_t ended_ = 0;  // With those that have left.
   // Each cursor that has not ended is in one of these.
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> ready_;
   std::deque<size_t> empty_;

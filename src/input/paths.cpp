@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "input/sources/file_names.hpp"
 #include "input/tables/catalog.hpp"
 
 namespace wmark {
@@ -21,48 +22,60 @@ bool is_output(const fs::path& path, const std::vector<std::string>& outputs) {
 
 // `seen` keeps a link such as `latest` from counting a file twice, or from leading in a circle.
 void add_folder(const fs::path& folder, const std::vector<std::string>& outputs,
-                std::set<std::string>& seen, std::vector<std::string>& files) {
+                std::set<std::string>& seen, Listing& listing) {
   std::error_code error;
   const fs::path real_folder = fs::canonical(folder, error);
   seen.insert(real_folder);
   std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
-  if (error)
+  // Its parent may have been listed just before it was removed.
+  if (error && error != std::errc::no_such_file_or_directory)
     throw Error(ErrorKind::failure, "cannot list " + folder.string() + ": " + error.message());
   std::ranges::sort(entries, {}, [](const auto& entry) -> auto& { return entry.path().native(); });
   for (const fs::directory_entry& entry : entries) {
     const std::string name = entry.path().filename();
-    if (name.starts_with('.') || name.starts_with('_')) continue;
+    const bool is_hidden = name.starts_with('.') || name.starts_with('_');
+    if (is_hidden || is_partial_download(name)) {
+      listing.passed_over.emplace_back(entry.path(),
+                                       is_hidden ? "its name begins with a dot or an underscore"
+                                                 : "its name says that it is still being written");
+      continue;
+    }
     if (!seen.insert(entry.is_symlink(error) ? fs::canonical(entry, error) : real_folder / name)
              .second)
       continue;
     if (entry.is_directory(error)) {
-      add_folder(entry, outputs, seen, files);
+      add_folder(entry, outputs, seen, listing);
     } else if (entry.is_regular_file(error) && !is_output(entry, outputs)) {
-      files.push_back(entry.path());
+      listing.files.push_back(entry.path());
     }
   }
 }
 
 }  // namespace
 
+Listing list_source(const std::string& source, const std::vector<std::string>& outputs) {
+  std::error_code error;
+  const fs::file_type type = source == "-" || MountedTable::find(source)
+                                 ? fs::file_type::fifo
+                                 : fs::status(source, error).type();
+  if (type == fs::file_type::not_found) return {};
+  if (is_output(source == "-" ? "/dev/stdin" : source, outputs))
+    throw Error(ErrorKind::usage, source + " is both an input and an output");
+  if (type != fs::file_type::directory)
+    return {type == fs::file_type::regular ? Listing::Kind::file : Listing::Kind::stream, {source}};
+  Listing listing{Listing::Kind::folder};
+  std::set<std::string> seen;
+  add_folder(source, outputs, seen, listing);
+  return listing;
+}
+
 std::vector<std::string> expand_paths(const std::vector<std::string>& sources,
                                       const std::vector<std::string>& outputs) {
   std::vector<std::string> files;
   for (const std::string& source : sources) {
-    std::error_code error;
-    const fs::file_type type = source == "-" || MountedTable::find(source)
-                                   ? fs::file_type::fifo
-                                   : fs::status(source, error).type();
-    if (type == fs::file_type::not_found) throw_no_such_file(source);
-    if (is_output(source == "-" ? "/dev/stdin" : source, outputs)) {
-      throw Error(ErrorKind::usage, source + " is both an input and an output");
-    }
-    if (type == fs::file_type::directory) {
-      std::set<std::string> seen;
-      add_folder(source, outputs, seen, files);
-    } else {
-      files.push_back(source);
-    }
+    Listing listing = list_source(source, outputs);
+    if (listing.kind == Listing::Kind::absent) throw_no_such_file(source);
+    std::ranges::move(listing.files, std::back_inserter(files));
   }
   return files;
 }

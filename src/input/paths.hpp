@@ -1,13 +1,27 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace wmark {
 
-// The files that `sources` name, in order; a folder gives all below it, in name order. Names that
-// begin with a dot or an underscore, such as _SUCCESS, and the command's own `outputs`, are left
-// out of folders. Throws if a source does not exist or is one of the outputs.
+// What one source names.
+struct Listing {
+  enum class Kind { absent, file, folder, stream };
+
+  Kind kind = Kind::absent;
+  std::vector<std::string> files;                                // In order.
+  std::vector<std::pair<std::string, std::string>> passed_over;  // Each with the reason.
+};
+
+// A folder gives all files below it, in name order. It passes over names that begin with a dot or
+// an underscore, such as _SUCCESS, and partial downloads, and leaves out the command's own
+// `outputs`. Throws if the source itself is one of those.
+[[nodiscard]] Listing list_source(const std::string& source,
+                                  const std::vector<std::string>& outputs);
+
+// The files of all sources. Throws if one does not exist.
 [[nodiscard]] std::vector<std::string> expand_paths(const std::vector<std::string>& sources,
                                                     const std::vector<std::string>& outputs);
 

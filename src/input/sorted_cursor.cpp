@@ -49,6 +49,7 @@ void SortedCursor::keep(const Events& events) {
   for (const auto& column : from.keys) {
     for (Key& key : kept.keys.emplace_back(rows_of(column, events))) key = key.kept_in(kept.arena);
   }
+  if (!from.is_backfilled.empty()) kept.is_backfilled = rows_of(from.is_backfilled, events);
   kept.source = kept.arena.keep(from.source);
   kept.first_line = from.first_line;
   kept.records = rows_of(from.records, events);

@@ -1,10 +1,13 @@
 #include "input/source_history.hpp"
 
-#include <algorithm>
-
 #include "core/serial.hpp"
 
 namespace wmark {
+namespace {
+
+constexpr int kUnusedNumbers = 4;  // Format 1 ended with a file's stamp.
+
+}  // namespace
 
 SourceHistory::SourceHistory(const std::vector<SourcePosition>& positions) {
   for (const SourcePosition& position : positions) record(position);
@@ -14,15 +17,24 @@ SourceHistory::SourceHistory(const std::vector<SourcePosition>& positions) {
 void SourceHistory::record(const SourcePosition& position) {
   const auto [entry, is_new] = positions_.try_emplace({position.name, position.fingerprint});
   if (!is_new && entry->second == position) return;
-  if (is_new) by_fingerprint_.emplace(position.fingerprint, &entry->second);
   entry->second = position;
   changed_.insert(entry->first);
+}
+
+void SourceHistory::forget(const std::string& name, uint64_t fingerprint) {
+  if (positions_.erase({name, fingerprint}) > 0) changed_.emplace(name, fingerprint);
 }
 
 std::vector<SourcePosition> SourceHistory::take_changes() {
   std::vector<SourcePosition> changes;
   changes.reserve(changed_.size());
-  for (const Identity& identity : changed_) changes.push_back(positions_.at(identity));
+  for (const auto& [name, fingerprint] : changed_) {
+    const SourcePosition* position = find(name, fingerprint);
+    changes.push_back(
+        position != nullptr
+            ? *position
+            : SourcePosition{.name = name, .fingerprint = fingerprint, .is_forgotten = true});
+  }
   changed_.clear();
   return changes;
 }
@@ -37,45 +49,33 @@ bool SourceHistory::knows_name(const std::string& name) const {
   return entry != positions_.end() && entry->second.name == name;
 }
 
-bool SourceHistory::is_read_whole(const std::string& name, const FileStamp& stamp) const {
-  auto entry = positions_.lower_bound({name, 0});
-  for (; entry != positions_.end() && entry->second.name == name; ++entry) {
-    if (entry->second.stamp == stamp) return true;
-  }
-  return false;
-}
-
-std::vector<SourcePosition> SourceHistory::with_fingerprint(uint64_t fingerprint) const {
-  std::vector<SourcePosition> alike;
-  const auto [begin, end] = by_fingerprint_.equal_range(fingerprint);
-  for (auto entry = begin; entry != end; ++entry) alike.push_back(*entry->second);
-  std::ranges::stable_sort(alike, std::greater{}, &SourcePosition::offset);
-  return alike;
+std::vector<const SourcePosition*> SourceHistory::positions() const {
+  std::vector<const SourcePosition*> all;
+  all.reserve(positions_.size());
+  for (const auto& [identity, position] : positions_) all.push_back(&position);
+  return all;
 }
 
 std::string save_position(const SourcePosition& position) {
   std::string bytes;
   SerialWriter out(bytes);
   out.text(position.name);
-  const FileStamp& stamp = position.stamp;
   for (const int64_t part : {static_cast<int64_t>(position.fingerprint), position.offset,
-                             position.line, static_cast<int64_t>(position.checksum), stamp.inode,
-                             stamp.size, stamp.changed_ns, int64_t{stamp.is_regular}}) {
+                             position.line, static_cast<int64_t>(position.checksum)}) {
     out.integer(part);
   }
+  for (int left = kUnusedNumbers; left > 0; --left) out.integer(0);
   out.text(position.detail);
   return bytes;
 }
 
 SourcePosition restore_position(std::string_view bytes) {
   SerialReader in(bytes);
-  return {std::string(in.text()),
-          static_cast<uint64_t>(in.integer()),
-          in.integer(),
-          in.integer(),
-          static_cast<uint64_t>(in.integer()),
-          {in.integer(), in.integer(), in.integer(), in.integer() != 0},
-          std::string(in.done() ? "" : in.text())};
+  SourcePosition position{std::string(in.text()), static_cast<uint64_t>(in.integer()), in.integer(),
+                          in.integer(), static_cast<uint64_t>(in.integer())};
+  for (int left = kUnusedNumbers; left > 0; --left) in.integer();
+  if (!in.done()) position.detail = in.text();
+  return position;
 }
 
 }  // namespace wmark

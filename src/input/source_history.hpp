@@ -7,19 +7,17 @@
 #include <string>
 #include <vector>
 
-#include "core/file.hpp"
-
 namespace wmark {
 
-// How far a source has been read.
+// How far a source has been read, as a ledger saves it. CountedFile and kafka/positions.hpp say
+// what the members mean for their kinds of source.
 struct SourcePosition {
-  std::string name;           // An absolute path without .gz or .zst, or a topic's partition.
-  uint64_t fingerprint = 0;   // Of a file's header and first record.
-  int64_t offset = 0;         // Bytes of records after decompression, or the next Kafka offset.
-  int64_t line = 1;           // The one at `offset`.
-  uint64_t checksum = 0;      // Of the bytes before `offset`.
-  FileStamp stamp;            // Set once the file has been read to its end.
-  std::string detail;         // Whatever else its kind of source saves. Empty in format 1.
+  std::string name;  // With `fingerprint`, its key.
+  uint64_t fingerprint = 0;
+  int64_t offset = 0;
+  int64_t line = 1;
+  uint64_t checksum = 0;
+  std::string detail;         // Empty in format 1.
   bool is_forgotten = false;  // As a change, it removes the position from the ledger.
 
   friend bool operator==(const SourcePosition&, const SourcePosition&) = default;
@@ -44,21 +42,19 @@ class SourceHistory {
   explicit SourceHistory(const std::vector<SourcePosition>& positions = {});
 
   void record(const SourcePosition& position);
+  void forget(const std::string& name, uint64_t fingerprint);
   [[nodiscard]] bool has_changes() const { return !changed_.empty(); }
   // The positions recorded since the last call.
   [[nodiscard]] std::vector<SourcePosition> take_changes();
 
   [[nodiscard]] const SourcePosition* find(const std::string& name, uint64_t fingerprint) const;
   [[nodiscard]] bool knows_name(const std::string& name) const;
-  [[nodiscard]] bool is_read_whole(const std::string& name, const FileStamp& stamp) const;
-  // Files that begin alike, the furthest read first.
-  [[nodiscard]] std::vector<SourcePosition> with_fingerprint(uint64_t fingerprint) const;
+  [[nodiscard]] std::vector<const SourcePosition*> positions() const;
 
  private:
   using Identity = std::pair<std::string, uint64_t>;
 
   std::map<Identity, SourcePosition> positions_;
-  std::multimap<uint64_t, const SourcePosition*> by_fingerprint_;
   std::set<Identity> changed_;
 };
 

@@ -167,7 +167,14 @@ class BackfillRun : private EngineListener {
 
   void apply(Recount& recount) {
     Commit commit{.checkpoint = ledger_.checkpoint(), .sources = recount.positions};
-    if (repeats_last(recount) && commit.sources.empty()) return;
+    if (repeats_last(recount)) {
+      // The same events may have come in other files.
+      if (commit.sources.empty()) return;
+      commit.state = engine_.save();
+      writer_.commit(std::move(commit));
+      writer_.wait();
+      return;
+    }
     SealedTables& sealed = engine_.context().sealed;
     for (auto& [id, table] : recount.sightings) {
       table.forget_saves();

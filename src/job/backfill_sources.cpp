@@ -1,48 +1,175 @@
 #include "job/backfill_sources.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
 
-#include "input/paths.hpp"
+#include <algorithm>
+#include <map>
+
+#include "input/sources/intake.hpp"
+#include "input/tables/catalog.hpp"
 
 namespace wmark {
 namespace {
 
-// Says of an event whether the job cannot have read it, nor therefore what follows it in its file.
-class NewerThanJob {
- public:
-  NewerThanJob(const Ledger& ledger, Time newest, Time range_end)
-      : threshold_(std::max(newest, range_end - 1)),
-        max_future_(ledger.engine_spec().watermark.max_future) {}
+// The events that the backfill counted in every one of their windows. Near the ends of its range,
+// an event also belongs to hops that reach out of it.
+TimeRange wholly_counted(const Windowing& windowing, TimeRange range) {
+  const Time from = windowing.last_holding(range.from - 1).end;
+  return {from, std::max(from, windowing.first_after(range.to).start)};
+}
 
-  bool operator()(const Batch& batch, size_t row) const {
-    return batch.event_time[row] > threshold_ && !is_from_future(batch, row, now_, max_future_);
+// Finds which of a corrected file's events its earlier versions have given, by their times.
+class VersionMatch {
+ public:
+  explicit VersionMatch(std::vector<TimeProfile> versions) {
+    for (const TimeProfile& version : versions) width_ = std::max(width_, version.width());
+    std::set<std::pair<Time, uint32_t>> seen;  // Two versions may both have the same events.
+    for (TimeProfile& version : versions) {
+      version.widen_to(width_);
+      for (const auto& [start, hash] : version.buckets()) {
+        if (seen.emplace(start, hash).second) buckets_[start].missing += hash;
+      }
+    }
+  }
+
+  void add(Time time, int64_t offset, bool is_recounted) {
+    const auto found = buckets_.find(floor_to(time, width_));
+    if (found == buckets_.end() || found->second.complete_at > 0) return;
+    Bucket& bucket = found->second;
+    bucket.has_others |= !is_recounted;
+    if ((bucket.missing -= TimeProfile::hash_of(time)) == 0) bucket.complete_at = offset + 1;
+  }
+
+  void write_to(BackfilledEvents& events) const {
+    for (const auto& [start, bucket] : buckets_) {
+      if (bucket.complete_at > 0) {
+        events.set(start, start + width_, bucket.complete_at);
+      } else if (bucket.has_others) {
+        events.set(start, start + width_, BackfilledEvents::kInDoubt);
+      }
+    }
   }
 
  private:
-  Time threshold_;
-  std::optional<Duration> max_future_;
-  Time now_ = wall_clock();
+  struct Bucket {
+    uint32_t missing = 0;     // The hash of the counted events that the file has yet to show.
+    int64_t complete_at = 0;  // The offset by which it had shown them all; later ones are new.
+    bool has_others = false;  // Than those that the backfill counted.
+  };
+
+  Duration width_ = kSecond;
+  std::map<Time, Bucket> buckets_;
 };
 
-// Records the file as read up to its first event that is newer than the job, or to its end.
-void record_position(const std::string& path, const FileOptions& options,
-                     const NewerThanJob& is_new, const Notify& notify) {
-  Doorbell unused;
-  FileReader reader(path, options, unused, [](const std::string&) {});
-  // One that the job is partway through keeps its position.
-  if (reader.is_resumed()) return;
-  while (reader.advance() == FileReader::State::ready) {
-    const Batch& batch = reader.current().batch;
-    for (size_t row = 0; row < batch.size(); ++row) {
-      if (!is_new(batch, row)) continue;
-      reader.save_position(&batch.records[row]);
-      notify(batch.place_of(batch.records[row]) +
-             ": from here on the events are newer than any that the job has read, so they are left "
-             "for `wm run`");
-      return;
+class BackfillAccounts {
+ public:
+  BackfillAccounts(FileOptions options, TimeRange range, Time newest, const Notify& notify)
+      : options_(std::move(options)), range_(range), newest_(newest), notify_(notify) {}
+
+  void account_for(const InputOptions& input) {
+    for (const ListedFile& file : intake_.list(input.sources, input.outputs).files()) {
+      if (!file.stamp.is_regular && !MountedTable::find(file.path)) continue;
+      try {
+        if (const auto source = intake_.inspector().open(file.path)) account_for(*source);
+      } catch (const FileChanged&) {
+        throw Error(ErrorKind::failure, file.path + " changed during the backfill; run it again");
+      }
     }
   }
-}
+
+ private:
+  // Calls `visit` with the time and offset of each event from the file's offset on.
+  template <typename Visit>
+  void read_rest(const StableSource& source, CountedFile& file, const Visit& visit) const {
+    TrackedReader reader(source, options_, file, nullptr);
+    while (reader.advance() == FileReader::State::ready) {
+      const Batch& batch = reader.current().batch;
+      for (size_t row = 0; row < batch.size(); ++row) {
+        if (!reader.is_backfilled(row))
+          visit(batch.event_time[row], reader.offset_of(batch.records[row]));
+      }
+    }
+  }
+
+  void account_for(const StableSource& source) {
+    LineMatches matches;
+    const Inspection inspection = intake_.inspector().inspect(source, matches);
+    const Evidence& evidence = inspection.evidence;
+    const Ruling ruling = rule_on(evidence);
+    if (ruling.kind == Ruling::Kind::is_counted || evidence.size == 0) return;
+    const bool is_version = ruling.kind != Ruling::Kind::is_new &&
+                            ruling.kind != Ruling::Kind::continues &&
+                            (ruling.original != ruling.base || ruling.base->extends_last_line);
+    std::vector<uint64_t> versions;
+    for (const Comparison& original : evidence.originals) {
+      if (is_version && (&original == ruling.base || may_be_version_of(evidence, original)))
+        versions.push_back(original.id);
+    }
+    CountedFile& file = intake_.take_in(source, inspection, is_version ? nullptr : ruling.base);
+    CountedFile read = file;
+    const BackfilledEvents before = file.backfilled;
+    if (is_version) {
+      match_versions(source, versions, read, file.backfilled);
+    } else {
+      read_rest(source, read, [](Time, int64_t) {});
+    }
+    file.backfilled.set(range_.from, range_.to, read.content.size());
+    note_accounted_events(source, file, before);
+    file.content = read.content;
+    file.seen_size = file.content.size();
+    intake_.mark_replaced(evidence, file.id, true);
+    intake_.counted().set_note(file.path, std::nullopt);
+    if (const std::string doubt = file.backfilled.doubt(); !doubt.empty()) {
+      notify_(
+          fmt::format("the events of {} {} also differ from those that were counted, so `wm run` "
+                      "will not read it until they are backfilled too, or passed over",
+                      source.name, doubt));
+    }
+    intake_.counted().save(file);
+  }
+
+  void match_versions(const StableSource& source, const std::vector<uint64_t>& versions,
+                      CountedFile& read, BackfilledEvents& events) {
+    std::vector<TimeProfile> profiles;
+    bool lacks_profile = false;
+    for (const uint64_t id : versions) {
+      CountedFile& version = intake_.counted().at(id);
+      profiles.push_back(version.times);
+      lacks_profile |= version.is_from_format_1;
+      // From now on, the backfill's events are the ones that count there.
+      version.times.erase(range_.from, range_.to);
+      intake_.counted().save(version);
+    }
+    VersionMatch match(std::move(profiles));
+    TimeRange unknown{kNever, kNoTime};
+    read_rest(source, read, [&](Time time, int64_t offset) {
+      const bool is_recounted = range_.from <= time && time < range_.to;
+      match.add(time, offset, is_recounted);
+      if (lacks_profile && !is_recounted && time <= newest_)
+        unknown = {std::min(unknown.from, time), std::max(unknown.to, time + 1)};
+    });
+    match.write_to(events);
+    if (unknown.from < unknown.to) events.set(unknown.from, unknown.to, BackfilledEvents::kInDoubt);
+  }
+
+  // Adds the times of the events that `wm run` will now pass over, as if it had read them.
+  void note_accounted_events(const StableSource& source, CountedFile& file,
+                             const BackfilledEvents& before) const {
+    CountedFile read = file;
+    read.backfilled = before;
+    read_rest(source, read, [&](Time time, int64_t offset) {
+      if (!file.backfilled.has(time, offset)) return;
+      file.add_time(time);
+      ++file.records_passed_over;
+    });
+  }
+
+  FileOptions options_;
+  TimeRange range_;
+  Time newest_;
+  const Notify& notify_;
+  Intake intake_{options_, notify_, true};
+};
 
 }  // namespace
 
@@ -51,11 +178,8 @@ std::vector<SourcePosition> positions_after(const BackfillJob& job, const Ledger
   SourceHistory history(ledger.sources());
   FileOptions options = job.input.files;
   options.history = &history;
-  options.rotated = true;
-  for (const std::string& path : expand_paths(job.input.sources, job.input.outputs)) {
-    if (path != "-" && stamp_of(path).is_regular)
-      record_position(path, options, {ledger, newest, job.range.to}, notify);
-  }
+  const TimeRange range = wholly_counted(Windowing(ledger.shape().windows), job.range);
+  BackfillAccounts(options, range, newest, notify).account_for(job.input);
   return history.take_changes();
 }
 

@@ -101,7 +101,7 @@ Recount recount_files(const BackfillJob& job, const Ledger& ledger, Engine& curr
   AuditJob reading = reading_like(current, job);
   SourceHistory given;  // So that a file and its copy count once.
   reading.input.files.history = &given;
-  reading.input.files.rotated = true;
+  reading.input.files.is_recount = true;
   static_cast<void>(run_audit(reading, take, environment));
 
   for (StateTable::Index row = 0; recount.has_repeated_ids && row < recount.ids.size(); ++row)

@@ -30,6 +30,9 @@ BackfillJob read_backfill_flags(Arguments arguments, const Ledger& ledger) {
   job.id_column = project_job(arguments, shape, job.input.files.read.projection);
   Projection& projection = job.input.files.read.projection;
   job.dedupe = read_dedupe_flags(arguments, projection);
+  job.input.files.identity_keys = job.id_column + 1;
+  job.input.files.dedupes = job.dedupe.has_value();
+  job.input.files.rotated = arguments.has("rotated");
   // Files that lack the job's amount would otherwise take it to zero.
   const std::vector<std::string>& seen = ledger.checkpoint().fields_seen;
   projection.numbers[0].field.is_default &= std::ranges::find(seen, shape.amount) == seen.end();
@@ -114,6 +117,8 @@ void run_backfill_command(const Arguments& arguments, Console& console) {
 
 Command backfill_command() {
   FlagGroup input = input_flags();
+  input.flags.push_back(
+      {"rotated", "", "Count all the files, even if some look like versions of one."});
   input.title = "Input (field and time flags default to those of the job's last run)";
   return {.name = "backfill",
           .summary = "Recount sealed windows from corrected files",

@@ -18,6 +18,7 @@ namespace wmark {
 [[nodiscard]] Command explain_command();
 [[nodiscard]] Command backfill_command();
 [[nodiscard]] Command status_command();
+[[nodiscard]] Command sources_command();
 [[nodiscard]] Command verify_command();
 [[nodiscard]] Command gen_command();
 [[nodiscard]] Command completions_command();

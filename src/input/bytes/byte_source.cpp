@@ -1,11 +1,13 @@
 #include "input/bytes/byte_source.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace wmark {
 
 bool PeekedBytes::peek_more() {
   if (ended_) return false;
+  head_.erase(0, std::exchange(taken_, 0));
   const size_t size = head_.size();
   head_.resize(size + std::clamp<size_t>(size, 4 << 10, 1 << 20));
   const size_t count = source_->read(std::span(head_).subspan(size));
@@ -18,6 +20,13 @@ bool PeekedBytes::starts_with(std::string_view prefix) {
   while (head().size() < prefix.size() && prefix.starts_with(head()) && peek_more()) {
   }
   return head().starts_with(prefix);
+}
+
+bool PeekedBytes::jump(int64_t bytes) {
+  const int64_t peeked = std::min(bytes, std::ssize(head()));
+  if (bytes > peeked && !source_->jump(bytes - peeked)) return false;
+  skip(static_cast<size_t>(peeked));
+  return true;
 }
 
 size_t PeekedBytes::read(std::span<char> into) {

@@ -26,6 +26,9 @@ class ByteSource {
   // Waits for at least one byte. Returns 0 at the end.
   virtual size_t read(std::span<char> into) = 0;
 
+  // Passes over bytes without reading them, if it can.
+  virtual bool jump(int64_t /*bytes*/) { return false; }
+
   // The regular file whose next bytes are this source's next bytes, if there is one.
   [[nodiscard]] virtual const InputFile* plain_file() const { return nullptr; }
 };
@@ -43,10 +46,9 @@ class PeekedBytes : public ByteSource {
   void skip(size_t count) { taken_ += count; }
   // Reads nothing past the head.
   void end_here() { ended_ = true; }
-  // For a source that has grown since it ended.
-  void go_on() { ended_ = false; }
 
   size_t read(std::span<char> into) override;
+  bool jump(int64_t bytes) override;
   [[nodiscard]] const InputFile* plain_file() const override {
     return head().empty() ? source_->plain_file() : nullptr;
   }

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -70,21 +69,6 @@ void InputFile::seek(int64_t offset) const {
 
 int64_t InputFile::bytes_read() const {
   return std::max<int64_t>(::lseek(file_.number(), 0, SEEK_CUR), 0);
-}
-
-bool InputFile::is_deleted() const {
-  struct stat status {};
-  return ::fstat(file_.number(), &status) == 0 && status.st_nlink == 0;
-}
-
-std::string InputFile::recent_bytes() const {
-  const int64_t end = bytes_read();
-  std::string bytes(static_cast<size_t>(std::min<int64_t>(end, 1024)), '\0');
-  const ssize_t count =
-      ::pread(file_.number(), bytes.data(), bytes.size(), end - std::ssize(bytes));
-  if (count < 0) throw_system_error("cannot read " + name_);
-  bytes.resize(static_cast<size_t>(count));
-  return bytes;
 }
 
 void InputFile::cancel() const {

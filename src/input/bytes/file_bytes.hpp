@@ -13,12 +13,6 @@ namespace wmark {
 class InputFile {
  public:
   explicit InputFile(const std::string& path);
-  // Stands for a source that is only a name.
-  [[nodiscard]] static InputFile without_bytes(const std::string& name) {
-    InputFile file("/dev/null");
-    file.name_ = name;
-    return file;
-  }
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const FileStamp& stamp() const { return stamp_; }  // As it was when opened.
@@ -36,9 +30,6 @@ class InputFile {
   }
   [[nodiscard]] int64_t bytes_read() const;
   [[nodiscard]] FileStamp present_stamp() const { return stamp_of(file_); }
-  [[nodiscard]] bool is_deleted() const;
-  // The last few bytes that were read, as the file has them now.
-  [[nodiscard]] std::string recent_bytes() const;
 
  private:
   [[nodiscard]] bool wait_for_bytes() const;

@@ -2,45 +2,49 @@
 
 namespace wmark {
 
-FollowedFile::FollowedFile(const std::string& path, CursorContext context,
-                           const std::atomic<uint64_t>& changes)
-    : FileCursor({path}, std::move(context)), changes_(changes) {
-  open_file();
+FollowedFile::FollowedFile(Admission admission, Intake& intake, CursorContext context,
+                           Time newest_ingest, std::function<void(const End&)> on_end)
+    : FileCursor(std::move(context)),
+      admission_(std::move(admission)),
+      intake_(intake),
+      on_end_(std::move(on_end)) {
+  newest_ingest_ = newest_ingest;
 }
 
 Cursor::State FollowedFile::refill(InputListener& listener) {
-  return end_ ? look_again(listener) : FileCursor::refill(listener);
-}
-
-Cursor::State FollowedFile::at_end_of_file(InputListener& listener) {
-  if (is_leaving_ || reader_->is_archive()) return close_file(listener);
-  end_ = {reader_->file().bytes_read(), reader_->file().recent_bytes(), steady_clock()};
-  changes_seen_ = 0;
-  return look_again(listener);
-}
-
-Cursor::State FollowedFile::look_again(InputListener& listener) {
-  // A writer goes on in a file that was renamed until it is told to open the new one.
-  constexpr Duration kLongestHandover = 5 * kMinute;
-  if (const uint64_t changes = changes_; std::exchange(changes_seen_, changes) == changes)
-    return State::starved;
-  const InputFile& file = reader_->file();
-  const bool is_gone =
-      file.is_deleted() || (!is_listed_ && steady_clock() - end_->reached_at > kLongestHandover);
-  const int64_t size = file.present_stamp().size;
-  const bool is_truncated = size < end_->size || file.recent_bytes() != end_->last_bytes;
-  const bool has_grown = size > end_->size;
-  if (!is_gone && !is_truncated && !has_grown) return State::starved;
-
-  end_.reset();
-  is_leaving_ = is_gone && !has_grown;
-  // Until there is a record, the format and the fingerprint are not settled, so it starts afresh.
-  if (is_truncated || !reader_->has_records()) {
-    partition.reset();  // The next file at its path takes that over.
-    return close_file(listener);
+  try {
+    return FileCursor::refill(listener);
+  } catch (const FileChanged&) {
+    return leave(End::Kind::changed, "");
+  } catch (const DamagedSource& damage) {
+    return leave(End::Kind::is_stuck, damage.what());
+  } catch (const SourceRefused& refusal) {
+    return leave(End::Kind::is_stuck, refusal.what());
   }
-  reader_->go_on(is_leaving_);
+}
+
+Cursor::State FollowedFile::open_file(InputListener& /*listener*/) {
+  reader_ = intake_.begin_reading(admission_, context_.options);
   return State::working;
+}
+
+Cursor::State FollowedFile::at_end_of_file(InputListener& /*listener*/) {
+  const std::string problem = intake_.finish_reading(admission_, *reader_);
+  const bool is_quoted = reader_->unfinished().find('\n') != std::string::npos;
+  return leave(problem.empty() ? End::Kind::finished
+               : is_quoted     ? End::Kind::waits_in_quotes
+                               : End::Kind::waits_for_line,
+               problem);
+}
+
+void FollowedFile::check_bad_record(const Batch& batch, const BadRecord& bad) const {
+  if (!bad.can_skip) throw SourceRefused(batch.place_of(bad.record) + ": " + bad.problem);
+}
+
+Cursor::State FollowedFile::leave(End::Kind kind, const std::string& problem) {
+  close_file();
+  on_end_({kind, problem, newest_ingest_});
+  return State::left;
 }
 
 }  // namespace wmark

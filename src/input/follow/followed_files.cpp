@@ -5,178 +5,370 @@
 #include <map>
 #include <set>
 
-#include "input/follow/folder_watch.hpp"
+#include "input/follow/file_partitions.hpp"
 #include "input/follow/followed_file.hpp"
-#include "input/paths.hpp"
-#include "input/tables/catalog.hpp"
+#include "input/formats/detect.hpp"
+#include "input/sources/file_names.hpp"
 
 namespace wmark {
 namespace {
+
+using Outcome = Admission::Outcome;
+
+// A writer goes on in a file that was renamed until it is told to open the new one.
+constexpr Duration kLongestHandover = 5 * kMinute;
 
 // Stands for the files that are still to come, so that the input neither ends nor stops counting
 // silence while there are none.
 class AwaitedFiles : public Cursor {
  public:
-  State refill(InputListener& /*listener*/) override { return State::starved; }
+  State refill(InputListener& listener) override {
+    if (std::exchange(has_file_ended, false)) listener.on_file_end();
+    return State::starved;
+  }
   bool save_position() override { return true; }
+
+  bool has_file_ended = false;
 };
 
-// A listed file, as it was when last examined.
-struct Candidate {
-  FileStamp stamp;
-  uint64_t fingerprint = 0;
-  bool is_archive = false;
-  bool is_due = true;  // Not if it has been read whole, or cannot be read as it is.
-  bool was_announced = false;
+// One file, under whatever name.
+struct WatchedFile {
+  ListedFile listed;
+  bool is_archive = false;  // These two by its name.
+  bool is_rotated = false;
+  bool is_known = false;  // Records have been counted from it.
+  bool is_in_sources = true;
+  bool is_deleted = false;
+  // Kept for a live log, so that its last lines can be read after it is moved away or deleted.
+  std::shared_ptr<RegularFile> descriptor;
+
+  Outcome outcome = Outcome::is_absent;  // `read` for as long as it has a cursor.
+  FileStamp stamp;                       // At the last look.
+  Time looked_at = 0;
+  Time look_again_at = kNever;
+  FileTrail trail;
+  std::string label;
+  Time newest_ingest = kNoTime;
+  std::string held_for;  // Why it is held back, if it is.
+  std::string open_quote;
+  Time open_quote_since = 0;
 };
 
-// Rotation makes copies, and a copy is whole once its original is truncated or deleted. So a file
-// that begins like one that is being read waits until that has ended. The history then has it go on
-// from where the original stopped.
+bool has_name_of_input(std::string_view path) {
+  const std::string name = loose_name(without_archive_suffix(path));
+  return std::ranges::any_of(std::array{".csv", ".tsv", ".parquet", ".arrow"},
+                             [&](const char* suffix) { return name.ends_with(suffix); });
+}
+
+// Looks at each file whenever it changes, and has the intake say what is new in it.
 class FileFeed : public Feed {
  public:
-  FileFeed(const InputOptions& options, CursorContext context, Merge& merge)
-      : options_(options), context_(std::move(context)), merge_(merge), watch_(merge.news()) {
-    merge_.add(std::make_unique<AwaitedFiles>(), options.files.side);
+  FileFeed(const InputOptions& options, CursorContext context, Intake& intake, Merge& merge)
+      : options_(options),
+        context_(std::move(context)),
+        lean_options_(options.files),
+        system_(*options.files.system),
+        intake_(intake),
+        merge_(merge),
+        watch_(system_.watch(merge.news())),
+        partitions_(merge, options.files.side) {
+    share_among_files(lean_options_.read, std::numeric_limits<size_t>::max());
+    auto awaited = std::make_unique<AwaitedFiles>();
+    awaited_ = awaited.get();
+    merge_.add(std::move(awaited), options.files.side);
   }
   ~FileFeed() override { merge_.remove(options_.files.side); }
 
   void attend() override {
-    const size_t ended = std::erase_if(open_, [](const auto* file) { return !file->is_open(); });
-    const uint64_t arrivals = watch_.arrivals();
-    if (std::exchange(arrivals_seen_, arrivals) == arrivals && ended == 0) return;
-    update_candidates();
-    std::vector<std::pair<std::string, Candidate*>> due;
-    for (auto& [path, candidate] : candidates_) {
-      if (candidate.is_due) due.emplace_back(path, &candidate);
+    const uint64_t arrivals = watch_->arrivals();
+    const uint64_t changes = watch_->changes();
+    const bool has_changes = std::exchange(changes_seen_, changes) != changes;
+    const bool lists = std::exchange(arrivals_seen_, arrivals) != arrivals;
+    // A file that has just been read is looked at at once, lest the others get ahead of it.
+    std::vector<WatchedFile*> files = std::exchange(just_read_, {});
+    if (!files.empty()) files.insert(files.end(), awaiting_turn_.begin(), awaiting_turn_.end());
+    if (lists) list_files();
+    if (lists || has_changes) {
+      files.clear();
+      for (auto& [identity, file] : files_) files.push_back(&file);
     }
-    for (const auto& [path, candidate] : due) {
-      // Of files that begin alike, the original is the longest that is not compressed.
-      const auto outranks = [&mine = *candidate](const auto& other) {
-        return other.second->fingerprint == mine.fingerprint &&
-               std::pair(!other.second->is_archive, other.second->stamp.size) >
-                   std::pair(!mine.is_archive, mine.stamp.size);
-      };
-      if (candidate->stamp.size == 0 || std::ranges::none_of(due, outranks)) {
-        admit(path, *candidate);
-      } else if (original_of(*candidate) == nullptr) {
-        arrivals_seen_ = 0;
-      }
-    }
+    std::erase_if(files, [&](WatchedFile* file) { return !is_due(*file, lists); });
+    look_at(files);
+    if (lists) tidy_up();
+  }
+
+  [[nodiscard]] std::vector<std::string> held_back() const override {
+    std::vector<std::string> sentences = losses_;
+    for (const WatchedFile* file : held_) sentences.push_back(file->held_for);
+    std::ranges::sort(sentences);
+    return sentences;
   }
 
  private:
-  std::vector<std::string> list_files() {
-    namespace fs = std::filesystem;
-    std::vector<std::string> files;
-    std::set<fs::path> folders;
-    std::error_code absent;
-    for (const std::string& source : options_.sources) {
-      if (is_stream(source)) continue;
-      const fs::path path = fs::absolute(source);
-      watch_.add(fs::is_directory(path, absent) ? path : path.parent_path());
+  void list_files() {
+    std::vector<std::string> sources = options_.sources;
+    std::erase_if(sources, is_stream);
+    for (const std::string& source : sources) watch_->add(source);
+    const size_t named = sources.size();
+    for (auto& [identity, file] : files_) {
+      const std::string path = file.descriptor ? file.descriptor->present_path() : "";
+      file.is_in_sources = false;
+      file.is_deleted = path.empty();
+      if (!path.empty() && !system_.stamp(file.listed.path).is_same_file(file.listed.stamp))
+        sources.push_back(path);
+      if (!path.empty() && moved_away_.contains(identity)) sources.push_back(path);
+    }
+    const std::set<std::string> moved(sources.begin() + static_cast<ptrdiff_t>(named),
+                                      sources.end());
+    moved_away_.clear();
+    std::set<FileStamp::Identity> seen;
+    std::set<std::filesystem::path> folders;
+    for (const ListedFile& listed : intake_.list(sources, options_.outputs).files()) {
+      if (!listed.stamp.is_regular || !seen.insert(listed.stamp.identity()).second) continue;
+      const bool is_moved = listed.is_named && moved.contains(listed.path);
+      if (is_moved && !files_.contains(listed.stamp.identity())) continue;
+      WatchedFile& file = files_[listed.stamp.identity()];
+      if (file.listed.path != listed.path) {
+        file.stamp = {};
+        file.is_archive = without_archive_suffix(listed.path) != listed.path;
+        file.is_rotated = !name_before_rotation(listed.path).empty();
+      }
+      file.listed = listed;
+      file.is_in_sources = !is_moved;
+      file.is_deleted = false;
+      if (is_moved) moved_away_.insert(listed.stamp.identity());
+      const bool is_new_folder =
+          folders.insert(std::filesystem::path(listed.path).parent_path()).second;
+      if (is_new_folder || file.outcome == Outcome::is_absent) watch_->add(listed.path);
+    }
+  }
+
+  bool is_due(WatchedFile& file, bool heeds_clock) {
+    if (file.outcome == Outcome::read || (file.is_deleted && !file.descriptor)) return false;
+    const FileStamp stamp =
+        file.descriptor ? file.descriptor->stamp() : system_.stamp(file.listed.path);
+    if (!stamp.is_same_file(file.listed.stamp)) {
+      arrivals_seen_ = 0;
+      return false;
+    }
+    file.listed.stamp = stamp;
+    if (file.is_deleted)
+      return file.outcome == Outcome::is_up_to_date && stamp.size > file.stamp.size;
+    const Time now = system_.now();
+    if (file.outcome == Outcome::waits_its_turn)
+      return !intake_.is_being_read(file.trail.waits_for);
+    if (stamp == file.stamp) return heeds_clock && now >= file.look_again_at;
+    // Each look at a file that is not being read starts over, so a large one gets fewer.
+    constexpr int64_t kBytesPerMicrosecond = 20;
+    return file.outcome == Outcome::is_up_to_date || file.outcome == Outcome::is_absent ||
+           now - file.looked_at >= stamp.size / kBytesPerMicrosecond;
+  }
+
+  void look_at(std::vector<WatchedFile*>& files) {
+    // Of files with the same records, the first is read. That should be the log, not its copy.
+    const auto rank = [](const WatchedFile* file) {
+      return std::tuple(!file->is_deleted, !file->is_known, file->is_archive, file->is_rotated,
+                        -file->listed.stamp.size, std::string_view(file->listed.path));
+    };
+    for (WatchedFile* file : files) {
+      file->is_known =
+          files.size() > 1 && !intake_.counted().last_found_at("", file->listed.stamp).empty();
+    }
+    std::ranges::sort(files, {}, rank);
+    std::vector<std::pair<WatchedFile*, Admission>> admitted;
+    std::exception_ptr mistake;
+    for (WatchedFile* file : files) {
       try {
-        std::ranges::move(expand_paths({source}, options_.outputs), std::back_inserter(files));
+        Admission admission = admit(*file);
+        if (admission.outcome == Outcome::read) admitted.emplace_back(file, std::move(admission));
+      } catch (const FileChanged&) {
+        retry(*file);
+      } catch (const DamagedSource& damage) {
+        set_aside(*file, damage.what());
       } catch (const Error& error) {
-        // A file is absent for a moment while it is rotated.
-        if (error.kind() != ErrorKind::not_found) throw;
+        if (set_aside(*file, error.what()) &&
+            (file->listed.is_named || has_name_of_input(file->listed.path)))
+          mistake = std::current_exception();
       }
     }
-    for (const std::string& file : files) folders.insert(fs::canonical(file, absent).parent_path());
-    for (const fs::path& folder : folders) watch_.add(folder);
-    return files;
+    // If nothing at all can be read, the fault is more likely in the flags.
+    if (mistake && admitted.empty() && intake_.counted().all().empty())
+      std::rethrow_exception(mistake);
+    std::ranges::sort(admitted, {},
+                      [](const auto& one) -> auto& { return one.first->listed.path; });
+    for (auto& [file, admission] : admitted) begin_reading(*file, std::move(admission));
   }
 
-  void update_candidates() {
-    std::set<int64_t> being_read;
-    for (const FollowedFile* file : open_) being_read.insert(file->reader().file().stamp().inode);
-    std::set<int64_t> listed;
-    std::map<std::string, Candidate> known = std::exchange(candidates_, {});
-    for (const std::string& path : list_files()) {
-      const FileStamp stamp = stamp_of(path);
-      if (!stamp.is_regular || !listed.insert(stamp.inode).second) continue;
-      Candidate& candidate = candidates_[path] = known[path];
-      if (being_read.contains(stamp.inode)) {
-        candidate.is_due = false;
-      } else if (candidate.stamp != stamp) {
-        examine(path, candidate);
-      }
+  Admission admit(WatchedFile& file) {
+    const bool has_grown =
+        file.outcome == Outcome::is_up_to_date && file.listed.stamp.size > file.stamp.size;
+    file.looked_at = system_.now();
+    file.stamp = file.listed.stamp;
+    keep_open_if_live(file, has_grown);
+    Admission admission = intake_.admit(file.listed, file.trail, file.descriptor);
+    if (admission.outcome == Outcome::is_absent) throw FileChanged();
+    file.stamp = admission.stamp;
+    file.look_again_at = admission.look_again_at;
+    set_outcome(file, admission.outcome);
+    if (admission.outcome != Outcome::read)
+      hold(file, admission.outcome == Outcome::is_held_back ? admission.reason : "");
+    readers_ += admission.outcome == Outcome::read ? 1 : 0;
+    if (admission.source.file &&
+        (admission.outcome != Outcome::read || readers_ > system_.most_open_files())) {
+      admission.source.file->release_descriptor();
     }
-    for (FollowedFile* file : open_)
-      file->set_listed(listed.contains(file->reader().file().stamp().inode));
+    return admission;
   }
 
-  void examine(const std::string& path, Candidate& candidate) const {
-    candidate = {
-        .stamp = stamp_of(path), .is_due = false, .was_announced = candidate.was_announced};
-    try {
-      if (table_format_of(path)) {
-        candidate.is_due = true;  // Its reader says why it cannot be followed.
-        return;
-      }
-      const InputFile file(path);
-      BlockReader blocks(bytes_of(file), {file.name(), false, true}, options_.files.read);
-      candidate.fingerprint = blocks.fingerprint();
-      candidate.is_archive = blocks.is_archive();
-      // An archive cannot be taken up again where it was cut short, so it must be whole.
-      for (Block block; candidate.is_archive && blocks.read(block);) {
-      }
-      candidate.is_due = true;
-    } catch (const InputFault& fault) {
-      if (!std::exchange(candidate.was_announced, true))
-        context_.notify(path + ": " + fault.what() + "; it waits until it changes");
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::not_found) throw;
-    }
+  void keep_open_if_live(WatchedFile& file, bool has_grown) {
+    // A file that is merely fresh may be a log too, but also one of thousands of exports.
+    constexpr size_t kMostFreshFilesOpen = 16;
+    const bool is_fresh = system_.now() - file.stamp.modified_ns / 1000 < kLongestHandover;
+    if (file.descriptor || file.is_archive || descriptors_ >= system_.most_open_files()) return;
+    if (!has_grown && !(is_fresh && (file.listed.is_named || descriptors_ < kMostFreshFilesOpen)))
+      return;
+    std::shared_ptr<RegularFile> opened = system_.open(file.listed.path);
+    if (!opened || !opened->stamp().is_same_file(file.stamp)) throw FileChanged();
+    file.descriptor = std::move(opened);
+    ++descriptors_;
   }
 
-  [[nodiscard]] const FollowedFile* original_of(const Candidate& candidate) const {
-    const auto original = std::ranges::find_if(open_, [&](const FollowedFile* file) {
-      return file->reader().fingerprint() == candidate.fingerprint;
-    });
-    return original != open_.end() && candidate.stamp.size > 0 ? *original : nullptr;
+  void begin_reading(WatchedFile& file, Admission admission) {
+    constexpr size_t kMostRoomyReaders = 4;
+    file.label = admission.source.name;
+    const CursorContext context{readers_ > kMostRoomyReaders ? lean_options_ : options_.files,
+                                context_.survey, context_.news, context_.notify,
+                                context_.checks_order};
+    auto cursor = std::make_unique<FollowedFile>(
+        std::move(admission), intake_, context, file.newest_ingest,
+        [this, &file](const FollowedFile::End& end) { end_reading(file, end); });
+    if (options_.files_are_partitions) partitions_.note(*(cursor->partition = file.label));
+    merge_.add(std::move(cursor), options_.files.side);
   }
 
-  void admit(const std::string& path, Candidate& candidate) {
-    if (const FollowedFile* original = original_of(candidate)) {
-      if (std::exchange(candidate.was_announced, true)) return;
-      context_.notify(path + " begins like " + original->reader().file().name() +
-                      ", so it is taken for a copy, and waits until that is deleted or truncated");
+  void end_reading(WatchedFile& file, const FollowedFile::End& end) {
+    using Kind = FollowedFile::End::Kind;
+    // A cell with line breaks in it is written in one go, or nearly.
+    constexpr Duration kLongestOpenQuote = 2 * kSecond;
+    --readers_;
+    just_read_.push_back(&file);
+    file.newest_ingest = end.newest_ingest;
+    if (file.trail.snapshot) file.trail.snapshot->release_descriptor();
+    set_outcome(file, Outcome::is_up_to_date);
+    if (end.kind == Kind::changed) {
+      retry(file);
       return;
     }
-    std::unique_ptr<FollowedFile> file;
-    try {
-      file = std::make_unique<FollowedFile>(path, context_, watch_.changes());
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::not_found) throw;
+    const Time now = system_.now();
+    const std::string quote = end.kind == Kind::waits_in_quotes ? end.problem : "";
+    if (std::exchange(file.open_quote, quote) != quote) file.open_quote_since = now;
+    if (end.kind == Kind::is_stuck ||
+        (!quote.empty() && now - file.open_quote_since >= kLongestOpenQuote)) {
+      set_aside(file, end.problem);
       return;
     }
-    const FileReader& reader = file->reader();
-    if (reader.file().stamp().inode != candidate.stamp.inode ||
-        reader.fingerprint() != candidate.fingerprint) {
-      arrivals_seen_ = 0;  // It has changed since it was examined.
-      return;
+    hold(file, "");
+    if (end.kind != Kind::finished) file.look_again_at = now + kSecond + file.stamp.size / 20;
+    awaited_->has_file_ended |= file.is_archive;
+  }
+
+  void retry(WatchedFile& file) {
+    file.stamp = {};
+    set_outcome(file, Outcome::is_absent);
+    arrivals_seen_ = 0;  // A copy may have come with the change.
+  }
+
+  // Returns false if the user has said to pass over it.
+  bool set_aside(WatchedFile& file, const std::string& problem) {
+    const std::string& path = file.listed.path;
+    const std::string reason =
+        problem + "; it waits until it changes, so mend it, remove it, or pass --pass-over " + path;
+    const bool is_held = intake_.note_problem(path, reason);
+    hold(file, is_held ? reason : "");
+    set_outcome(file, is_held ? Outcome::is_held_back : Outcome::is_left_out);
+    file.look_again_at = kNever;
+    return is_held;
+  }
+
+  void set_outcome(WatchedFile& file, Outcome outcome) {
+    file.outcome = outcome;
+    std::erase(awaiting_turn_, &file);
+    if (outcome == Outcome::waits_its_turn) awaiting_turn_.push_back(&file);
+  }
+
+  void hold(WatchedFile& file, const std::string& reason) {
+    file.held_for = reason;
+    held_.erase(&file);
+    if (!reason.empty()) held_.insert(&file);
+  }
+
+  // Closes what has gone quiet, and forgets what is gone.
+  void tidy_up() {
+    const Time now = system_.now();
+    std::set<std::string> partitions;
+    for (auto entry = files_.begin(); entry != files_.end();) {
+      WatchedFile& file = entry->second;
+      const bool is_being_read = file.outcome == Outcome::read;
+      const bool is_quiet =
+          file.is_deleted || now - file.listed.stamp.modified_ns / 1000 >= kLongestHandover;
+      if (file.descriptor && !is_being_read && is_quiet && !may_be_written(file)) {
+        file.descriptor.reset();
+        --descriptors_;
+      }
+      const bool is_source = file.outcome != Outcome::is_left_out && file.held_for.empty();
+      if (is_being_read) partitions.insert(file.label);
+      if (file.is_in_sources && is_source && !file.is_archive && !file.is_rotated)
+        partitions.insert(file.listed.path);
+      if (file.is_in_sources || file.descriptor || is_being_read) {
+        ++entry;
+        continue;
+      }
+      hold(file, "");
+      set_outcome(file, Outcome::is_absent);
+      awaited_->has_file_ended = true;
+      entry = files_.erase(entry);
     }
-    candidate.is_due = false;
-    if (options_.files_are_partitions) file->partition = path;
-    open_.push_back(file.get());
-    merge_.add(std::move(file), options_.files.side);
+    if (options_.files_are_partitions) partitions_.update(partitions, now);
+    const std::vector<std::string> told = std::exchange(losses_, intake_.losses());
+    for (const std::string& loss : losses_) {
+      if (std::ranges::count(told, loss) == 0) context_.notify(loss);
+    }
+  }
+
+  static bool may_be_written(const WatchedFile& file) {
+    if (file.descriptor->writers() == RegularFile::Writers::some) return true;
+    // Its writer may have added a line since the last look, and left.
+    return file.outcome == Outcome::is_up_to_date &&
+           file.descriptor->stamp().size > file.stamp.size;
   }
 
   const InputOptions& options_;
   CursorContext context_;
+  FileOptions lean_options_;  // For when many files are read in step.
+  FileSystem& system_;
+  Intake& intake_;
   Merge& merge_;
-  FolderWatch watch_;
+  std::unique_ptr<FolderWatch> watch_;
   uint64_t arrivals_seen_ = 0;
-  std::vector<FollowedFile*> open_;
-  std::map<std::string, Candidate> candidates_;
+  uint64_t changes_seen_ = 0;
+  AwaitedFiles* awaited_;
+  FilePartitions partitions_;
+
+  std::map<FileStamp::Identity, WatchedFile> files_;
+  std::set<FileStamp::Identity> moved_away_;  // Followed only since they are open.
+  std::vector<WatchedFile*> just_read_;
+  std::vector<WatchedFile*> awaiting_turn_;
+  std::set<const WatchedFile*> held_;
+  std::vector<std::string> losses_;
+  size_t readers_ = 0;
+  size_t descriptors_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<Feed> make_file_feed(const InputOptions& options, const CursorContext& context,
-                                     Merge& merge) {
-  return std::make_unique<FileFeed>(options, context, merge);
+                                     Intake& intake, Merge& merge) {
+  return std::make_unique<FileFeed>(options, context, intake, merge);
 }
 
 }  // namespace wmark

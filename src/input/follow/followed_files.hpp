@@ -7,9 +7,10 @@
 
 namespace wmark {
 
-// Gives `merge` a cursor for each regular file that the sources name, now or later. The options
-// must have a history, by which a copy of what has been read is known.
+// Gives `merge` a cursor whenever a regular file that the sources name, now or later, has something
+// new.
 [[nodiscard]] std::unique_ptr<Feed> make_file_feed(const InputOptions& options,
-                                                   const CursorContext& context, Merge& merge);
+                                                   const CursorContext& context, Intake& intake,
+                                                   Merge& merge);
 
 }  // namespace wmark

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <fstream>
@@ -11,7 +12,7 @@
 namespace wmark {
 namespace {
 
-thread_local std::vector<const MountedTable*> mounted_tables;
+thread_local std::vector<MountedTable*> mounted_tables;
 TableOpener host_opener = nullptr;
 
 TableOpener load_arrow_module(const std::string& path) {
@@ -30,6 +31,23 @@ TableOpener load_arrow_module(const std::string& path) {
                   "wm of the Python package, or see docs/install.md");
 }
 
+class KeptTable : public TableSource {
+ public:
+  KeptTable(std::shared_ptr<TableSource> origin, std::shared_ptr<std::vector<TableChunk>> chunks)
+      : origin_(std::move(origin)), chunks_(std::move(chunks)) {}
+
+  const ArrowSchema& schema() override { return origin_->schema(); }
+  Piece next() override {
+    if (next_ == chunks_->size()) return {};
+    return [chunk = (*chunks_)[next_++]] { return std::vector{chunk}; };
+  }
+
+ private:
+  std::shared_ptr<TableSource> origin_;
+  std::shared_ptr<std::vector<TableChunk>> chunks_;
+  size_t next_ = 0;
+};
+
 }  // namespace
 
 MountedTable::MountedTable(std::string name, std::unique_ptr<TableSource> table)
@@ -46,10 +64,24 @@ std::shared_ptr<TableSource> MountedTable::find(const std::string& name) {
   return nullptr;
 }
 
+std::function<std::shared_ptr<TableSource>()> MountedTable::keep(const std::string& name) {
+  const auto found = std::ranges::find(mounted_tables, name, &MountedTable::name_);
+  if (found == mounted_tables.end()) return nullptr;
+  MountedTable& mounted = **found;
+  if (!mounted.kept_)
+    mounted.kept_ = std::make_shared<std::vector<TableChunk>>(mounted.table_->read_all());
+  return [table = mounted.table_, chunks = mounted.kept_] {
+    return std::make_shared<KeptTable>(table, chunks);
+  };
+}
+
 std::optional<TableFormat> table_format_of(const std::string& path) {
-  std::array<char, 8> bytes{};
+  std::array<char, kTableSignatureBytes> bytes{};
   std::ifstream(path, std::ios::binary).read(bytes.data(), bytes.size());
-  const std::string_view head(bytes.data(), bytes.size());
+  return table_format_in({bytes.data(), bytes.size()});
+}
+
+std::optional<TableFormat> table_format_in(std::string_view head) {
   if (head.starts_with("PAR1")) return TableFormat::parquet;
   if (head.starts_with("ARROW1")) return TableFormat::arrow_file;
   if (head.starts_with("\xFF\xFF\xFF\xFF")) return TableFormat::arrow_stream;

@@ -19,13 +19,19 @@ class MountedTable {
 
   // Null if nothing is mounted under the name.
   [[nodiscard]] static std::shared_ptr<TableSource> find(const std::string& name);
+  // The same for a table that is to be read several times, and so is held in memory.
+  [[nodiscard]] static std::function<std::shared_ptr<TableSource>()> keep(const std::string& name);
 
  private:
   std::string name_;
   std::shared_ptr<TableSource> table_;
+  std::shared_ptr<std::vector<TableChunk>> kept_;
 };
 
-// Judges a regular file by its first bytes.
+inline constexpr size_t kTableSignatureBytes = 8;
+
+// These judge a regular file by its first bytes.
+[[nodiscard]] std::optional<TableFormat> table_format_in(std::string_view head);
 [[nodiscard]] std::optional<TableFormat> table_format_of(const std::string& path);
 
 // By default this loads the module that links Apache Arrow, so only such files pay for its start.

@@ -43,6 +43,14 @@ class TableSource {
   virtual void select(const std::vector<int>& /*columns*/) {}
   // Empty at the end.
   [[nodiscard]] virtual Piece next() = 0;
+
+  [[nodiscard]] std::vector<TableChunk> read_all() {
+    std::vector<TableChunk> chunks;
+    while (const Piece piece = next()) {
+      for (TableChunk& chunk : piece()) chunks.push_back(std::move(chunk));
+    }
+    return chunks;
+  }
 };
 
 // Takes a stream over, and makes a piece of each of its batches.
@@ -61,12 +69,6 @@ class StreamSource : public TableSource {
     check(stream_->get_next(stream_.get(), chunk.array.get()));
     if (chunk.array->release == nullptr) return {};
     return [chunk] { return std::vector{chunk}; };
-  }
-
-  [[nodiscard]] std::vector<TableChunk> read_all() {
-    std::vector<TableChunk> chunks;
-    while (const Piece piece = next()) chunks.push_back(piece()[0]);
-    return chunks;
   }
 
  private:

@@ -1,0 +1,86 @@
+#include "input/file_list_cursor.hpp"
+
+#include <algorithm>
+
+#include "input/sources/file_names.hpp"
+#include "input/tables/catalog.hpp"
+
+namespace wmark {
+
+Cursor::State FileListCursor::refill(InputListener& listener) {
+  constexpr int kMostChanges = 10;
+  try {
+    return FileCursor::refill(listener);
+  } catch (const FileChanged&) {
+    close_file();
+    if (++changes_ < kMostChanges) return State::working;
+    throw SourceRefused(files_[0].path + " keeps being rewritten; run again once it is finished");
+  }
+}
+
+Cursor::State FileListCursor::open_file(InputListener& listener) {
+  if (files_.empty()) return State::ended;
+  const ListedFile& file = files_[0];
+  admission_.reset();
+  if (intake_ != nullptr && (file.stamp.is_regular || MountedTable::find(file.path)))
+    return admit_file(listener);
+  reader_ = std::make_unique<FileReader>(file.path, context_.options.read, context_.news);
+  return State::working;
+}
+
+Cursor::State FileListCursor::admit_file(InputListener& listener) {
+  using enum Admission::Outcome;
+  const ListedFile& file = files_[0];
+  try {
+    FileTrail trail;
+    admission_ = intake_->admit(file, trail);
+  } catch (const Error& error) {
+    if (!intake_->note_problem(file.path, error.what())) return leave_file(listener, false);
+    if (error.kind() == ErrorKind::bad_data) throw SourceRefused(error.what());
+    throw;
+  }
+  switch (admission_->outcome) {
+    case read:
+      reader_ = intake_->begin_reading(*admission_, context_.options);
+      return State::working;
+    case is_held_back: throw SourceRefused(admission_->reason);
+    case is_absent:
+      // A finished job must not pass for one that has read everything.
+      if (!context_.options.may_grow) throw_no_such_file(file.path);
+      break;
+    case waits_its_turn:
+      if (postponed_ != nullptr) postponed_->push_back(file);
+      break;
+    default: break;
+  }
+  return leave_file(listener, admission_->outcome != is_left_out);
+}
+
+Cursor::State FileListCursor::at_end_of_file(InputListener& listener) {
+  // No cell that is still being written has so many lines.
+  constexpr int64_t kMostLinesInOpenQuote = 100;
+  if (admission_) {
+    const std::string problem = intake_->finish_reading(*admission_, *reader_);
+    if (std::ranges::count(reader_->unfinished(), '\n') > kMostLinesInOpenQuote) {
+      close_file();
+      if (intake_->note_problem(files_[0].path, problem)) throw SourceRefused(problem);
+    } else if (!problem.empty()) {
+      context_.notify(problem + ", so it waits for the next run; --final reads it now");
+    }
+  }
+  close_file();
+  return leave_file(listener, true);
+}
+
+Cursor::State FileListCursor::leave_file(InputListener& listener, bool is_source) {
+  // A copy or a rotated log will not speak again, so later runs must not wait for it.
+  if (partition && admission_ && (!is_source || !name_before_rotation(files_[0].path).empty()))
+    listener.on_partition_gone(*partition);
+  admission_.reset();
+  files_.pop_front();
+  changes_ = 0;
+  listener.on_file_end();
+  return State::working;
+}
+
+}  // namespace wmark

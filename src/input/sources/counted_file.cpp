@@ -1,0 +1,107 @@
+#include "input/sources/counted_file.hpp"
+
+#include <algorithm>
+
+namespace wmark {
+namespace {
+
+void save_stamp(const FileStamp& stamp, SerialWriter& out) {
+  for (const int64_t part : {stamp.inode, stamp.size, stamp.changed_ns, int64_t{stamp.is_regular},
+                             stamp.device, stamp.born_ns, stamp.modified_ns}) {
+    out.integer(part);
+  }
+}
+
+FileStamp restore_stamp(SerialReader& in) {
+  return {in.integer(), in.integer(), in.integer(), in.integer() != 0,
+          in.integer(), in.integer(), in.integer()};
+}
+
+// Format 1 kept no checksum for a table, and counted its offset in rows.
+void restore_format_1(const SourcePosition& position, CountedFile& file) {
+  file.is_from_format_1 = true;
+  file.path = file.first_path;
+  file.fingerprint = position.fingerprint;
+  file.is_table = position.checksum == 0;
+  file.offset = position.offset * (file.is_table ? kBytesPerTableRow : 1);
+  file.content = ContentDigest({file.offset, position.checksum});
+}
+
+}  // namespace
+
+void CountedFile::remember_end(Extent end) {
+  constexpr size_t kMostEnds = 32;
+  if (end.size == 0 || std::ranges::count(earlier_ends, end) > 0) return;
+  if (earlier_ends.size() == kMostEnds) earlier_ends.erase(earlier_ends.begin());
+  earlier_ends.push_back(end);
+}
+
+SourcePosition CountedFile::saved(const std::string& prefix) const {
+  SourcePosition position{prefix + first_path, id, offset, line};
+  SerialWriter out(position.detail);
+  out.text(path);
+  out.text(label);
+  save_stamp(stamp, out);
+  for (const int64_t part :
+       {int64_t{is_read_whole}, int64_t{was_renamed}, int64_t{is_replaced}, int64_t{is_table},
+        int64_t{is_from_format_1}, static_cast<int64_t>(fingerprint), first_read_at, seen_size,
+        records, records_passed_over, oldest, newest, std::ssize(earlier_ends)}) {
+    out.integer(part);
+  }
+  for (const Extent end : earlier_ends) {
+    out.integer(end.size);
+    out.integer(static_cast<int64_t>(end.checksum));
+  }
+  out.integer(std::ssize(first_times));
+  for (const Time time : first_times) out.integer(time);
+  content.save(out);
+  backfilled.save(out);
+  times.save(out);
+  return position;
+}
+
+CountedFile CountedFile::restored(const SourcePosition& position, size_t prefix_size) {
+  CountedFile file{.id = position.fingerprint,
+                   .first_path = position.name.substr(prefix_size),
+                   .offset = position.offset,
+                   .line = position.line};
+  SerialReader in(position.detail);
+  if (in.done()) {
+    restore_format_1(position, file);
+    return file;
+  }
+  file.path = in.text();
+  file.label = in.text();
+  file.stamp = restore_stamp(in);
+  for (bool* flag : {&file.is_read_whole, &file.was_renamed, &file.is_replaced, &file.is_table,
+                     &file.is_from_format_1})
+    *flag = in.integer() != 0;
+  file.fingerprint = static_cast<uint64_t>(in.integer());
+  for (int64_t* part : {&file.first_read_at, &file.seen_size, &file.records,
+                        &file.records_passed_over, &file.oldest, &file.newest}) {
+    *part = in.integer();
+  }
+  for (int64_t left = in.integer(); left > 0; --left)
+    file.earlier_ends.push_back({in.integer(), static_cast<uint64_t>(in.integer())});
+  for (int64_t left = in.integer(); left > 0; --left) file.first_times.push_back(in.integer());
+  file.content.restore(in);
+  file.backfilled.restore(in);
+  file.times.restore(in);
+  return file;
+}
+
+std::string FileNote::saved() const {
+  std::string bytes;
+  SerialWriter out(bytes);
+  out.integer(static_cast<int64_t>(kind));
+  out.text(reason);
+  save_stamp(stamp, out);
+  return bytes;
+}
+
+FileNote FileNote::restored(std::string_view bytes) {
+  SerialReader in(bytes);
+  return {static_cast<Kind>(in.integer()), std::string(in.text()), restore_stamp(in)};
+}
+
+}  // namespace wmark

@@ -1,0 +1,85 @@
+#include "input/sources/file_names.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "core/text.hpp"
+#include "input/formats/detect.hpp"
+
+namespace wmark {
+namespace {
+
+constexpr std::array<std::string_view, 11> kPartialSuffixes{
+    ".part", ".partial",    ".filepart", ".crdownload", ".download", ".opdownload",
+    ".tmp",  ".inprogress", ".aria2",    ".!qB",        "._COPYING_"};
+constexpr std::array<std::string_view, 5> kSpareSuffixes{".bak", ".old", ".orig", ".copy", "~"};
+
+// With its last slash.
+std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
+
+// Without a trailing ".1" or "-2026-01-31". What is left must have an extension, or else the number
+// must be short, so that shop-1 and part.00001 stay as they are.
+std::string_view without_rotation_suffix(std::string_view name) {
+  const size_t end = name.find_last_not_of("0123456789.-_") + 1;
+  const size_t mark = name.find_first_of(".-_", end);
+  if (end == 0 || mark == std::string_view::npos || !is_digit(name.back())) return name;
+  const std::string_view stem = name.substr(0, mark);
+  const bool is_short_number = name[mark] == '.' && name.size() - mark <= 3;
+  return is_short_number || stem.find('.') != std::string_view::npos ? stem : name;
+}
+
+std::string original_name(std::string_view path) {
+  const auto remove_any = [&](const auto& suffixes) {
+    for (const std::string_view suffix : suffixes) {
+      if (path.ends_with(suffix)) path.remove_suffix(suffix.size());
+    }
+  };
+  remove_any(kPartialSuffixes);
+  remove_any(kSpareSuffixes);
+  std::string name = name_before_rotation(path);
+  if (name.empty()) name = without_archive_suffix(path);
+  // Browsers and file managers call a second download "export (1).csv".
+  const size_t open = name.rfind(" (");
+  const size_t close = name.find_first_not_of("0123456789", open + 2);
+  if (open != std::string::npos && close != std::string::npos && name[close] == ')')
+    name.erase(open, close + 1 - open);
+  return name.substr(folder_of(name).size());
+}
+
+}  // namespace
+
+std::string absolute_path(const std::string& path) {
+  return std::filesystem::absolute(path).lexically_normal();
+}
+
+std::string recorded_name(const std::string& path) {
+  return path == "-" ? "stdin" : absolute_path(std::string(without_archive_suffix(path)));
+}
+
+std::string name_before_rotation(std::string_view path) {
+  const std::string folder(folder_of(path));
+  const std::string_view name = without_archive_suffix(path.substr(folder.size()));
+  if (const auto stem = without_rotation_suffix(name); stem != name)
+    return folder + std::string(stem);
+  if (!name.ends_with(".log")) return "";
+  const std::string_view numbered = name.substr(0, name.size() - 4);
+  const std::string_view stem = without_rotation_suffix(numbered);
+  return stem != numbered ? folder + std::string(stem) + ".log" : "";
+}
+
+bool are_related_names(const std::string& one, const std::string& other) {
+  if (original_name(one) != original_name(other)) return false;
+  if (folder_of(one) == folder_of(other)) return true;
+  // Rotation may use a folder below. Equal names in two folders are north/sales.csv and the like.
+  const auto is_rotated_below = [](const std::string& rotated, const std::string& live) {
+    return rotated.starts_with(folder_of(live)) && !name_before_rotation(rotated).empty();
+  };
+  return is_rotated_below(one, other) || is_rotated_below(other, one);
+}
+
+bool is_partial_download(std::string_view name) {
+  return std::ranges::any_of(kPartialSuffixes, [&](auto suffix) { return name.ends_with(suffix); });
+}
+
+}  // namespace wmark

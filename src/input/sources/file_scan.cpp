@@ -1,0 +1,166 @@
+#include "input/sources/file_scan.hpp"
+
+#include <algorithm>
+
+#include "core/checksum.hpp"
+#include "core/text.hpp"
+#include "input/sources/table_lines.hpp"
+
+namespace wmark {
+namespace {
+
+struct Piece {
+  std::string_view text;
+  bool is_unfinished = false;
+  bool records_show_their_end = true;
+  const Batch* rows = nullptr;  // Of a table.
+};
+
+Batch decoded(const Block& block, const Format& format, const StableSource& source,
+              const ReadOptions& options) {
+  Batch batch{.source = source.name, .text = block.text, .first_line = format.first_line};
+  Decoder(format, options).decode(batch);
+  return batch;
+}
+
+// Goes on for as long as `visit` returns true.
+void for_each_piece(const StableSource& source, const FileOptions& options, int64_t offset,
+                    const std::function<bool(const Piece&)>& visit) {
+  if (source.open_table) {
+    std::string lines;
+    FileReader reader(source, options.read, offset / kBytesPerTableRow);
+    while (reader.advance() == FileReader::State::ready) {
+      write_table_lines(reader.current(), options, lines);
+      if (!visit({.text = lines, .rows = &reader.current().batch})) return;
+    }
+    return;
+  }
+  const std::unique_ptr<BlockReader> blocks = source.open_blocks(options.read);
+  const Format& format = blocks->format();
+  blocks->skip(offset);
+  for (Block block; blocks->read(block);) {
+    const bool is_unfinished =
+        source.may_grow && block.may_be_unfinished &&
+        block.is_unfinished(format, decoded(block, format, source, options.read));
+    if (!visit({block.text, is_unfinished, format.records_show_their_end})) return;
+  }
+}
+
+uint64_t checksum_of_file(const FileSnapshot& file, uint64_t sum) {
+  std::vector<char> bytes(size_t{256} << 10);
+  for (int64_t offset = 0; const size_t count = file.read_at(offset, bytes);
+       offset += static_cast<int64_t>(count)) {
+    sum = checksum({bytes.data(), count}, sum);
+  }
+  return sum;
+}
+
+bool is_line_break(char byte) { return byte == '\n' || byte == '\r'; }
+
+void match_lines(std::string_view text, const ContentDigest& before, const CountedFiles& files,
+                 LineMatches& matches) {
+  const char line_break = line_break_in(text);
+  LineSample sample = before.last_line();
+  for (std::string_view rest = text, line; !(line = take_line(rest, line_break)).empty();) {
+    sample = {line, sample};
+    if (files.with_line(sample) == nullptr) continue;
+    const int64_t offset = before.size() + (line.data() - text.data());
+    LineMatch& match = matches.try_emplace(sample.line(), LineMatch{sample, offset}).first->second;
+    match.is_repeated |= match.offset != offset;
+  }
+}
+
+}  // namespace
+
+SourceStart scan_start(const StableSource& source, const FileOptions& options) {
+  const uint64_t side = options.side.value_or(0);
+  if (source.open_table) {
+    return {source.file ? checksum_of_file(*source.file, side)
+                        : first_row_fingerprint(*source.open_table(), options.read) + side};
+  }
+  ReadOptions small = options.read;
+  small.block_bytes = std::min<size_t>(small.block_bytes, 16 << 10);
+  const std::unique_ptr<BlockReader> blocks = source.open_blocks(small);
+  const Format& format = blocks->format();
+  SourceStart start{.padding = source.padding + (blocks->is_archive() ? 0 : blocks->padding()),
+                    .is_archive = blocks->is_archive(),
+                    .is_array = format.rewrites_text};
+  constexpr size_t kMostBlocks = 64;
+  bool has_line = false;
+  Block block;
+  for (size_t count = 0; count < kMostBlocks && start.times.empty() && blocks->read(block);
+       count += has_line ? 1 : 0) {
+    const std::string_view text = trim(block.text);
+    if (!text.empty() && !std::exchange(has_line, true)) {
+      start.fingerprint =
+          checksum(trim(text.substr(0, text.find_first_of("\r\n"))), checksum(format.header)) +
+          side;
+    }
+    const Batch batch = decoded(block, format, source, small);
+    start.times = batch.event_time;
+    if (start.first_problem.empty() && !batch.bad.empty() && !block.may_be_unfinished)
+      start.first_problem = batch.bad[0].problem;
+  }
+  if (!start.times.empty()) start.first_problem.clear();
+  start.times.resize(std::min(start.times.size(), CountedFile::kFirstTimes));
+  return start;
+}
+
+std::map<int64_t, Probe> probe(const StableSource& source, const FileOptions& options,
+                               std::vector<int64_t> offsets) {
+  std::map<int64_t, Probe> probes;
+  std::erase(offsets, 0);
+  if (offsets.empty()) return probes;
+  std::ranges::sort(offsets, std::greater{});
+  Extent passed;
+  Probe* awaits_next_byte = nullptr;
+  const auto visit = [&](const Piece& piece) {
+    for (std::string_view text = piece.text; !text.empty();) {
+      if (awaits_next_byte != nullptr)
+        std::exchange(awaits_next_byte, nullptr)->splits_line = !is_line_break(text.front());
+      if (offsets.empty()) return false;
+      const std::string_view part =
+          text.substr(0, static_cast<size_t>(offsets.back() - passed.size));
+      text.remove_prefix(part.size());
+      passed = {passed.size + std::ssize(part), checksum(part, passed.checksum)};
+      if (passed.size < offsets.back()) continue;
+      while (!offsets.empty() && offsets.back() == passed.size) offsets.pop_back();
+      Probe& found = probes[passed.size] = {passed.checksum};
+      const char last = part.back();
+      const bool shows_end = piece.records_show_their_end && (last == '}' || is_space(last));
+      if (!is_line_break(last) && !shows_end) awaits_next_byte = &found;
+    }
+    return !offsets.empty() || awaits_next_byte != nullptr;
+  };
+  try {
+    for_each_piece(source, options, 0, visit);
+  } catch (const InputFault&) {  // It reaches no further.
+  }
+  return probes;
+}
+
+ContentScan scan_content(const StableSource& source, const FileOptions& options,
+                         ContentDigest start, int64_t limit, const CountedFiles* files,
+                         LineMatches& matches) {
+  ContentScan scan{std::move(start)};
+  const auto visit = [&](const Piece& piece) {
+    scan.has_unfinished_line = piece.is_unfinished;
+    if (piece.is_unfinished) return false;
+    if (files != nullptr) match_lines(piece.text, scan.content, *files, matches);
+    scan.content.add(piece.text);
+    if (piece.rows != nullptr && piece.rows->size() > 0) {
+      const auto [oldest, newest] = std::ranges::minmax(piece.rows->event_time);
+      scan.oldest = std::min(scan.oldest, oldest);
+      scan.newest = std::max(scan.newest, newest);
+    }
+    return scan.content.size() < limit;
+  };
+  try {
+    for_each_piece(source, options, scan.content.size(), visit);
+  } catch (const InputFault& fault) {
+    scan.fault = fault.what();
+  }
+  return scan;
+}
+
+}  // namespace wmark

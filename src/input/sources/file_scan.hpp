@@ -1,0 +1,59 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "input/file_options.hpp"
+#include "input/file_reader.hpp"
+#include "input/sources/counted_files.hpp"
+
+// Passes over a source that count nothing, and only find out what it holds.
+namespace wmark {
+
+struct SourceStart {
+  uint64_t fingerprint = 0;
+  int64_t padding = 0;
+  bool is_archive = false;
+  bool is_array = false;      // Of JSON.
+  std::vector<Time> times;    // Of the first few events.
+  std::string first_problem;  // If its first block has only bad records.
+};
+
+// May throw an InputFault, or an Error for a source that is no input.
+[[nodiscard]] SourceStart scan_start(const StableSource& source, const FileOptions& options);
+
+struct Probe {
+  uint64_t checksum = 0;     // Of the bytes before the offset.
+  bool splits_line = false;  // The record before the offset goes on after it.
+};
+
+// The result lacks the offsets that the source does not reach.
+[[nodiscard]] std::map<int64_t, Probe> probe(const StableSource& source, const FileOptions& options,
+                                             std::vector<int64_t> offsets);
+
+// Where a source has a line that some counted file has sampled.
+struct LineMatch {
+  LineSample sample;
+  int64_t offset = 0;
+  bool is_repeated = false;
+};
+using LineMatches = absl::flat_hash_map<uint64_t, LineMatch>;
+
+struct ContentScan {
+  ContentDigest content;  // Of whole records.
+  Time oldest = kNever;   // These two only for a table.
+  Time newest = kNoTime;
+  bool has_unfinished_line = false;
+  std::string fault;  // Why the scan ended early, if it did.
+};
+
+// Extends `start` by the source's records after it, up to about `limit`. With `files`, their
+// sampled lines are looked for.
+[[nodiscard]] ContentScan scan_content(const StableSource& source, const FileOptions& options,
+                                       ContentDigest start, int64_t limit,
+                                       const CountedFiles* files, LineMatches& matches);
+
+}  // namespace wmark

@@ -1,0 +1,403 @@
+#include "input/sources/intake.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "input/formats/detect.hpp"
+#include "input/sources/file_names.hpp"
+
+namespace wmark {
+namespace {
+
+using enum Admission::Outcome;
+
+// A change within the same tick of the kernel's clock leaves a file's stamp as it was.
+constexpr Duration kStampTick = 20 * kMillisecond;
+
+bool is_stamp_final(const FileSnapshot& file) {
+  return std::abs(file.taken_at() - file.stamp().changed_ns / 1000) > kStampTick;
+}
+
+// A file is compared from its start once a second for each megabyte, at most, which keeps that to a
+// thousandth of a core.
+Duration time_between_comparisons(const FileStamp& stamp) { return stamp.size; }
+
+void move_to(const StableSource& source, CountedFile& file) {
+  const std::string path = path_of(source);
+  // What a log gains by rotation still belongs to it, under @file too.
+  const bool is_rotated = source.file && !file.label.empty() &&
+                          !name_before_rotation(path).empty() &&
+                          name_before_rotation(absolute_path(file.label)).empty() &&
+                          are_related_names(path, absolute_path(file.label));
+  if (!is_rotated) file.label = source.name;
+  file.was_renamed |=
+      is_rotated && path != file.path && file.stamp.is_same_file(source.file->stamp());
+  file.path = path;
+  file.stamp = source.file ? source.file->stamp() : FileStamp();
+  file.is_read_whole = file.is_replaced = false;
+}
+
+// Takes the source's records as counted, up to `end`.
+void pass_through(const StableSource& source, const FileOptions& options, CountedFile& file,
+                  int64_t end) {
+  TrackedReader reader(source, options, file, nullptr);
+  while (reader.advance() == FileReader::State::ready) {
+    const Batch& batch = reader.current().batch;
+    const Record* next = nullptr;
+    const auto consider = [&](const Record& record) {
+      const int64_t offset = reader.offset_of(record);
+      if (offset >= end && (next == nullptr || offset < reader.offset_of(*next))) next = &record;
+    };
+    std::ranges::for_each(batch.records, consider);
+    for (const BadRecord& bad : batch.bad) consider(bad.record);
+    reader.save_position(next);
+    if (file.offset >= end) return;
+  }
+}
+
+}  // namespace
+
+Intake::Intake(const FileOptions& options, Notify notify, bool reads_in_step)
+    : options_(options),
+      notify_(std::move(notify)),
+      counted_(*options.history, options.side),
+      inspector_(options, counted_, listing_, reads_in_step) {}
+
+const SourceListing& Intake::list(const std::vector<std::string>& sources,
+                                  const std::vector<std::string>& outputs) {
+  return listing_ = SourceListing(sources, outputs, options_, counted_);
+}
+
+Admission Intake::admit(const ListedFile& listed, FileTrail& trail,
+                        std::shared_ptr<RegularFile> file) {
+  if (listed.stamp.is_regular) {
+    if (auto known = recall(listed, file ? file->stamp() : options_.system->stamp(listed.path)))
+      return *known;
+    if (!file) file = options_.system->open(listed.path);
+    if (!file) return {};
+  }
+  Admission admission;
+  try {
+    admission.source = *inspector_.open(listed.path, file);
+    if (file) admission.stamp = admission.source.file->stamp();
+    const Inspection inspection = inspect(admission, trail, file.get());
+    admission = act(listed, admission, inspection);
+  } catch (const InputFault& fault) {
+    // An archive or a JSON array is cut short for as long as it is being written.
+    if (!admission.source.may_grow || !admission.source.file->has_writer())
+      throw DamagedSource(listed.path, fault);
+    return note(std::move(admission), FileNote::Kind::waiting,
+                fmt::format("{}: {}; it waits until it changes", listed.path, fault.what()));
+  }
+  if (admission.outcome == read || admission.outcome == is_up_to_date) {
+    trail.snapshot = admission.source.file;
+    trail.id = admission.id;
+  }
+  if (admission.outcome == waits_its_turn) trail.waits_for = admission.id;
+  // What the user has settled must not be held against the file's next lines.
+  if (options_.rotated || !options_.pass_over.empty()) trail.matches.clear();
+  return admission;
+}
+
+Inspection Intake::inspect(Admission& admission, FileTrail& trail, RegularFile* file) {
+  StableSource& source = admission.source;
+  if (source.open_table && options_.follow) {
+    throw Error(ErrorKind::usage,
+                source.name + " is a table, which does not grow, so not --follow");
+  }
+  const CountedFile* own = file != nullptr ? grown_from(trail, *file, source) : nullptr;
+  trail.snapshot.reset();
+  if (own != nullptr) source.padding = trail.padding;
+  Inspection inspection = own != nullptr ? inspector_.inspect_growth(source, *own, trail.matches)
+                                         : inspector_.inspect(source, trail.matches);
+  trail.padding = source.padding = inspection.start.padding;
+  if (!source.file) return inspection;
+
+  // Otherwise a finite job reads a damaged array as far as it can, and so names the line.
+  const SourceStart& start = inspection.start;
+  if (!inspection.scan.fault.empty() &&
+      (start.is_archive || (start.is_array && (options_.follow || source.file->has_writer())))) {
+    throw InputFault(inspection.scan.fault);
+  }
+  if (own == nullptr) trail.verified_at = source.file->taken_at();
+  admission.is_verified =
+      own == nullptr && is_stamp_final(*source.file) && !inspection.scan.has_unfinished_line;
+  if (!admission.is_verified)
+    admission.look_again_at = trail.verified_at + time_between_comparisons(admission.stamp);
+  return inspection;
+}
+
+// A file that has not changed since it was dealt with is not opened.
+std::optional<Admission> Intake::recall(const ListedFile& listed, const FileStamp& stamp) {
+  const std::string path = absolute_path(listed.path);
+  for (const uint64_t id : counted_.last_found_at(path, stamp)) {
+    const CountedFile& file = counted_.at(id);
+    if (file.is_read_whole && file.stamp == stamp)
+      return Admission{.outcome = file.path == path ? is_up_to_date : is_left_out, .stamp = stamp};
+  }
+  const auto noted = counted_.notes().find(path);
+  if (noted == counted_.notes().end() || !stamp.is_regular || noted->second.stamp != stamp)
+    return std::nullopt;
+  if (noted->second.kind == FileNote::Kind::passed_over && !listed.rotated_since)
+    return std::nullopt;
+  return Admission{is_left_out, noted->second.reason, stamp};
+}
+
+const CountedFile* Intake::grown_from(const FileTrail& trail, RegularFile& file,
+                                      const StableSource& source) {
+  const FileSnapshot* before = trail.snapshot.get();
+  // The last line of a still file has been counted as it was, and may be what grew.
+  if (before == nullptr || before->is_still() || !counted_.has(trail.id)) return nullptr;
+  const CountedFile& own = counted_.at(trail.id);
+  const FileStamp& stamp = source.file->stamp();
+  const bool is_due =
+      source.file->taken_at() >= trail.verified_at + time_between_comparisons(stamp);
+  const bool has_grown = own.stamp == before->stamp() && own.content.has_samples() &&
+                         stamp.is_same_file(own.stamp) && stamp.size > own.stamp.size;
+  return !is_due && has_grown && before->is_start_of(file) ? &own : nullptr;
+}
+
+Admission Intake::act(const ListedFile& listed, Admission admission, const Inspection& inspection) {
+  using Kind = Ruling::Kind;
+  const StableSource& source = admission.source;
+  const Ruling ruling = rule_on(inspection.evidence);
+  const bool is_old =
+      listed.rotated_since && admission.stamp.modified_ns / 1000 <= *listed.rotated_since;
+  if (is_old && ruling.base == nullptr && ruling.kind != Kind::is_counted)
+    return note(std::move(admission), FileNote::Kind::passed_over,
+                source.name + " was rotated away before the job began");
+  if (ruling.kind == Kind::is_new && options_.follow && !inspection.start.first_problem.empty() &&
+      !options_.rotated && counted_.all().size() > 0) {
+    throw Error(ErrorKind::bad_data,
+                source.name + " has no event: " + inspection.start.first_problem);
+  }
+
+  const bool is_unsure = ruling.kind == Kind::is_unsure;
+  const bool passes_over = is_unsure && is_passed_over(source.name);
+  const bool is_settled_as_new =
+      is_unsure && !passes_over && options_.rotated && ruling.may_be_new();
+  if (ruling.kind != Kind::is_new && ruling.kind != Kind::continues && !passes_over &&
+      !is_settled_as_new)
+    return leave_unread(std::move(admission), inspection, ruling);
+  if (ruling.base != nullptr && ruling.base->is_being_read)
+    return await_turn(std::move(admission), *ruling.base, ruling.reason);
+
+  if (!source.file && ruling.base != nullptr &&
+      inspection.evidence.size <= ruling.base->counted_size)
+    notify_(source.name + " has been counted already");
+  CountedFile& file = take_in(source, inspection, ruling.base);
+  admission.id = file.id;
+  if (inspection.evidence.size > 0) mark_replaced(inspection.evidence, file.id, is_settled_as_new);
+  if (passes_over) {
+    CountedFile passed = file;
+    passed.backfilled = {};
+    pass_through(source, options_, passed, std::numeric_limits<int64_t>::max());
+    passed.records_passed_over += std::exchange(passed.records, file.records) - file.records;
+    counted_.save(file = passed);
+    notify_(ruling.reason + "; what it holds now is taken as counted");
+  } else if (is_settled_as_new) {
+    notify_(ruling.reason + "; it is taken as rotated, and read");
+  }
+  if (options_.follow && !is_unsure && ruling.base == nullptr && inspection.evidence.size > 0 &&
+      std::ranges::any_of(inspection.evidence.originals, takes_place_of)) {
+    notify_(source.name + " has been rotated, and is read from its start");
+  }
+  if (options_.follow) admission.source.name = file.label;
+  file.seen_size = inspection.evidence.size;
+  // Finding the end of an archive again would mean unpacking it again.
+  if (inspection.start.is_archive && ruling.base != nullptr && file.seen_size <= file.offset) {
+    file.is_read_whole = admission.is_verified;
+    counted_.set_note(file.path, std::nullopt);
+    counted_.save(file);
+    admission.outcome = is_up_to_date;
+    return admission;
+  }
+  counted_.begin_reading(file, inspection.scan.content);
+  admission.outcome = read;
+  return admission;
+}
+
+CountedFile& Intake::take_in(const StableSource& source, const Inspection& inspection,
+                             const Comparison* base) {
+  CountedFile* file = base != nullptr ? &counted_.at(base->id) : nullptr;
+  if (file == nullptr) {
+    file = &counted_.add({.first_path = std::string(without_archive_suffix(path_of(source))),
+                          .first_read_at = options_.system->now(),
+                          .is_table = static_cast<bool>(source.open_table)});
+  } else if (file->is_from_format_1) {
+    upgrade(source, inspection.evidence, *file);
+  }
+  if (base != nullptr && base->kinship != Comparison::Kinship::same_file)
+    file->remember_end(file->content.extent());
+  file->fingerprint = inspection.start.fingerprint;
+  move_to(source, *file);
+  return *file;
+}
+
+// Format 1 had no digests, and a record for each name that the same bytes were found under.
+void Intake::upgrade(const StableSource& source, const Evidence& evidence, CountedFile& file) {
+  CountedFile whole{.id = file.id, .first_path = file.first_path, .is_table = file.is_table};
+  whole.first_read_at = options_.system->now();
+  StableSource to_its_end = source;
+  to_its_end.may_grow = false;
+  pass_through(to_its_end, options_, whole, file.offset);
+  file = whole;
+  for (const Comparison& other : evidence.originals) {
+    if (other.id == file.id || other.samples > 0 || other.start != Comparison::Start::holds_all)
+      continue;
+    file.remember_end(counted_.at(other.id).content.extent());
+    counted_.remove(other.id);
+  }
+}
+
+void Intake::mark_replaced(const Evidence& evidence, uint64_t kept, bool replaces_vanished) {
+  for (const Comparison& original : evidence.originals) {
+    if (original.id == kept || !counted_.has(original.id)) continue;
+    // One that was renamed is found again by its inode.
+    if ((takes_place_of(original) && !original.is_present) ||
+        (original.has_vanished && replaces_vanished)) {
+      counted_.at(original.id).is_replaced = true;
+      counted_.save(counted_.at(original.id));
+    }
+  }
+}
+
+Admission Intake::leave_unread(Admission admission, const Inspection& inspection,
+                               const Ruling& ruling) {
+  const StableSource& source = admission.source;
+  switch (ruling.kind) {
+    case Ruling::Kind::waits:
+      return note(std::move(admission), FileNote::Kind::waiting, ruling.reason);
+    case Ruling::Kind::waits_its_turn:
+      return await_turn(std::move(admission), *ruling.original, ruling.reason);
+    case Ruling::Kind::is_unsure: {
+      const std::string reason = ruling.reason + "; " + advice_on(source.name, ruling);
+      return note(std::move(admission), FileNote::Kind::held_back, reason);
+    }
+    default: break;
+  }
+  const Comparison& original = *ruling.original;
+  mark_replaced(inspection.evidence, original.id, false);
+  if (!source.file) {
+    notify_(source.name + " has been counted already");
+    admission.outcome = is_left_out;
+    return admission;
+  }
+  if (ruling.base == nullptr) {
+    CountedFile& file = counted_.at(original.id);
+    file.remember_end(inspection.scan.content.extent());
+    counted_.save(file);
+  }
+  return note(std::move(admission), FileNote::Kind::copy, ruling.reason);
+}
+
+Admission Intake::note(Admission admission, FileNote::Kind kind, const std::string& reason) {
+  admission.outcome = kind == FileNote::Kind::held_back ? is_held_back
+                      : kind == FileNote::Kind::waiting ? waits
+                                                        : is_left_out;
+  admission.reason = reason;
+  if (!admission.source.file) return admission;
+  FileNote note{kind, reason};
+  if (admission.outcome == is_left_out && admission.is_verified) {
+    note.stamp = admission.stamp;
+  } else {
+    // What happens to other files, or the mere passing of time, may settle it.
+    admission.look_again_at = options_.system->now() + time_between_comparisons(admission.stamp);
+  }
+  const bool is_news = counted_.set_note(path_of(admission.source), note);
+  if (options_.follow ? is_news : admission.outcome == waits) notify_(reason);
+  return admission;
+}
+
+Admission Intake::await_turn(Admission admission, const Comparison& original,
+                             const std::string& reason) {
+  if (admission.source.file)
+    counted_.set_note(path_of(admission.source), FileNote{FileNote::Kind::waiting, reason});
+  admission.outcome = waits_its_turn;
+  admission.id = original.id;
+  return admission;
+}
+
+std::unique_ptr<TrackedReader> Intake::begin_reading(const Admission& admission,
+                                                     const FileOptions& options) {
+  CountedFile& file = counted_.at(admission.id);
+  try {
+    return std::make_unique<TrackedReader>(admission.source, options, file, &counted_);
+  } catch (...) {
+    counted_.end_reading(file);
+    throw;
+  }
+}
+
+std::string Intake::finish_reading(const Admission& admission, const FileReader& reader) {
+  CountedFile& file = counted_.at(admission.id);
+  const std::string& last = reader.unfinished();
+  file.is_read_whole = admission.is_verified && last.empty();
+  if (trim(last).empty()) {
+    counted_.set_note(file.path, std::nullopt);
+    return "";
+  }
+  // Until it has a whole line, nothing could tell it from the file that it will become.
+  if (file.content.has_samples()) file.seen_size = file.offset + std::ssize(last);
+  std::string problem =
+      reader.place() + (last.find('\n') != std::string::npos
+                            ? ": a quote has not been closed"
+                            : ": the last line has no line break and may be unfinished");
+  const auto noted = counted_.notes().find(file.path);
+  if (noted == counted_.notes().end() || !noted->second.reason.starts_with(problem))
+    counted_.set_note(file.path, FileNote{FileNote::Kind::waiting, problem});
+  return problem;
+}
+
+bool Intake::note_problem(const std::string& path, const std::string& problem) {
+  const bool passes_over = is_passed_over(path);
+  const FileNote note{passes_over ? FileNote::Kind::passed_over : FileNote::Kind::held_back,
+                      problem};
+  if (counted_.set_note(absolute_path(path), note) && options_.follow && !passes_over)
+    notify_(problem);
+  return !passes_over;
+}
+
+std::vector<std::string> Intake::losses() {
+  std::vector<std::string> sentences;
+  for (const uint64_t id : std::set(counted_.unfinished())) {
+    CountedFile& file = counted_.at(id);
+    const ListedFile* listed = listing_.find(file.stamp);
+    const FileStamp stamp = options_.system->stamp(listed != nullptr ? listed->path : file.path);
+    const bool is_there = !file.is_replaced && stamp.size >= file.stamp.size;
+    if (is_there || counted_.is_being_read(id)) continue;
+    if (is_passed_over(file.label)) {
+      file.seen_size = 0;
+      counted_.save(file);
+      continue;
+    }
+    sentences.push_back(fmt::format(
+        "{0} was cut short or removed before its last {1} had been read; put a copy in its folder, "
+        "or pass --pass-over {0}",
+        file.label, count_of(file.seen_size - file.offset, "byte")));
+  }
+  return sentences;
+}
+
+bool Intake::is_passed_over(const std::string& path) const {
+  return std::ranges::any_of(options_.pass_over, [&](const std::string& given) {
+    return absolute_path(given) == absolute_path(path);
+  });
+}
+
+std::string Intake::advice_on(const std::string& name, const Ruling& ruling) const {
+  if (options_.is_recount)
+    return "give only the one that is right, or pass --rotated if their events are different ones";
+  const std::string pass_over = "pass --pass-over " + name;
+  if (!ruling.may_be_new()) {
+    return "recount those events with `wm backfill`, or " + pass_over +
+           " to leave the numbers as they are";
+  }
+  return "if it is a corrected export, give it to `wm backfill`; if it holds only new events, pass "
+         "--rotated; if they are counted already, " +
+         pass_over;
+}
+
+}  // namespace wmark

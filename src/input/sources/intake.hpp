@@ -1,0 +1,99 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "input/sources/inspector.hpp"
+#include "input/sources/tracked_reader.hpp"
+
+namespace wmark {
+
+// What is remembered of a followed file from one look to the next, so that a log that has merely
+// grown is not compared from its start each time.
+struct FileTrail {
+  std::shared_ptr<FileSnapshot> snapshot;  // From which `id` was last read.
+  uint64_t id = 0;
+  uint64_t waits_for = 0;  // The one that must be read first.
+  int64_t padding = 0;
+  Time verified_at = 0;  // When all of its counted bytes were last compared.
+  LineMatches matches;
+};
+
+struct Admission {
+  enum class Outcome {
+    read,
+    is_up_to_date,  // It is a source in its own right, with nothing new for now.
+    is_left_out,    // A copy, or passed over.
+    waits,
+    waits_its_turn,
+    is_held_back,
+    is_absent,
+  };
+
+  Outcome outcome = Outcome::is_absent;
+  std::string reason;
+  FileStamp stamp;              // The outcome holds for this one,
+  Time look_again_at = kNever;  // and until then.
+  StableSource source;          // These three are for reading it.
+  uint64_t id = 0;
+  bool is_verified = true;
+};
+
+// Brings files into a job that has a history: has each inspected and ruled on, applies what the
+// user has settled, and records the result.
+class Intake {
+ public:
+  Intake(const FileOptions& options, Notify notify, bool reads_in_step);
+
+  const SourceListing& list(const std::vector<std::string>& sources,
+                            const std::vector<std::string>& outputs);
+
+  // `file` is given if it is open already. A file that is no input throws an Error, and one that
+  // changes meanwhile FileChanged. After the outcome `read`, `begin_reading` must follow.
+  Admission admit(const ListedFile& listed, FileTrail& trail,
+                  std::shared_ptr<RegularFile> file = {});
+  // `options` may differ from the job's in threads and block size.
+  [[nodiscard]] std::unique_ptr<TrackedReader> begin_reading(const Admission& admission,
+                                                             const FileOptions& options);
+  // For a reader that has reached its end. Returns a sentence if its last line was left to wait.
+  std::string finish_reading(const Admission& admission, const FileReader& reader);
+
+  // Records what keeps a file from being read. Returns false if the user has said to pass over it.
+  bool note_problem(const std::string& path, const std::string& problem);
+  // A sentence for each file that went away before all that it held had been read.
+  [[nodiscard]] std::vector<std::string> losses();
+
+  [[nodiscard]] bool is_being_read(uint64_t id) const { return counted_.is_being_read(id); }
+  [[nodiscard]] CountedFiles& counted() { return counted_; }
+  [[nodiscard]] const Inspector& inspector() const { return inspector_; }
+
+  // Makes the record from which the source is read: that of `base`, or a new one.
+  CountedFile& take_in(const StableSource& source, const Inspection& inspection,
+                       const Comparison* base);
+  // Records that `kept` now stands where others did; with `replaces_vanished`, for those too.
+  void mark_replaced(const Evidence& evidence, uint64_t kept, bool replaces_vanished);
+
+ private:
+  std::optional<Admission> recall(const ListedFile& listed, const FileStamp& stamp);
+  const CountedFile* grown_from(const FileTrail& trail, RegularFile& file,
+                                const StableSource& source);
+  Inspection inspect(Admission& admission, FileTrail& trail, RegularFile* file);
+  Admission act(const ListedFile& listed, Admission admission, const Inspection& inspection);
+  Admission leave_unread(Admission admission, const Inspection& inspection, const Ruling& ruling);
+  Admission note(Admission admission, FileNote::Kind kind, const std::string& reason);
+  Admission await_turn(Admission admission, const Comparison& original, const std::string& reason);
+  void upgrade(const StableSource& source, const Evidence& evidence, CountedFile& file);
+  [[nodiscard]] bool is_passed_over(const std::string& path) const;
+  [[nodiscard]] std::string advice_on(const std::string& name, const Ruling& ruling) const;
+
+  const FileOptions& options_;
+  Notify notify_;
+  CountedFiles counted_;
+  SourceListing listing_;
+  Inspector inspector_;
+};
+
+}  // namespace wmark

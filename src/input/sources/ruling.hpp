@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// The one place that decides which input is new. It does no I/O: Inspector gathers the evidence,
+// and Intake acts on the ruling.
+namespace wmark {
+
+// How a file compares with one that has been counted, or is being read: its "original".
+struct Comparison {
+  enum class Kinship {
+    unrelated,
+    related_name,  // As app.log.1.gz is to app.log.
+    same_name,
+    same_file,  // By device, inode and time of birth.
+  };
+  enum class Start {
+    differs,
+    falls_short,  // The file is shorter, and agrees as far as can be seen.
+    holds_all,    // It begins with all of the original's counted bytes.
+  };
+  // A sampled line of the original that occurs exactly once in the file.
+  struct SharedLine {
+    int64_t offset = 0;
+    bool is_in_sequence = false;  // It also follows the same line.
+  };
+
+  uint64_t id = 0;
+  std::string name;
+  int64_t size = 0;
+  int64_t counted_size = 0;  // Less than `size` while it is being read, or after a backfill.
+  size_t few_lines = 0;      // See ContentDigest.
+  size_t samples = 0;        // None if a ledger of format 1 counted it.
+  bool is_being_read = false;
+  bool is_only_backfilled = false;  // `wm run` has taken nothing from it.
+  std::string doubt;  // The times for which a backfill left it unknown what was counted.
+
+  Kinship kinship = Kinship::unrelated;
+  Start start = Start::differs;
+  bool has_same_first_record = false;
+  bool is_short_for_sure = false;  // It falls short, and is the same to its last byte.
+  bool extends_last_line = false;  // The last counted line goes on in the file.
+  bool is_rotation_of = false;     // Its name is one that rotation gives to the original.
+  bool repeats_times = false;      // Its events go back over the original's times.
+  size_t common_first_lines = 0;
+  std::vector<SharedLine> shared;
+
+  // What has become of the original, apart from the file itself.
+  bool is_present = false;       // Something stands where it was.
+  bool is_intact = false;        // That has all of its counted bytes,
+  bool is_growing = false;       // and is open for writing,
+  bool has_all_of_file = false;  // and begins with all of the file, and will be read.
+  bool is_rotated = false;       // Its records live on under a name such as app.log.1.
+  bool is_moved = false;         // They live on under any other name.
+  bool was_renamed = false;      // The file itself, at some time, and to a rotated name.
+  bool is_replaced = false;      // Its place has been given to other records already.
+  bool has_vanished = false;     // It was a table in a folder that is being read, and is gone.
+};
+
+struct Evidence {
+  std::string name;
+  int64_t size = 0;  // Of its whole records.
+  size_t few_lines = 0;
+  bool is_still = false;              // Nothing seems to be writing it.
+  bool is_abandoned = false;          // Nothing has touched it for so long that waiting is no use.
+  std::vector<Comparison> originals;  // All that it has anything in common with.
+
+  // Of the job.
+  bool follows = false;
+  bool groups_by_file = false;
+  bool dedupes = false;
+};
+
+struct Ruling {
+  enum class Kind {
+    is_new,
+    continues,  // From where the original's counted bytes end.
+    is_counted,
+    waits,           // For the file to change,
+    waits_its_turn,  // or for the original to be read.
+    is_unsure,
+  };
+
+  Kind kind = Kind::is_new;
+  const Comparison* original = nullptr;  // One of the evidence's.
+  std::string reason;                    // A sentence, for all but a file that is read.
+  const Comparison* base = nullptr;      // The original that it continues, whatever else is amiss.
+
+  // Of one that is unsure: whether all that it has beyond its base could be new.
+  [[nodiscard]] bool may_be_new() const { return original != base; }
+};
+
+[[nodiscard]] Ruling rule_on(const Evidence& file);
+
+// Whether the file stands where the original did, so that reading it would put that out of date.
+[[nodiscard]] bool takes_place_of(const Comparison& original);
+// Whether the file may be a version of the original, so that some of its events were counted.
+[[nodiscard]] bool may_be_version_of(const Evidence& file, const Comparison& original);
+
+}  // namespace wmark

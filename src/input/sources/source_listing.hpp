@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "input/file_options.hpp"
+#include "input/sources/counted_files.hpp"
+
+namespace wmark {
+
+struct ListedFile {
+  std::string path;  // As the user would spell it.
+  FileStamp stamp;
+  bool is_named = false;  // The user named it, and not just its folder.
+  // Set for a rotated form of a named file: when the job first read that. It is listed only for the
+  // records that were rotated away since.
+  std::optional<Time> rotated_since;
+};
+
+// The files that a job's sources lead to at one moment.
+class SourceListing {
+ public:
+  SourceListing() = default;
+  // Notes in `counted` what is passed over, and drops the notes of files that are gone.
+  SourceListing(const std::vector<std::string>& sources, const std::vector<std::string>& outputs,
+                const FileOptions& options, CountedFiles& counted);
+
+  [[nodiscard]] const std::vector<ListedFile>& files() const { return files_; }  // In order.
+  // These return null if it is not listed.
+  [[nodiscard]] const ListedFile* find(const std::string& absolute) const;
+  [[nodiscard]] const ListedFile* find(const FileStamp& same_file) const;
+  // Counted tables that are gone from a listed folder.
+  [[nodiscard]] const std::vector<uint64_t>& vanished_tables() const { return vanished_tables_; }
+
+ private:
+  void add(ListedFile file);
+  void add_rotated_forms(const std::string& path, const std::vector<std::string>& outputs,
+                         FileSystem& system, const CountedFiles& counted);
+
+  std::vector<ListedFile> files_;
+  std::map<std::string, size_t> by_path_;
+  std::map<FileStamp::Identity, size_t> by_identity_;
+  std::vector<uint64_t> vanished_tables_;
+};
+
+}  // namespace wmark
