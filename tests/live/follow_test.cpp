@@ -112,6 +112,72 @@ TEST_F(Follow, AnArchiveWaitsUntilItIsWhole) {
   EXPECT_TRUE(prints(seal_of(0, 1, 1)));
 }
 
+TEST_F(Follow, HoldsBackWhatItCannotReadAndGoesOn) {
+  folder.write("logs/a.csv", "event_time,amount\n1,1\n2,1\n3,1\n4,1\n");
+  start("logs --follow --ledger job.db --listen 0 -o -");
+  ASSERT_TRUE(status_has(R"("read":4,)"));
+  must("sed -i 3d logs/a.csv && echo 1234 > logs/app.pid && printf 'BZh91AY' > logs/old.bz2");
+  folder.write("logs/config.json", "{\"port\":80}\n");
+  folder.write("logs/quote.csv", "event_time,amount\n5,\"1\n6,1\n");
+  folder.write("logs/renamed.csv", "event_time,total\n7,1\n");
+  ASSERT_TRUE(metrics_have("wmark_held_back_files 6\n"));
+  folder.write("logs/b.jsonl", event(8, 1) + event(10, 0));
+  EXPECT_TRUE(prints(seal_of(0, 5, 5)));
+  const Outcome check = sh("wm status job.db --check");
+  EXPECT_EQ(check.code, 5);
+  for (const char* name : {"a.csv", "app.pid", "old.bz2", "config.json", "quote.csv:2", "renamed.csv"})
+    EXPECT_THAT(check.err, HasSubstr(name));
+
+  must("rm logs/old.bz2 logs/config.json && sed -i s/total/amount/ logs/renamed.csv");
+  must("printf 'event_time,amount\\n5,1\\n6,1\\n' > logs/quote.csv");
+  ASSERT_TRUE(metrics_have("wmark_held_back_files 2\n"));
+  ASSERT_TRUE(status_has(R"("read":9,)"));
+  EXPECT_EQ(stop().code, 0);
+  EXPECT_EQ(sh("wm status job.db --check").code, 5);
+
+  start("logs --follow --ledger job.db --pass-over logs/a.csv --pass-over logs/app.pid");
+  ASSERT_TRUE(says("taken as counted"));
+  append("logs/a.csv", "11,1\n");
+  EXPECT_TRUE(status_has(R"("read":10,)"));
+  EXPECT_TRUE(eventually([&] { return sh("wm status job.db --check").code == 0; }));
+}
+
+TEST_F(Follow, StopsIfItsFlagsFitNoFile) {
+  folder.write("logs/a.csv", "event_time,amount\n1,1\n");
+  EXPECT_EQ(run("logs --follow --amount amout").code, 4);
+}
+
+TEST_F(Follow, ReadsMoreFilesThanItMayOpenAndStillInStep) {
+  for (int time = 0; time < 300; ++time)
+    folder.write(fmt::format("logs/{}.jsonl", time), event(time, 1));
+  job.emplace(std::string("ulimit -n 128; exec ") + kRun + "logs --follow --ledger job.db",
+              folder.path());
+  EXPECT_TRUE(status_has(R"("read":300,"on_time":300,)"));
+}
+
+TEST_F(Follow, ADeletedFileStopsHoldingTheWatermark) {
+  folder.write("logs/a.jsonl", event(1, 1));
+  folder.write("logs/b.jsonl", event(2, 2) + event(50, 0));
+  start("logs --follow --partition-by @file --idle-timeout off --ledger job.db -o -");
+  ASSERT_TRUE(status_has(R"("read":3,)"));
+  must("rm logs/a.jsonl");
+  EXPECT_TRUE(prints(seal_of(0, 2, 3)));
+}
+
+TEST_F(Follow, ALogIsReadOnAfterItIsMovedAwayOrDeleted) {
+  folder.write("logs/a.log", event(1, 1));
+  start("logs --follow --ledger job.db");
+  ASSERT_TRUE(status_has(R"("read":1,)"));
+  must("mv logs/a.log elsewhere");
+  append("elsewhere", event(2, 1));
+  ASSERT_TRUE(status_has(R"("read":2,)"));
+  job->signal(SIGSTOP);
+  append("elsewhere", event(3, 1));
+  must("rm elsewhere");
+  job->signal(SIGCONT);
+  EXPECT_TRUE(status_has(R"("read":3,)"));
+}
+
 TEST_F(Follow, StatusNamesTheSilentPartitionAndCheckSeesADeath) {
   folder.write("a.jsonl", event(1, 1));
   folder.write("b.jsonl", event(50, 1));

@@ -124,13 +124,13 @@ std::vector<std::string> ids_in(const World& world, const std::string& path) {
     const auto found = world.unpacked.find(std::string(text));
     text = found != world.unpacked.end() ? std::string_view(found->second) : "";
   }
+  // A last line with no line break is readable only then.
+  const bool is_still = world.files.now() - world.files.find(path)->stamp.modified_ns / 1000 > 5 * kMinute;
   std::vector<std::string> ids;
   for (size_t at = 0; (at = text.find('e', at)) != std::string_view::npos; ++at) {
     const size_t end = text.find_first_not_of("0123456789", at + 1);
     const size_t line_end = text.find_first_of("}\n", at);
-    const bool is_closed = world.files.find(path)->writers == 0 && !path.starts_with("/mnt/a/app");
-    if (end > at + 1 && end != std::string_view::npos &&
-        (line_end != std::string_view::npos || is_closed))
+    if (end > at + 1 && (line_end != std::string_view::npos || (is_still && end != std::string_view::npos)))
       ids.emplace_back(text.substr(at, end - at));
   }
   return ids;

@@ -167,7 +167,7 @@ class FileFeed : public Feed {
   void look_at(std::vector<WatchedFile*>& files) {
     // Of files with the same records, the first is read. That should be the log, not its copy.
     const auto rank = [](const WatchedFile* file) {
-      return std::tuple(!file->is_deleted, !file->is_known, file->is_archive, file->is_rotated,
+      return std::tuple(!file->is_deleted, file->is_archive, file->is_rotated, !file->is_known,
                         -file->listed.stamp.size, std::string_view(file->listed.path));
     };
     for (WatchedFile* file : files) {

@@ -116,10 +116,10 @@ size_t ContentDigest::common_first_lines(const ContentDigest& other) const {
                              first_lines_.begin());
 }
 
-bool ContentDigest::agrees_with(const ContentDigest& other) const {
+bool ContentDigest::agrees_with(const ContentDigest& other, bool is_cut) const {
   if (size() == other.size()) return extent_ == other.extent_;
   const size_t marks = std::min(marks_.size(), other.marks_.size());
-  return common_first_lines(other) == std::min(few_lines(), other.few_lines()) &&
+  return common_first_lines(other) >= std::min(few_lines() - (is_cut ? 1 : 0), other.few_lines()) &&
          (marks == 0 || marks_[marks - 1] == other.marks_[marks - 1]);
 }
 

@@ -67,7 +67,8 @@ class ContentDigest {
   // How many first lines the two have in common, up to kEdgeLines.
   [[nodiscard]] size_t common_first_lines(const ContentDigest& other) const;
   // Whether the shorter may be the start of the longer. Its last eighth may escape the comparison.
-  [[nodiscard]] bool agrees_with(const ContentDigest& other) const;
+  // With `is_cut`, this one may end in the middle of a line.
+  [[nodiscard]] bool agrees_with(const ContentDigest& other, bool is_cut) const;
 
   void save(SerialWriter& out) const;
   void restore(SerialReader& in);

@@ -148,6 +148,7 @@ ContentScan scan_content(const StableSource& source, const FileOptions& options,
     if (piece.is_unfinished) return false;
     if (files != nullptr) match_lines(piece.text, scan.content, *files, matches);
     scan.content.add(piece.text);
+    scan.lacks_last_line_break = !is_space(piece.text.back());
     if (piece.rows != nullptr && piece.rows->size() > 0) {
       const auto [oldest, newest] = std::ranges::minmax(piece.rows->event_time);
       scan.oldest = std::min(scan.oldest, oldest);

@@ -46,7 +46,8 @@ struct ContentScan {
   ContentDigest content;  // Of whole records.
   Time oldest = kNever;   // These two only for a table.
   Time newest = kNoTime;
-  bool has_unfinished_line = false;
+  bool has_unfinished_line = false;  // Which `content` then lacks.
+  bool lacks_last_line_break = false;
   std::string fault;  // Why the scan ended early, if it did.
 };
 

@@ -111,7 +111,7 @@ Inspection Inspector::inspect(const StableSource& source, LineMatches& matches) 
           listing_.find(counted_.at(id).path) == nullptr;
   }
   const CountedFile* held = find_held(source, inspection.start, all);
-  if (held == nullptr) matches.clear();
+  if (held == nullptr || all[held->id].kinship != Comparison::Kinship::same_file) matches.clear();
   scan_rest(source, held, matches, inspection, all);
   for (Comparison& original : inspection.evidence.originals) {
     compare_content(inspection, original);
@@ -243,10 +243,10 @@ void Inspector::compare_content(const Inspection& inspection, Comparison& origin
   original.common_first_lines = content.common_first_lines(known);
   if (original.start == Comparison::Start::holds_all) return;
   if (original.has_same_first_record && content.size() < known.size() &&
-      content.agrees_with(known)) {
+      content.agrees_with(known, inspection.scan.lacks_last_line_break)) {
     original.start = Comparison::Start::falls_short;
     original.is_short_for_sure =
-        (known.has_samples() && content.few_lines() < ContentDigest::kEdgeLines) ||
+        (content.few_lines() < ContentDigest::kEdgeLines && original.common_first_lines == content.few_lines()) ||
         std::ranges::count(counted.earlier_ends, content.extent()) > 0;
   }
   if (counted.is_table) {
@@ -287,6 +287,16 @@ void Inspector::look_for_original(const StableSource& source, const Inspection& 
       if (const auto file = open(path)) compare_with_original(*file, inspection, original);
     });
   }
+  // A copy may end within a line that the live log has whole.
+  if (original.start == holds_all && original.is_rotation_of && !original.has_all_of_file &&
+      inspection.evidence.size > original.size && listing_.find(counted.first_path) != nullptr &&
+      counted.first_path != own_path) {
+    try_other_file([&] {
+      const Extent extent = inspection.scan.content.extent();
+      if (const auto log = open(counted.first_path))
+        original.has_all_of_file = holds(probe(*log, options_, {extent.size}), extent);
+    });
+  }
   original.is_moved = original.is_present && stamp.is_same_file(counted.stamp);
   original.was_renamed =
       counted.was_renamed ||
@@ -315,6 +325,16 @@ void Inspector::compare_with_original(const StableSource& file, const Inspection
     if (!original.is_short_for_sure) original.start = Comparison::Start::differs;
     return;
   }
+  if (original.few_lines <= kMostBannerLines) {
+    constexpr Duration kLongestBetweenWrites = 2 * kSecond;
+    LineMatches unused;
+    const ContentScan start = scan_content(file, options_, {}, 1 << 20, nullptr, unused);
+    const size_t common = start.content.common_first_lines(inspection.scan.content);
+    const bool is_fresh = file.file->taken_at() - file.file->stamp().modified_ns / 1000 < kLongestBetweenWrites;
+    original.goes_on_alike = common > kMostBannerLines;
+    original.is_undecided = common == start.content.few_lines() && file.may_grow &&
+        (start.has_unfinished_line || (is_fresh && (options_.follow || file.file->has_writer())));
+  }
   original.has_all_of_file = holds(probes, extent) && listing_.find(path_of(file)) != nullptr;
   original.is_growing =
       original.kinship == Comparison::Kinship::unrelated && file.file->has_writer();
@@ -332,7 +352,7 @@ bool Inspector::has_rotated_copy(const std::string& path, const CountedFile& cou
       if (!copy || scan_start(*copy, options_).fingerprint != counted.fingerprint) return;
       LineMatches unused;
       const ContentScan scan = scan_content(*copy, options_, {}, known.size(), nullptr, unused);
-      is_found = scan.content.agrees_with(known);
+      is_found = scan.content.agrees_with(known, scan.lacks_last_line_break);
     });
   }
   return is_found;

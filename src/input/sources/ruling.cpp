@@ -12,9 +12,6 @@ using Kinship = Comparison::Kinship;
 using Start = Comparison::Start;
 using Kind = Ruling::Kind;
 
-// Different files can begin with this many equal lines, such as a banner.
-constexpr size_t kMostBannerLines = 2;
-
 bool is_own(const Comparison& original) { return original.kinship >= Kinship::same_name; }
 bool is_only_banner(const Comparison& original) {
   return original.samples > 0 && original.few_lines <= kMostBannerLines;
@@ -49,6 +46,7 @@ bool is_continued(const Evidence& file, const Comparison& original) {
   if (original.kinship == Kinship::unrelated && file.groups_by_file) return false;
   if (file.size <= original.size) return true;
   if (is_only_banner(original)) {
+    if (original.goes_on_alike) return true;
     if (original.kinship == Kinship::unrelated) return false;
     if (original.has_all_of_file) return true;
     // Once a log has been rotated, the one that follows it is another, even under the same banner.
@@ -127,6 +125,10 @@ std::optional<Ruling> rule_on_overlap(const Evidence& file, const Comparison& or
     return unsure(original, fmt::format("{} may replace {}, which was already counted and is gone",
                                         file.name, original.name));
   }
+  if (original.is_undecided && base == nullptr) {
+    return Ruling{Kind::waits, &original,
+                  fmt::format("{} begins like {}, so it waits to see how that goes on", file.name, original.name)};
+  }
   const bool begins_alike = original.has_same_first_record;
   if (original.start == Start::holds_all && base == nullptr &&
       (!is_only_banner(original) || !(original.is_present || original.is_rotated))) {
@@ -164,7 +166,7 @@ Ruling rule_on_continuation(const Evidence& file, const Comparison& original) {
   if (original.is_being_read) return after(file, original);
   const bool is_elsewhere = original.is_present && original.kinship != Kinship::same_file;
   if (file.size <= original.counted_size && is_elsewhere) return copy_of(file, original);
-  if (original.has_all_of_file && original.kinship != Kinship::same_file)
+  if (original.has_all_of_file)
     return after(file, original);
   return {Kind::continues, &original};
 }

@@ -8,6 +8,9 @@
 // and Intake acts on the ruling.
 namespace wmark {
 
+// Different files can begin with this many equal lines, such as a banner.
+inline constexpr size_t kMostBannerLines = 2;
+
 // How a file compares with one that has been counted, or is being read: its "original".
 struct Comparison {
   enum class Kinship {
@@ -52,6 +55,9 @@ struct Comparison {
   bool is_intact = false;        // That has all of its counted bytes,
   bool is_growing = false;       // and is open for writing,
   bool has_all_of_file = false;  // and begins with all of the file, and will be read.
+  // For one of which only a line or two are counted, which may be a banner or the start of a copy.
+  bool goes_on_alike = false;  // It has more lines by now, and they are the file's.
+  bool is_undecided = false;   // Its next line is about to come.
   bool is_rotated = false;       // Its records live on under a name such as app.log.1.
   bool is_moved = false;         // They live on under any other name.
   bool was_renamed = false;      // The file itself, at some time, and to a rotated name.
