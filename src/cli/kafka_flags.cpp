@@ -32,6 +32,8 @@ void read_kafka_flags(const Arguments& arguments, InputOptions& input) {
   if (arguments.has("kafka-config")) kafka.settings.add_file(arguments.text("kafka-config"));
   for (const std::string& option : arguments.all("kafka-option")) kafka.settings.add(option, "-X");
   kafka.accepts_gaps = arguments.has("accept-gap");
+  kafka.may_stop_short =
+      arguments.has("ledger") && !arguments.has("final") && !arguments.has("seal-through");
   kafka.republishes = arguments.has("republish");
   const bool publishes = arguments.has("output") && is_kafka(arguments.text("output"));
   if (kafka.republishes && !publishes) throw_usage("--republish needs -o kafka://");

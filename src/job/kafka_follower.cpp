@@ -70,7 +70,7 @@ class KafkaFollower : public RowFollower {
   [[nodiscard]] std::string current_fault() override {
     const State state = shared();
     if (state.failure) std::rethrow_exception(state.failure);
-    return state.fault.empty() ? state.left_out : state.fault;
+    return state.fault.empty() ? state.left_out : state.fault + "; rows wait in the ledger";
   }
 
  private:

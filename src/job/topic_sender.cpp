@@ -70,11 +70,9 @@ void TopicSender::check_topic() {
   waiting_.clear();
   first_waiting_ = 0;
   if (must_republish_) return;
-  // The cluster forgets a bookmark that has not moved for some days, but the rows still tell.
-  if (!bookmark) {
-    const bool may_have_rows = was_ever_used_ || has_checked_;
-    bookmark = {std::max(sent_.sequence, may_have_rows ? last_sequence_in_topic() : 0)};
-  }
+  // The cluster forgets a bookmark that has not moved for some days, or whose topic was deleted.
+  // The rows still tell.
+  if (!bookmark) bookmark = {was_ever_used_ || has_checked_ ? last_sequence_in_topic() : 0};
   Sent theirs{bookmark->sequence};
   std::istringstream note(bookmark->note);
   const bool has_digest =
@@ -82,7 +80,8 @@ void TopicSender::check_topic() {
 
   if (theirs.sequence < sent_.sequence) {
     if (has_rows_after(theirs.sequence, sent_.sequence))
-      refuse("lacks rows that were sent to it, as if its cluster had been restored");
+      refuse(
+          "lacks rows that were sent to it, as if it had been made anew or its cluster restored");
   } else {
     // The first check must not take rows that this run has added for those in the topic.
     const bool is_ahead = has_checked_ || has_digest
@@ -106,10 +105,13 @@ void TopicSender::check_topic() {
 
 int64_t TopicSender::last_sequence_in_topic() {
   int64_t last = 0;
-  publisher_.read_back([&](const PublishedMessage& message) {
-    if (message.is_signed) last = std::max(last, message.sequence);
+  const bool is_whole = publisher_.read_back([&](const PublishedMessage& message) {
+    // An unsigned row may be another ledger's, so it cannot show that this one is behind.
+    last = std::max(
+        last, message.is_signed ? message.sequence : std::min(message.sequence, sent_.sequence));
   });
-  return last;
+  // Rows that retention took are not missing.
+  return is_whole ? last : std::max(last, sent_.sequence);
 }
 
 bool TopicSender::has_rows_after(int64_t sequence, int64_t last) const {
@@ -124,7 +126,7 @@ void TopicSender::refuse(const std::string& cause) const {
                           address_.topic, cause));
 }
 
-bool TopicSender::send_some() {
+bool TopicSender::send_some() try {
   if (!is_settled_) check_topic();
   is_settled_ = false;
   bool has_more = true;
@@ -137,6 +139,8 @@ bool TopicSender::send_some() {
   }
   is_settled_ = true;
   return has_more;
+} catch (const TopicReplaced& change) {
+  refuse(std::string(change.what()) + ", and lacks the rows that were sent before");
 }
 
 bool TopicSender::load_waiting() {

@@ -61,6 +61,7 @@ KafkaPublisher::KafkaPublisher(KafkaAddress address, KafkaSettings settings, std
 std::optional<Bookmark> KafkaPublisher::take_over() {
   check_contact();
   if (!is_ready_) replace_producer();
+  if (!is_same_topic()) throw TopicReplaced();
   // Under read_committed this waits for the offsets of a transaction that is still completing.
   const KafkaOffsets stored = offset_list(address_.topic, {RD_KAFKA_OFFSET_INVALID});
   consumer_.check(rd_kafka_committed(consumer_.handle(), stored.get(),
@@ -92,6 +93,11 @@ size_t KafkaPublisher::publish(std::span<const OutgoingMessage> messages,
     complete([&] { return rd_kafka_begin_transaction(producer_->handle()); });
     const rd_kafka_resp_err_t refusal = send(messages.first(count));
     if (refusal == RD_KAFKA_RESP_ERR_NO_ERROR) {
+      // A bookmark in a new topic would vouch for the rows that went with the old one.
+      if (!is_same_topic()) {
+        abort();
+        throw TopicReplaced();
+      }
       commit(bookmark_after(count));
       is_ready_ = true;
       if (steady_clock() - start < kQuickTransaction)
@@ -191,14 +197,20 @@ void KafkaPublisher::check_contact() {
   consumer_.ask_metadata();
 }
 
-void KafkaPublisher::read_back(const std::function<void(const PublishedMessage&)>& visit) {
+bool KafkaPublisher::is_same_topic() {
+  const std::string id = consumer_.identify_topic().topic_id;
+  if (topic_id_.empty()) topic_id_ = id;
+  return id.empty() || id == topic_id_;
+}
+
+bool KafkaPublisher::read_back(const std::function<void(const PublishedMessage&)>& visit) {
   // The group's consumer cannot be given partitions outright.
   KafkaSettings settings = settings_;
   settings.take("group.id");
   // A damaged message is only one that differs from the ledger's, and must not stop its repair.
   settings.set("check.crcs", "false");
   KafkaClient reader(RD_KAFKA_CONSUMER, address_, settings);
-  if (reader.ask_metadata()->topics->err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) return;
+  if (reader.ask_metadata()->topics->err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) return true;
   const std::vector<int64_t> ends =
       reader.offsets_at(RD_KAFKA_OFFSET_END, reader.count_partitions());
   for (int32_t partition = 0; partition < std::ssize(ends); ++partition) {
@@ -225,6 +237,8 @@ void KafkaPublisher::read_back(const std::function<void(const PublishedMessage&)
       }
     }
   }
+  return std::ranges::all_of(reader.offsets_at(RD_KAFKA_OFFSET_BEGINNING, ends.size()),
+                             [](int64_t first) { return first == 0; });
 }
 
 }  // namespace wmark

@@ -36,6 +36,12 @@ class MessageTooLarge : public KafkaFault {
   using KafkaFault::KafkaFault;
 };
 
+// The topic was deleted and made anew while it was being published to.
+class TopicReplaced : public Error {
+ public:
+  TopicReplaced() : Error(ErrorKind::failure, "was deleted and made anew") {}
+};
+
 // Writes messages to a topic in transactions. Each transaction also stores a bookmark, so a
 // successor learns exactly where to go on.
 class KafkaPublisher {
@@ -55,7 +61,8 @@ class KafkaPublisher {
                  const std::function<Bookmark(size_t)>& bookmark_after);
 
   // Reads all that is committed in the topic, but for what other publishers have signed.
-  void read_back(const std::function<void(const PublishedMessage&)>& visit);
+  // Returns false if retention has deleted some of it.
+  bool read_back(const std::function<void(const PublishedMessage&)>& visit);
 
  private:
   using Step = std::function<rd_kafka_error_t*()>;  // One of the library's transactional calls.
@@ -68,6 +75,7 @@ class KafkaPublisher {
   void complete(const Step& step);
   KafkaError retry(const Step& step);
   void check_contact();
+  bool is_same_topic();
 
   KafkaAddress address_;
   KafkaSettings settings_;
@@ -75,6 +83,7 @@ class KafkaPublisher {
   std::function<bool()> wants_stop_;
   std::optional<KafkaClient> producer_;
   KafkaClient consumer_;
+  std::string topic_id_;   // The first that was learnt.
   bool is_ready_ = false;  // The producer is initialised, and has no transaction open.
   size_t transaction_bytes_;
   size_t most_transaction_bytes_;

@@ -31,7 +31,7 @@ void TopicWatch::mirror(std::vector<int64_t> offsets) {
 }
 
 void TopicWatch::work() {
-  TopicView view{.answered_at = steady_clock()};
+  TopicView view{.start = start_, .answered_at = steady_clock()};
   for (uint64_t seen = wake_.rings(); !is_stopping_; seen = wake_.rings()) {
     try {
       ask(view);

@@ -16,6 +16,7 @@ namespace wmark {
 struct TopicView {
   std::vector<int64_t> starts;  // Where a reader that has no position begins.
   std::vector<int64_t> ends;    // Of what is committed, and so before any open transaction.
+  std::optional<Time> start;    // The time that `starts` were looked up by.
   TopicIdentity identity;
   Duration answered_at = 0;  // On the steady clock; at first, when the asking began.
   std::string fault;         // Why the last question had no answer.

@@ -1,6 +1,9 @@
+#include <array>
 #include <deque>
 #include <filesystem>
 #include <fstream>
+#include <random>
+#include <set>
 
 #include "input/kafka/positions.hpp"
 #include "ledger/ledger.hpp"
@@ -52,6 +55,79 @@ TEST_F(Kafka, AMirrorOnAnotherClusterCountsNothingTwice) {
   ASSERT_EQ(run_to_end(mirror, "--ledger job.db --accept-gap").code, 0);
   send_amounts(mirror, 5, 8, 2);
   EXPECT_THAT(run_to_end(mirror, "--ledger job.db --final -o -").out, HasSubstr(seal_of(0, 8, 36)));
+}
+
+TEST(StampSet, HoldsAllThatWasAddedAndOnlyThatAmongTheLatest) {
+  std::mt19937 random(1);
+  for (int size = 0; size < 100; ++size) {
+    std::set<Time> added;
+    std::array<StampSet, 2> halves;
+    for (int count = 0; count < size; ++count) {
+      const auto stamp = static_cast<Time>(random() % 300);
+      added.insert(stamp);
+      halves[random() % 2].add(stamp);
+    }
+    halves[0].add(halves[1]);
+    std::string bytes;
+    SerialWriter out(bytes);
+    halves[0].save(out);
+    SerialReader in(bytes);
+    const StampSet stamps = StampSet::restored(in);
+    size_t later = 0;
+    for (Time stamp = 300; stamp >= 0; --stamp) {
+      later += added.count(stamp);
+      ASSERT_EQ(stamps.contains(stamp), added.contains(stamp) || later > StampSet::kMostExact);
+    }
+  }
+}
+
+TEST_F(RealKafka, AFastClockNeitherRepeatsNorHidesRecordsOfALaggingMirror) {
+  std::optional<Topic> topic(std::in_place, cluster, 1);
+  const int64_t ahead = (wall_clock() + 30 * kMinute) / kMillisecond;
+  const auto send_the_rest = [&] {
+    topic->send(0, event(1, 41), "k", ahead);
+    send_amounts(*topic, 42, 50);
+  };
+  send_amounts(*topic, 1, 40);
+  send_the_rest();
+  ASSERT_EQ(run_to_end(*topic, "--ledger job.db").code, 0);
+  topic->remove();
+  topic.emplace(cluster, 1);
+  send_amounts(*topic, 1, 10);
+  EXPECT_THAT(run_to_end(*topic, "--ledger job.db --accept-gap").err,
+              HasSubstr("passed over 10 records"));
+
+  send_amounts(*topic, 11, 40);
+  send_the_rest();
+  send_amounts(*topic, 51, 52);
+  const Outcome outcome = run_to_end(*topic, "--ledger job.db --final -o -");
+  EXPECT_THAT(outcome.out, HasSubstr(seal_of(0, 52, 52 * 53 / 2)));
+  EXPECT_THAT(outcome.err, HasSubstr("passed over 40 records"));
+  EXPECT_THAT(sh("wm sources job.db").out, HasSubstr("passed over 50 records"));
+}
+
+// The ledger names its topic, and so this test.
+class RealKafkaMirror : public RealKafka {};
+
+TEST_F(RealKafkaMirror, ALedgerOfFormat1GoesOn) {
+  // The ledger has read five records of each partition, which are the times 0 to 14.
+  std::optional<Topic> topic;
+  const auto fill = [&](int count) {
+    topic.emplace(cluster, 3);
+    // The first record has the latest of the stamps that were counted.
+    for (int time = 0; time < count; ++time)
+      topic->send(time % 3, event(time, time), "k", time == 0 ? 14'500 : time * 1000);
+    topic->flush();
+  };
+  fill(15);
+  ASSERT_EQ(sh("gunzip < " + source_path("tests/live/format-1-topic.db.gz") + " > job.db").code, 0);
+  ASSERT_EQ(run_to_end(*topic, "--ledger job.db").code, 0);
+  topic->remove();
+  fill(20);
+  const Outcome outcome = run_to_end(*topic, "--ledger job.db --accept-gap --final");
+  EXPECT_THAT(outcome.err, HasSubstr("read 5: 5 on time"));
+  EXPECT_THAT(sh("wm show job.db --view sealed").out, HasSubstr(seal_of(10, 10, 145)));
+  topic->remove();
 }
 
 TEST_F(RealKafka, ATruncatedLogIsNoticedAndNothingCountsTwice) {

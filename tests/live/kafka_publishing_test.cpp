@@ -80,6 +80,44 @@ TEST_F(RealKafkaRestore, IsRepublishedAtOnceByALiveJob) {
   EXPECT_EQ(stop().code, 0);
 }
 
+TEST_F(RealKafka, ARecreatedOutputIsRefusedUntilItIsRepublished) {
+  std::optional<Topic> out(std::in_place, cluster, 1);
+  const std::string flags = "--ledger job.db -o " + out->url();
+  const auto recreate = [&] {
+    out->remove();
+    out.emplace(cluster, 1);
+  };
+  const auto expect_repair = [&](size_t rows) {
+    for (int attempt = 0; attempt < 2; ++attempt)
+      EXPECT_THAT(run("- " + flags), FailsWith(1, "--republish"));
+    EXPECT_THAT(out->read_all(), SizeIs(0));
+    EXPECT_EQ(run("- --republish " + flags).code, 0);
+    EXPECT_EQ(run("- " + flags).code, 0);
+    EXPECT_THAT(out->read_all(), SizeIs(rows));
+  };
+  start("- " + flags);
+  job->write(event(1, 1) + event(11, 2));
+  ASSERT_TRUE(eventually([&] { return !out->read_all().empty(); }));
+  recreate();
+  job->write(event(21, 4));
+  EXPECT_THAT(job->wait(), FailsWith(1, "--republish"));
+  expect_repair(2);
+
+  recreate();  // While no job runs.
+  expect_repair(2);
+}
+
+TEST_F(RealKafka, RowsThatRetentionTookAreNotMissed) {
+  Topic out(cluster, 1);
+  folder.write("a.jsonl", event(1, 1) + event(11, 2));
+  const std::string flags = "a.jsonl --ledger job.db -o " + out.url();
+  ASSERT_EQ(run(flags).code, 0);
+  out.remove_bookmark();
+  EXPECT_EQ(run(flags).code, 0);
+  out.expire_before(1);
+  EXPECT_EQ(run(flags).code, 0);
+}
+
 TEST_F(RealKafka, ABacklogDrainsUnderAQuota) {
   constexpr size_t kGroups = 120'000;
   Cluster::configure(

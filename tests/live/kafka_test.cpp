@@ -177,7 +177,7 @@ TEST_F(Kafka, RowsWaitInTheLedgerWhileTheOutputIsAway) {
   cluster.stop();
   start("- --ledger job.db --listen 0 -o " + out.url());
   job->write(event(3, 5) + event(12, 1));
-  EXPECT_TRUE(says("they wait in the ledger"));
+  EXPECT_TRUE(says("rows wait in the ledger"));
   EXPECT_TRUE(metrics_have("wmark_output_up 0"));
   EXPECT_THAT(sh("wm show job.db").out, HasSubstr(seal_of(0, 1, 5)));
   cluster.start();
@@ -271,6 +271,42 @@ TEST_F(RealKafka, AnOpenTransactionIsNotSilence) {
   EXPECT_TRUE(prints(seal_of(0, 2, 3)));
 }
 
+TEST_F(RealKafka, AFiniteReadGivesNoTotalThatATransactionCutsShort) {
+  Topic topic(cluster, 1);
+  topic.send(0, event(1, 1));
+  topic.flush();
+  topic.send_in_transaction(event(2, 10));
+  topic.send(0, event(3, 100));
+  topic.flush();
+  const std::string open = "a transaction is still open at offset 1";
+  const Outcome partial = run_to_end(topic, "--ledger job.db");
+  EXPECT_EQ(partial.code, 0) << partial;
+  EXPECT_THAT(partial.err, HasSubstr(open));
+
+  // These two wait side by side.
+  start(topic.url() + " --stop-at-end --ledger job.db --final");
+  const Outcome audit = sh("wm windows --size 10 " + topic.url());
+  EXPECT_THAT(audit, FailsWith(1, open + ", so"));
+  EXPECT_EQ(audit.out, "");
+  EXPECT_THAT(job->wait(), FailsWith(1, open + ", so"));
+  EXPECT_EQ(sh("wm show job.db --view sealed").out, "");
+
+  start(topic.url() + " --stop-at-end");
+  ASSERT_TRUE(says("the job waits for it"));
+  topic.end_transaction(true);
+  EXPECT_THAT(job->wait().out, HasSubstr(seal_of(0, 3, 111)));
+  EXPECT_THAT(run_to_end(topic, "--ledger job.db --final -o -").out, HasSubstr(seal_of(0, 3, 111)));
+}
+
+TEST_F(Kafka, BackfillAsksForAnExport) {
+  Topic topic(cluster, 1);
+  topic.send(0, event(1, 1));
+  topic.flush();
+  ASSERT_EQ(run_to_end(topic, "--ledger job.db --final").code, 0);
+  EXPECT_THAT(sh("wm backfill job.db --from 0 --to 10 --reason x " + topic.url()),
+              FailsWith(2, "export the topic"));
+}
+
 TEST_F(Kafka, AWrongClockDoesNotVouchForItself) {
   Topic topic(cluster, 1, "", {{"message.timestamp.after.max.ms", "9223372036854775807"}});
   const int64_t now = wall_clock() / kSecond / 10 * 10 - 10;
@@ -304,6 +340,7 @@ TEST_F(Kafka, ALedgerOfFormat1GoesOn) {
               testing::ElementsAre(HasSubstr(seal_of(0, 10, 45)), HasSubstr(seal_of(10, 10, 145)),
                                    HasSubstr(seal_of(20, 10, 245))));
   EXPECT_EQ(sh("wm verify job.db").code, 0);
+  if (Cluster::is_real()) topic.remove();  // Another test needs this name.
 }
 
 TEST_F(RealKafka, TlsAndScramReadAndPublish) {

@@ -18,6 +18,11 @@ BackfillJob read_backfill_flags(Arguments arguments, const Ledger& ledger) {
   for (const auto& [flag, value] : ledger.checkpoint().input_flags)
     arguments.flags.try_emplace(flag, 1, value);
   for (const char* flag : {"from", "to", "reason"}) static_cast<void>(arguments.text(flag));
+  if (std::ranges::any_of(arguments.positionals, is_kafka)) {
+    throw_usage(
+        "backfill reads files, not topics; export the topic's values as JSON Lines first, and give "
+        "that file");
+  }
   BackfillJob job{.ledger_path = arguments.positionals[0],
                   .range = read_range_flags(arguments, shape),
                   .reason = arguments.text("reason"),

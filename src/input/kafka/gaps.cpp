@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "core/zone.hpp"
 
@@ -24,10 +23,11 @@ std::string describe_replacement(const TopicIdentity& before, const TopicIdentit
                      before.topic_id, now.topic_id);
 }
 
-std::string describe_overlap(Time newest) {
-  if (newest == kNoTime) return "from the beginning";
-  return fmt::format("with the records stamped after {}, since earlier ones may have been counted",
-                     Zone().rfc3339(newest));
+std::string describe_overlap(const StampSet& counted) {
+  const std::string exact = "with the records whose timestamp no counted record has";
+  if (counted.floor() == kNoTime) return exact;
+  return fmt::format("{}, from {} on, since earlier ones may have been counted", exact,
+                     Zone().rfc3339(counted.floor()));
 }
 
 }  // namespace
@@ -47,20 +47,17 @@ void Gaps::check_topic(const std::string& topic, const TopicView& view) const {
   }
   if (!change.empty()) {
     // It may be a mirror, with the same records at other offsets and in other partitions.
-    Time newest = kNoTime;
-    for (const PartitionProgress& progress : partitions) newest = std::max(newest, progress.newest);
-    accept(topic, topic + ": " + change, describe_overlap(newest));
+    StampSet counted;
+    for (const PartitionProgress& progress : partitions) counted.add(progress.stamps);
+    accept(topic, topic + ": " + change, describe_overlap(counted));
     partitions.resize(std::max(partitions.size(), view.ends.size()));
     for (size_t number = 0; number < partitions.size(); ++number) {
-      // A mirror that lags has copies still to come. But a timestamp from a wrong clock must not
-      // have new records passed over until that time comes.
-      const int64_t end = number < view.ends.size() ? view.ends[number] : 0;
-      const int64_t until = newest <= wall_clock() ? std::numeric_limits<int64_t>::max() : end;
       record_progress(history_, name_of_partition(topic, number),
                       {.next = PartitionProgress::kAfterOverlap,
                        .records = partitions[number].records,
-                       .newest = newest,
-                       .overlap = {newest, newest == kNoTime ? 0 : until}});
+                       .stamps = counted,
+                       .overlap = counted,
+                       .passed_over = partitions[number].passed_over});
     }
   }
   // A run that could not learn the topic's id leaves the one that is known.
@@ -82,8 +79,8 @@ void Gaps::pass_truncation(const std::string& partition, PartitionProgress& prog
           ? fmt::format("it was read to offset {} and now ends at {}", progress.next, high)
           : fmt::format("the records before offset {} are not those that were read", progress.next);
   accept(partition, fmt::format("{}: the log was truncated or replaced: {}", partition, evidence),
-         describe_overlap(progress.newest));
-  progress.overlap = {progress.newest, std::min(progress.next, high)};
+         describe_overlap(progress.stamps));
+  progress.overlap = progress.stamps;
   progress.next = PartitionProgress::kAfterOverlap;
   progress.last.reset();
 }

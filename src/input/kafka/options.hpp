@@ -15,6 +15,8 @@ struct KafkaOptions {
   KafkaSettings settings;
   std::optional<Time> start;  // For a job that has no offsets yet.
   bool stops_at_end = true;
+  // A later run reads on, and this one seals nothing early, so it need not outwait a transaction.
+  bool may_stop_short = false;
   bool accepts_gaps = false;
   bool republishes = false;     // The output topic is to be made equal to the ledger.
   std::string partition_field;  // The watermark's. Cursors are partitions if it tells them apart.

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
-#include <limits>
 
 #include "input/kafka/gaps.hpp"
 
@@ -15,6 +15,7 @@ constexpr size_t kMessageBlockBytes = 64 << 10;
 // A broker that has not answered for longer may be gone, so its quiet is no longer silence.
 constexpr Duration kAnswerStaysGood = 1500 * kMillisecond;
 constexpr Duration kLongTransaction = 5 * kSecond;
+constexpr int kQueryMilliseconds = 2000;
 
 // The library would try these for ever.
 bool is_unreadable(rd_kafka_resp_err_t error) {
@@ -29,11 +30,13 @@ bool is_unreadable(rd_kafka_resp_err_t error) {
 PartitionCursor::PartitionCursor(const TopicContext& context, int32_t number)
     : context_(context),
       name_(name_of_partition(context.client.address().topic, static_cast<size_t>(number))),
-      progress_(find_progress(context.history, name_)
-                    .value_or(PartitionProgress{context.view.starts[static_cast<size_t>(number)]})),
-      end_(context.options.stops_at_end ? context.view.ends[static_cast<size_t>(number)]
-                                        : std::numeric_limits<int64_t>::max()) {
+      progress_(
+          find_progress(context.history, name_)
+              .value_or(PartitionProgress{context.view.starts[static_cast<size_t>(number)]})) {
   block_.partition = number;
+  // What was left out on purpose must not come in through a mirror.
+  if (context.view.start && !find_progress(context.history, name_))
+    progress_.stamps.add_all_before(*context.view.start);
   block_.batch.source = name_;
   if (context.options.partition_field == kPartitionField) partition = std::to_string(number);
   if (context.options.partition_field == kFileField) partition = name_;
@@ -69,6 +72,7 @@ Cursor::State PartitionCursor::refill(InputListener& listener) {
   unread = {};
   progress_ = progress_after(block_.envelopes.size());
   block_.clear();
+  passed_over_.clear();
   // A broker may come back with another log than it had.
   const bool was_in_outage = std::exchange(is_in_outage_, !context_.view.fault.empty());
   if (is_in_outage_ && !was_in_outage && !is_lost()) {
@@ -78,10 +82,12 @@ Cursor::State PartitionCursor::refill(InputListener& listener) {
   if (is_lost() && !find_place()) return State::pending;
   if (has_ended()) {
     stop_fetching();
+    tell_passed_over();
     return State::ended;
   }
   if (!take_messages()) return state_when_empty();
   moved_at_ = steady_clock();
+  has_told_wait_ = false;
   if (block_.envelopes.empty()) return State::working;
   context_.decoder.decode(block_);
   arrival = block_.arrival;
@@ -91,7 +97,6 @@ Cursor::State PartitionCursor::refill(InputListener& listener) {
 
 // Returns false if the broker did not answer.
 bool PartitionCursor::find_place() {
-  constexpr int kQueryMilliseconds = 2000;
   stop_fetching();
   rd_kafka_t* const handle = context_.client.handle();
   const char* const topic = context_.client.address().topic.c_str();
@@ -108,21 +113,40 @@ bool PartitionCursor::find_place() {
     phase_ = Phase::lost;
   }
   if (progress_.next == PartitionProgress::kAfterOverlap) {
-    const KafkaOffsets query(rd_kafka_topic_partition_list_new(1));
-    auto& answer = *rd_kafka_topic_partition_list_add(query.get(), topic, block_.partition);
-    answer.offset = std::max<Time>(progress_.overlap.time, 0) / kMillisecond + 1;
-    if (rd_kafka_offsets_for_times(handle, query.get(), kQueryMilliseconds) !=
-            RD_KAFKA_RESP_ERR_NO_ERROR ||
-        answer.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
-      return false;
-    }
-    const int64_t first_newer = answer.offset < 0 ? high : answer.offset;
-    progress_.next = std::max(low, std::min({first_newer, high, progress_.overlap.until}));
+    const auto first_new = first_offset_from(progress_.overlap.floor());
+    if (!first_new) return false;
+    progress_.next = std::max(low, std::min(*first_new, high));
+    progress_.passed_over += progress_.next - low;
   }
   if (progress_.next < low) gaps.pass_deletion(name_, progress_, low);
   if (progress_.last && progress_.last->offset < low) progress_.last.reset();
   start_fetching();
   return true;
+}
+
+// The first offset that is stamped then or later, or kNoEnd. Nothing if the broker did not answer.
+std::optional<int64_t> PartitionCursor::first_offset_from(Time stamp) const {
+  if (stamp <= 0) return 0;
+  const KafkaOffsets query(rd_kafka_topic_partition_list_new(1));
+  auto& answer = *rd_kafka_topic_partition_list_add(
+      query.get(), context_.client.address().topic.c_str(), block_.partition);
+  answer.offset = (stamp + kMillisecond - 1) / kMillisecond;
+  if (rd_kafka_offsets_for_times(context_.client.handle(), query.get(), kQueryMilliseconds) !=
+          RD_KAFKA_RESP_ERR_NO_ERROR ||
+      answer.err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    return std::nullopt;
+  }
+  return answer.offset < 0 ? kNoEnd : answer.offset;
+}
+
+// Every fetch tells it; before the first it is negative. Unlike the known end, it is past open
+// transactions, and past the committed records that wait behind them.
+int64_t PartitionCursor::high_watermark() const {
+  int64_t low = 0;
+  int64_t high = RD_KAFKA_OFFSET_INVALID;
+  rd_kafka_get_watermark_offsets(context_.client.handle(), context_.client.address().topic.c_str(),
+                                 block_.partition, &low, &high);
+  return high;
 }
 
 bool PartitionCursor::take_messages() {
@@ -132,6 +156,8 @@ bool PartitionCursor::take_messages() {
     const ssize_t count = rd_kafka_consume_batch_queue(queue_.get(), 0, taken.data(), taken.size());
     if (count <= 0) break;
     has_taken = true;
+    if (context_.options.stops_at_end && end_ == kNoEnd && high_watermark() >= 0)
+      end_ = std::max(high_watermark(), known_end());
     std::array<KafkaMessage, kMessagesPerTaking> messages;
     for (size_t at = 0; at < static_cast<size_t>(count); ++at) messages[at].reset(taken[at]);
     for (size_t at = 0; at < static_cast<size_t>(count) && !is_lost(); ++at) take(*messages[at]);
@@ -153,7 +179,10 @@ void PartitionCursor::take(const rd_kafka_message_t& message) {
     return;
   }
   phase_ = Phase::reading;
-  if (message.offset < end_ && !is_in_overlap(message)) context_.decoder.add(message, block_);
+  if (message.offset < end_ && message.len > 0) {
+    is_in_overlap(message) ? passed_over_.push_back(message.offset)
+                           : context_.decoder.add(message, block_);
+  }
   progress_.next = std::max(progress_.next, std::min(message.offset + 1, end_));
 }
 
@@ -181,8 +210,7 @@ void PartitionCursor::take_error(const rd_kafka_message_t& message) {
 }
 
 bool PartitionCursor::is_in_overlap(const rd_kafka_message_t& message) const {
-  return message.offset < progress_.overlap.until &&
-         timestamp_of(message) <= progress_.overlap.time;
+  return !progress_.overlap.empty() && progress_.overlap.contains(timestamp_of(message));
 }
 
 // Compaction may have removed the last record, but nothing can have put another at or after it.
@@ -196,28 +224,45 @@ bool PartitionCursor::agrees_with_progress(const rd_kafka_message_t& message) co
 Cursor::State PartitionCursor::state_when_empty() {
   const TopicView& view = context_.view;
   const Duration now = steady_clock();
-  if (context_.options.stops_at_end || phase_ != Phase::reading || progress_.next < known_end() ||
-      is_in_outage_ || now - view.answered_at > kAnswerStaysGood) {
+  if (phase_ != Phase::reading || progress_.next < known_end() || is_in_outage_ ||
+      now - view.answered_at > kAnswerStaysGood) {
     return State::pending;
   }
-  // Every fetch tells the high watermark. Unlike the known end, it is past open transactions, whose
-  // records are on their way and must not be taken for silence.
-  int64_t low = 0;
-  int64_t high = RD_KAFKA_OFFSET_INVALID;
-  rd_kafka_get_watermark_offsets(context_.client.handle(), context_.client.address().topic.c_str(),
-                                 block_.partition, &low, &high);
-  if (high < 0) return State::pending;
-  if (progress_.next >= high) {
-    moved_at_ = now;
-    return State::starved;
+  const int64_t high = high_watermark();
+  if (progress_.next < high) await_transaction();
+  if (context_.options.stops_at_end || high < 0 || progress_.next < high) return State::pending;
+  moved_at_ = now;
+  // A mirror that lags brings copies again and again.
+  if (now >= next_telling_) tell_passed_over();
+  return State::starved;
+}
+
+// Its records are on their way, so this is neither silence nor the end.
+void PartitionCursor::await_transaction() {
+  const Duration waited = context_.view.answered_at - moved_at_;
+  const KafkaOptions& options = context_.options;
+  const auto open = [&] {
+    return fmt::format("{}: a transaction is still open at offset {}", name_, progress_.next);
+  };
+  if (options.stops_at_end && options.may_stop_short && waited > kSecond) {
+    context_.notify(open() + "; this run stops there, and the next reads what lies behind it");
+    end_ = progress_.next;
+  } else if (options.stops_at_end && waited > kKafkaPatience) {
+    throw Error(ErrorKind::failure,
+                open() +
+                    ", so the records from there on cannot be read and totals would be short; run "
+                    "again when its producer or the broker has ended it");
+  } else if (waited > kLongTransaction && !std::exchange(has_told_wait_, true)) {
+    context_.notify(open() + "; the job waits for it");
   }
-  if (view.answered_at - kLongTransaction > moved_at_) {
-    moved_at_ = kNever;
-    context_.notify(
-        fmt::format("{}: a transaction is still open at offset {}; the job waits for it", name_,
-                    progress_.next));
-  }
-  return State::pending;
+}
+
+void PartitionCursor::tell_passed_over() {
+  const int64_t untold =
+      progress_.passed_over - std::exchange(passed_over_told_, progress_.passed_over);
+  if (untold == 0) return;
+  context_.notify(name_ + ": " + describe_passed_over(untold));
+  next_telling_ = steady_clock() + kMinute;
 }
 
 size_t PartitionCursor::count_taken() const {
@@ -234,10 +279,12 @@ int64_t PartitionCursor::position() const {
 PartitionProgress PartitionCursor::progress_after(size_t messages) const {
   PartitionProgress progress = progress_;
   if (messages < block_.envelopes.size()) progress.next = block_.envelopes[messages].offset;
+  progress.passed_over +=
+      std::ranges::lower_bound(passed_over_, progress.next) - passed_over_.begin();
   if (messages == 0) return progress;
   if (progress.records) *progress.records += static_cast<int64_t>(messages);
-  for (const auto& envelope : std::span(block_.envelopes).first(messages))
-    progress.newest = std::max(progress.newest, envelope.timestamp);
+  for (size_t index = messages; index-- > 0;)
+    progress.stamps.add(block_.envelopes[index].timestamp);
   progress.last = {block_.envelopes[messages - 1].offset, block_.checksum_of(messages - 1)};
   return progress;
 }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <limits>
 #include <string>
+#include <vector>
 
 #include "input/cursor.hpp"
 #include "input/kafka/message_decoder.hpp"
@@ -38,6 +40,8 @@ class PartitionCursor : public Cursor {
   [[nodiscard]] int64_t backlog() const { return std::max<int64_t>(known_end() - position(), 0); }
 
  private:
+  static constexpr int64_t kNoEnd = std::numeric_limits<int64_t>::max();
+
   enum class Phase {
     lost,      // The log's bounds must be looked up before any more is fetched.
     diverged,  // The same, and the log is known to differ from what was read.
@@ -57,23 +61,31 @@ class PartitionCursor : public Cursor {
   void start_fetching();
   void stop_fetching();
   bool find_place();
+  [[nodiscard]] std::optional<int64_t> first_offset_from(Time stamp) const;
+  [[nodiscard]] int64_t high_watermark() const;
   bool take_messages();
   void take(const rd_kafka_message_t& message);
   void take_error(const rd_kafka_message_t& message);
   [[nodiscard]] bool is_in_overlap(const rd_kafka_message_t& message) const;
   [[nodiscard]] bool agrees_with_progress(const rd_kafka_message_t& message) const;
   State state_when_empty();
+  void await_transaction();
+  void tell_passed_over();
 
   TopicContext context_;
   std::string name_;
   // Its `next` is past all that has left the queue. The rest is as it was before `block_`.
   PartitionProgress progress_;
-  int64_t end_;  // Reading stops before it.
+  int64_t end_ = kNoEnd;  // Reading stops before it. The first fetch of a finite read sets it.
   Phase phase_ = Phase::lost;
   KafkaQueue queue_;
   MessageBlock block_;
+  std::vector<int64_t> passed_over_;  // The offsets that were left out of `block_`.
+  int64_t passed_over_told_ = progress_.passed_over;
+  Duration next_telling_ = 0;
+  bool has_told_wait_ = false;
   bool is_in_outage_ = false;
-  Duration moved_at_ = steady_clock();  // Or was last found caught up. kNever once that is told.
+  Duration moved_at_ = steady_clock();  // Or was last found caught up.
   rd_kafka_resp_err_t last_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;
 };
 

@@ -7,6 +7,7 @@
 
 #include "core/checksum.hpp"
 #include "core/serial.hpp"
+#include "core/text.hpp"
 
 namespace wmark {
 namespace {
@@ -20,16 +21,20 @@ constexpr std::string_view kOutagePrefix = "kafka-outage:";
 PartitionProgress progress_in(const SourcePosition& position) {
   PartitionProgress progress{.next = position.offset};
   if (position.detail.empty()) {
-    // Format 1 kept only the offset. Whatever it counted was stamped before now.
-    if (position.offset > 0) progress = {position.offset, std::nullopt, wall_clock()};
+    if (position.offset > 0) {
+      progress.records.reset();
+      progress.stamps.add_all_before(wall_clock());
+      progress.are_stamps_guessed = true;
+    }
     return progress;
   }
   SerialReader in(position.detail);
   progress.records = in.integer();
   if (progress.records < 0) progress.records.reset();
-  progress.newest = in.integer();
-  progress.overlap = {in.integer(), in.integer()};
+  progress.passed_over = in.integer();
   if (const int64_t last = in.integer(); last >= 0) progress.last = {last, position.checksum};
+  progress.stamps = StampSet::restored(in);
+  progress.overlap = StampSet::restored(in);
   return progress;
 }
 
@@ -65,10 +70,11 @@ void record_progress(SourceHistory& history, const std::string& partition,
                           .offset = progress.next,
                           .checksum = progress.last ? progress.last->checksum : 0};
   SerialWriter out(position.detail);
-  for (const int64_t part : {progress.records.value_or(-1), progress.newest, progress.overlap.time,
-                             progress.overlap.until, progress.last ? progress.last->offset : -1}) {
-    out.integer(part);
-  }
+  out.integer(progress.records.value_or(-1));
+  out.integer(progress.passed_over);
+  out.integer(progress.last ? progress.last->offset : -1);
+  progress.stamps.save(out);
+  progress.overlap.save(out);
   history.record(position);
 }
 
@@ -100,6 +106,11 @@ std::optional<Time> settle_start(SourceHistory& history, const std::string& topi
 std::string describe_deletion(const std::string& partition, int64_t from, int64_t to) {
   return fmt::format("{}: offsets {} to {} were deleted before they were read", partition, from,
                      to - 1);
+}
+
+std::string describe_passed_over(int64_t offsets) {
+  return fmt::format("passed over {} that may have been counted before the log changed",
+                     count_of(offsets, "record"));
 }
 
 void record_gap(SourceHistory& history, const std::string& source, const std::string& description) {
@@ -149,8 +160,10 @@ std::vector<SourceSummary> summarize_partitions(const std::vector<SourcePosition
       for (auto [gap, end] = gaps.equal_range(source); gap != end; ++gap)
         reasons.push_back(gap->second);
     }
+    const PartitionProgress progress = progress_in(position);
+    if (progress.passed_over > 0) reasons.push_back(describe_passed_over(progress.passed_over));
     summaries.push_back({name, "partition", is_away ? "unreachable" : "read",
-                         std::max<int64_t>(position.offset, 0), progress_in(position).records,
+                         std::max<int64_t>(position.offset, 0), progress.records,
                          absl::StrJoin(reasons, "; ")});
   }
   std::ranges::sort(summaries, {}, [](const SourceSummary& summary) {

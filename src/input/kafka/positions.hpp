@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/time.hpp"
+#include "input/kafka/stamp_set.hpp"
 #include "input/source_history.hpp"
 #include "kafka/address.hpp"
 
@@ -18,21 +19,19 @@ struct PartitionProgress {
     uint64_t checksum = 0;
   };
 
-  // In a log that has changed, offsets no longer say what was counted. Any record before `until`
-  // that is stamped no later than `time` may have been, and is passed over.
-  struct Overlap {
-    Time time = kNoTime;
-    int64_t until = 0;
-  };
-
   // As `next`: the first offset that is not in the overlap has yet to be looked up.
   static constexpr int64_t kAfterOverlap = -1;
 
   int64_t next = 0;
   std::optional<int64_t> records = 0;  // Unknown if a ledger of format 1 counted some.
-  Time newest = kNoTime;               // Of the timestamps of the records that were read.
   std::optional<LastRecord> last;
-  Overlap overlap;
+  StampSet stamps;  // Of the records that were read.
+  // A ledger of format 1 kept no stamps. `stamps` is then all the past. This is not saved.
+  bool are_stamps_guessed = false;
+  // Once a log has changed, offsets no longer say what was counted. These were the topic's or the
+  // partition's `stamps` then. A record that has one may be a copy, however late it comes.
+  StampSet overlap;
+  int64_t passed_over = 0;  // Offsets, for being in the overlap.
 };
 
 [[nodiscard]] std::string name_of_partition(const std::string& topic, size_t number);  // "orders/3"
@@ -53,6 +52,7 @@ void record_identity(SourceHistory& history, const std::string& topic,
 
 // Reading was at `from`, and the log began at `to`.
 [[nodiscard]] std::string describe_deletion(const std::string& partition, int64_t from, int64_t to);
+[[nodiscard]] std::string describe_passed_over(int64_t offsets);
 // `source` is a partition or a whole topic.
 void record_gap(SourceHistory& history, const std::string& source, const std::string& description);
 [[nodiscard]] std::vector<std::string> recorded_gaps(const std::vector<SourcePosition>& positions);

@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "input/kafka/gaps.hpp"
+#include "input/kafka/old_stamps.hpp"
 #include "input/kafka/partition_cursor.hpp"
 #include "input/kafka/positions.hpp"
 
@@ -68,6 +69,9 @@ class TopicFeed : public Feed {
     }
     // A topic that was read before the others were known would take the watermark ahead of them.
     if (std::ranges::any_of(topics_, [](const auto& any) { return any.view.ends.empty(); })) return;
+    for (const TopicReader& topic : topics_) {
+      if (topic.cursors.empty() && !learn_old_stamps(topic.client, topic.view, history_)) return;
+    }
     for (TopicReader& topic : topics_) {
       if (topic.cursors.empty() || !options_.stops_at_end) add_cursors(topic);
     }
