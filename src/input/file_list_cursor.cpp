@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "input/sources/file_names.hpp"
 #include "input/tables/catalog.hpp"
 
 namespace wmark {
@@ -74,7 +73,7 @@ Cursor::State FileListCursor::at_end_of_file(InputListener& listener) {
 
 Cursor::State FileListCursor::leave_file(InputListener& listener, bool is_source) {
   // A copy or a rotated log will not speak again, so later runs must not wait for it.
-  if (partition && admission_ && (!is_source || !name_before_rotation(files_[0].path).empty()))
+  if (partition && admission_ && (!is_source || files_[0].is_rotated))
     listener.on_partition_gone(*partition);
   admission_.reset();
   files_.pop_front();

@@ -140,6 +140,10 @@ std::vector<std::string> Input::held_back() const {
   return all;
 }
 
+int64_t Input::new_copies() const {
+  return (intake_ ? intake_->new_copies() : 0) + (other_side_ ? other_side_->new_copies() : 0);
+}
+
 CursorContext Input::cursor_context() {
   return {options_.files, survey_, merge_.news(), notify_, options_.checks_order};
 }

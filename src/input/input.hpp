@@ -62,6 +62,8 @@ class Input {
   [[nodiscard]] std::vector<Backlog> backlogs() const;
   // A sentence for each file that is not being read until someone settles it.
   [[nodiscard]] std::vector<std::string> held_back() const;
+  // How many files this run has found to be copies.
+  [[nodiscard]] int64_t new_copies() const;
 
  private:
   Input(InputOptions options, Notify notify, Merge* shared);

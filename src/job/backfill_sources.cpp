@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "input/sources/intake.hpp"
 #include "input/tables/catalog.hpp"
@@ -18,7 +19,7 @@ TimeRange wholly_counted(const Windowing& windowing, TimeRange range) {
   return {from, std::max(from, windowing.first_after(range.to).start)};
 }
 
-// Finds which of a corrected file's events its earlier versions have given, by their times.
+// Finds which of a corrected file's events its earlier versions have given.
 class VersionMatch {
  public:
   explicit VersionMatch(std::vector<TimeProfile> versions) {
@@ -32,12 +33,12 @@ class VersionMatch {
     }
   }
 
-  void add(Time time, int64_t offset, bool is_recounted) {
+  void add(Time time, uint64_t hash, int64_t offset, bool is_recounted) {
     const auto found = buckets_.find(floor_to(time, width_));
     if (found == buckets_.end() || found->second.complete_at > 0) return;
     Bucket& bucket = found->second;
     bucket.has_others |= !is_recounted;
-    if ((bucket.missing -= TimeProfile::hash_of(time)) == 0) bucket.complete_at = offset + 1;
+    if ((bucket.missing -= static_cast<uint32_t>(hash)) == 0) bucket.complete_at = offset + 1;
   }
 
   void write_to(BackfilledEvents& events) const {
@@ -70,15 +71,29 @@ class BackfillAccounts {
     for (const ListedFile& file : intake_.list(input.sources, input.outputs).files()) {
       if (!file.stamp.is_regular && !MountedTable::find(file.path)) continue;
       try {
-        if (const auto source = intake_.inspector().open(file.path)) account_for(*source);
+        if (const auto source = open_source(file.path, options_)) account_for(*source);
       } catch (const FileChanged&) {
         throw Error(ErrorKind::failure, file.path + " changed during the backfill; run it again");
       }
     }
   }
 
+  // Whoever corrects one of a job's files may well forget that others have events in the range.
+  void check_none_is_left_out() {
+    for (const auto& [id, file] : intake_.counted().all()) {
+      if (!has_version_ || given_.contains(id) || file.is_replaced ||
+          !file.times.has_any_in(range_.from, range_.to))
+        continue;
+      if (!options_.system->stamp(file.path).is_regular) continue;
+      throw Error(ErrorKind::usage,
+                  file.path +
+                      " also gave events in or near that range, which the recount would "
+                      "leave out; give it too, or --yes if these files hold all that should count");
+    }
+  }
+
  private:
-  // Calls `visit` with the time and offset of each event from the file's offset on.
+  // Calls `visit` with the time, hash and offset of each event from the file's offset on.
   template <typename Visit>
   void read_rest(const StableSource& source, CountedFile& file, const Visit& visit) const {
     TrackedReader reader(source, options_, file, nullptr);
@@ -86,7 +101,7 @@ class BackfillAccounts {
       const Batch& batch = reader.current().batch;
       for (size_t row = 0; row < batch.size(); ++row) {
         if (!reader.is_backfilled(row))
-          visit(batch.event_time[row], reader.offset_of(batch.records[row]));
+          visit(batch.event_time[row], reader.hash_of(row), reader.offset_of(batch.records[row]));
       }
     }
   }
@@ -96,6 +111,10 @@ class BackfillAccounts {
     const Inspection inspection = intake_.inspector().inspect(source, matches);
     const Evidence& evidence = inspection.evidence;
     const Ruling ruling = rule_on(evidence);
+    for (const Comparison& original : evidence.originals) {
+      if (&original == ruling.base || may_be_version_of(evidence, original))
+        given_.insert(original.id);
+    }
     if (ruling.kind == Ruling::Kind::is_counted || evidence.size == 0) return;
     const bool is_version = ruling.kind != Ruling::Kind::is_new &&
                             ruling.kind != Ruling::Kind::continues &&
@@ -106,12 +125,14 @@ class BackfillAccounts {
         versions.push_back(original.id);
     }
     CountedFile& file = intake_.take_in(source, inspection, is_version ? nullptr : ruling.base);
+    given_.insert(file.id);
+    has_version_ |= !versions.empty();
     CountedFile read = file;
     const BackfilledEvents before = file.backfilled;
     if (is_version) {
       match_versions(source, versions, read, file.backfilled);
     } else {
-      read_rest(source, read, [](Time, int64_t) {});
+      read_rest(source, read, [](Time, uint64_t, int64_t) {});
     }
     file.backfilled.set(range_.from, range_.to, read.content.size());
     note_accounted_events(source, file, before);
@@ -142,9 +163,9 @@ class BackfillAccounts {
     }
     VersionMatch match(std::move(profiles));
     TimeRange unknown{kNever, kNoTime};
-    read_rest(source, read, [&](Time time, int64_t offset) {
+    read_rest(source, read, [&](Time time, uint64_t hash, int64_t offset) {
       const bool is_recounted = range_.from <= time && time < range_.to;
-      match.add(time, offset, is_recounted);
+      match.add(time, hash, offset, is_recounted);
       if (lacks_profile && !is_recounted && time <= newest_)
         unknown = {std::min(unknown.from, time), std::max(unknown.to, time + 1)};
     });
@@ -157,9 +178,9 @@ class BackfillAccounts {
                              const BackfilledEvents& before) const {
     CountedFile read = file;
     read.backfilled = before;
-    read_rest(source, read, [&](Time time, int64_t offset) {
+    read_rest(source, read, [&](Time time, uint64_t hash, int64_t offset) {
       if (!file.backfilled.has(time, offset)) return;
-      file.add_time(time);
+      file.add_event(time, hash);
       ++file.records_passed_over;
     });
   }
@@ -168,6 +189,8 @@ class BackfillAccounts {
   TimeRange range_;
   Time newest_;
   const Notify& notify_;
+  std::set<uint64_t> given_;  // The counted files that the backfill has, in some version.
+  bool has_version_ = false;
   Intake intake_{options_, notify_, true};
 };
 
@@ -179,7 +202,9 @@ std::vector<SourcePosition> positions_after(const BackfillJob& job, const Ledger
   FileOptions options = job.input.files;
   options.history = &history;
   const TimeRange range = wholly_counted(Windowing(ledger.shape().windows), job.range);
-  BackfillAccounts(options, range, newest, notify).account_for(job.input);
+  BackfillAccounts accounts(options, range, newest, notify);
+  accounts.account_for(job.input);
+  if (!job.may_empty_windows && !job.is_dry_run) accounts.check_none_is_left_out();
   return history.take_changes();
 }
 

@@ -125,26 +125,28 @@ Command backfill_command() {
   input.flags.push_back(
       {"rotated", "", "Count all the files, even if some look like versions of one."});
   input.title = "Input (field and time flags default to those of the job's last run)";
-  return {.name = "backfill",
-          .summary = "Recount sealed windows from corrected files",
-          .positionals = {"LEDGER", "FILE..."},
-          .description =
-              "The files must hold every event of the range. Differences become corrections with "
-              "the cause "
-              "backfill. The range's groups, distinct values and ids are held in memory. --from, "
-              "--to and --reason are required.",
-          .example =
-              "wm backfill job.db events.jsonl --from 2026-01-01T00:00Z \\\n"
-              "    --to 2026-01-01T01:00Z --reason \"refunds were missing\" --dry-run",
-          .groups = {{kTimeFlagsTitle,
-                      {kFromFlag,
-                       kToFlag,
-                       {"reason", "TEXT", "Why; `wm explain` repeats it."},
-                       {"dry-run", "", "Show the differences, and change nothing."},
-                       {"yes", "", "Go ahead even where a window would be emptied."}}},
-                     format_flags(),
-                     input},
-          .run = run_backfill_command};
+  return {
+      .name = "backfill",
+      .summary = "Recount sealed windows from corrected files",
+      .positionals = {"LEDGER", "FILE..."},
+      .description =
+          "The files must hold every event of the range. Differences become corrections with "
+          "the cause "
+          "backfill. The range's groups, distinct values and ids are held in memory. --from, "
+          "--to and --reason are required.",
+      .example =
+          "wm backfill job.db events.jsonl --from 2026-01-01T00:00Z \\\n"
+          "    --to 2026-01-01T01:00Z --reason \"refunds were missing\" --dry-run",
+      .groups = {{kTimeFlagsTitle,
+                  {kFromFlag,
+                   kToFlag,
+                   {"reason", "TEXT", "Why; `wm explain` repeats it."},
+                   {"dry-run", "", "Show the differences, and change nothing."},
+                   {"yes", "",
+                    "Go ahead even where a window would be emptied, or a counted file left out."}}},
+                 format_flags(),
+                 input},
+      .run = run_backfill_command};
 }
 
 }  // namespace wmark

@@ -130,9 +130,10 @@ class FileFeed : public Feed {
       WatchedFile& file = files_[listed.stamp.identity()];
       if (file.listed.path != listed.path) {
         file.stamp = {};
+        file.is_rotated = false;
         file.is_archive = without_archive_suffix(listed.path) != listed.path;
-        file.is_rotated = !name_before_rotation(listed.path).empty();
       }
+      file.is_rotated |= listed.is_rotated;
       file.listed = listed;
       file.is_in_sources = !is_moved;
       file.is_deleted = false;
@@ -264,6 +265,7 @@ class FileFeed : public Feed {
     if (std::exchange(file.open_quote, quote) != quote) file.open_quote_since = now;
     if (end.kind == Kind::is_stuck ||
         (!quote.empty() && now - file.open_quote_since >= kLongestOpenQuote)) {
+      intake_.expect_no_more(file.trail.id);
       set_aside(file, end.problem);
       return;
     }
@@ -282,7 +284,8 @@ class FileFeed : public Feed {
   bool set_aside(WatchedFile& file, const std::string& problem) {
     const std::string& path = file.listed.path;
     const std::string reason =
-        problem + "; it waits until it changes, so mend it, remove it, or pass --pass-over " + path;
+        problem + "; it waits until it changes, so mend it, remove it, or pass --pass-over " +
+        shell_word(path);
     const bool is_held = intake_.note_problem(path, reason);
     hold(file, is_held ? reason : "");
     set_outcome(file, is_held ? Outcome::is_held_back : Outcome::is_left_out);

@@ -44,8 +44,8 @@ SourcePosition CountedFile::saved(const std::string& prefix) const {
   save_stamp(stamp, out);
   for (const int64_t part :
        {int64_t{is_read_whole}, int64_t{was_renamed}, int64_t{is_replaced}, int64_t{is_table},
-        int64_t{is_from_format_1}, static_cast<int64_t>(fingerprint), first_read_at, seen_size,
-        records, records_passed_over, oldest, newest, std::ssize(earlier_ends)}) {
+        int64_t{is_from_format_1}, static_cast<int64_t>(fingerprint), seen_size, records,
+        records_passed_over, oldest, newest, std::ssize(earlier_ends)}) {
     out.integer(part);
   }
   for (const Extent end : earlier_ends) {
@@ -77,8 +77,8 @@ CountedFile CountedFile::restored(const SourcePosition& position, size_t prefix_
                      &file.is_from_format_1})
     *flag = in.integer() != 0;
   file.fingerprint = static_cast<uint64_t>(in.integer());
-  for (int64_t* part : {&file.first_read_at, &file.seen_size, &file.records,
-                        &file.records_passed_over, &file.oldest, &file.newest}) {
+  for (int64_t* part :
+       {&file.seen_size, &file.records, &file.records_passed_over, &file.oldest, &file.newest}) {
     *part = in.integer();
   }
   for (int64_t left = in.integer(); left > 0; --left)

@@ -21,7 +21,6 @@ inline constexpr int64_t kBytesPerTableRow = 9;
 struct CountedFile {
   uint64_t id = 0;
   std::string first_path;  // Absolute, and without .gz or .zst.
-  Time first_read_at = 0;
 
   // Where it was last found.
   std::string path;   // Absolute.
@@ -54,11 +53,11 @@ struct CountedFile {
   // It then has only a name, the fingerprint and the extent, until its file is found again.
   bool is_from_format_1 = false;
 
-  void add_time(Time time) {
+  void add_event(Time time, uint64_t hash) {
     if (first_times.size() < kFirstTimes) first_times.push_back(time);
     oldest = std::min(oldest, time);
     newest = std::max(newest, time);
-    times.add(time);
+    times.add(time, hash);
   }
   void remember_end(Extent end);
 

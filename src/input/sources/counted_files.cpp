@@ -6,6 +6,7 @@
 #include "core/checksum.hpp"
 #include "core/text.hpp"
 #include "input/formats/detect.hpp"
+#include "input/sources/file_names.hpp"
 
 namespace wmark {
 namespace {
@@ -94,8 +95,8 @@ const ContentDigest& CountedFiles::content_of(const CountedFile& file) const {
 void CountedFiles::index(const CountedFile& file) {
   Keys keys{{file.fingerprint}};
   if (!file.is_replaced) keys.places = places_of(file.path, file.stamp);
-  if (has_substance(file) && !file.is_from_format_1)
-    first_reads_.try_emplace(file.first_path, file.first_read_at);
+  if (!file.is_replaced && name_before_rotation(file.path).empty())
+    keys.names = {checksum(original_name(file.path))};
   for (const LineSample line : content_of(file).samples()) {
     if (keys.lines.empty() || keys.lines.back() != line.line()) keys.lines.push_back(line.line());
   }
@@ -123,6 +124,7 @@ void CountedFiles::reindex(uint64_t id, Keys keys) {
   Keys& old = keys_[id];
   update(by_fingerprint_, old.fingerprints, keys.fingerprints);
   update(by_place_, old.places, keys.places);
+  update(by_name_, old.names, keys.names);
   update(by_line_, old.lines, keys.lines);
   old = std::move(keys);
 }
@@ -148,9 +150,16 @@ CountedFiles::Ids CountedFiles::last_found_at(const std::string& path,
   return ids;
 }
 
-std::optional<Time> CountedFiles::first_read_at(const std::string& path) const {
-  const auto found = first_reads_.find(path);
-  return found == first_reads_.end() ? std::nullopt : std::optional(found->second);
+CountedFiles::Ids CountedFiles::with_original_name(const std::string& path) const {
+  const auto found = by_name_.find(checksum(original_name(path)));
+  return found == by_name_.end() ? Ids() : found->second;
+}
+
+Time CountedFiles::first_named_at(const std::string& path, Time now) {
+  const std::string name = "named:" + prefix_ + path;
+  if (const SourcePosition* known = history_.find(name, 0)) return known->offset;
+  history_.record({.name = name, .offset = now});
+  return now;
 }
 
 bool CountedFiles::set_note(const std::string& path, const std::optional<FileNote>& note) {

@@ -18,6 +18,7 @@ namespace wmark {
 class CountedFiles {
  public:
   using Ids = absl::InlinedVector<uint64_t, 1>;
+  using Index = absl::flat_hash_map<uint64_t, Ids>;
 
   // Each side of a join has its own.
   CountedFiles(SourceHistory& history, std::optional<size_t> side);
@@ -39,13 +40,11 @@ class CountedFiles {
   [[nodiscard]] Ids with_fingerprint(uint64_t fingerprint) const;
   // Those last found at this absolute path, compressed or not, or in this very file.
   [[nodiscard]] Ids last_found_at(const std::string& path, const FileStamp& stamp) const;
-  // When a file at this absolute path was first read, if any was.
-  [[nodiscard]] std::optional<Time> first_read_at(const std::string& path) const;
-  // Null if none has sampled the line.
-  [[nodiscard]] const Ids* with_line(LineSample line) const {
-    const auto found = by_line_.find(line.line());
-    return found == by_line_.end() ? nullptr : &found->second;
-  }
+  // Those last found under a name that differs from this only as a copy's would.
+  [[nodiscard]] Ids with_original_name(const std::string& path) const;
+  [[nodiscard]] const Index& by_line() const { return by_line_; }
+  // When a job first had this absolute path among its sources; `now`, if never before.
+  Time first_named_at(const std::string& path, Time now);
   // Those that had records left to read when they were last seen.
   [[nodiscard]] const std::set<uint64_t>& unfinished() const { return unfinished_; }
 
@@ -54,12 +53,11 @@ class CountedFiles {
   bool set_note(const std::string& path, const std::optional<FileNote>& note);
 
  private:
-  using Index = absl::flat_hash_map<uint64_t, Ids>;
-
   // The keys under which one file stands in the indexes, each list in order.
   struct Keys {
     std::vector<uint64_t> fingerprints;
     std::vector<uint64_t> places;
+    std::vector<uint64_t> names;
     std::vector<uint64_t> lines;
   };
 
@@ -71,12 +69,12 @@ class CountedFiles {
   std::map<uint64_t, CountedFile> files_;
   std::map<uint64_t, ContentDigest> expected_;
   std::map<std::string, FileNote> notes_;
-  std::map<std::string, Time> first_reads_;
   std::set<uint64_t> unfinished_;
   uint64_t last_id_ = 0;
   absl::flat_hash_map<uint64_t, Keys> keys_;
   Index by_fingerprint_;
   Index by_place_;
+  Index by_name_;
   Index by_line_;
 };
 

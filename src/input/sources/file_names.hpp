@@ -14,10 +14,17 @@ namespace wmark {
 // Empty for a name that rotation would not give.
 [[nodiscard]] std::string name_before_rotation(std::string_view path);
 
+// The path of the file that this may be a rotated, compressed, partial or spare copy of; or its
+// own.
+[[nodiscard]] std::string original_name(std::string_view path);
+
 // Whether one may be a rotated, compressed, partial or spare copy of the other, or both of a third.
 [[nodiscard]] bool are_related_names(const std::string& one, const std::string& other);
 
 // Whether a program that is still fetching or writing a file gives it this name.
 [[nodiscard]] bool is_partial_download(std::string_view name);
+
+// As a shell would need it.
+[[nodiscard]] std::string shell_word(const std::string& path);
 
 }  // namespace wmark

@@ -1,10 +1,14 @@
 #include "input/sources/file_scan.hpp"
 
 #include <algorithm>
+#include <array>
+#include <set>
 
 #include "core/checksum.hpp"
 #include "core/text.hpp"
-#include "input/sources/table_lines.hpp"
+#include "input/sources/event_hashes.hpp"
+#include "input/sources/file_names.hpp"
+#include "input/tables/catalog.hpp"
 
 namespace wmark {
 namespace {
@@ -30,7 +34,7 @@ void for_each_piece(const StableSource& source, const FileOptions& options, int6
     std::string lines;
     FileReader reader(source, options.read, offset / kBytesPerTableRow);
     while (reader.advance() == FileReader::State::ready) {
-      write_table_lines(reader.current(), options, lines);
+      write_table_lines(reader.current(), hash_events(reader.current().batch, options), lines);
       if (!visit({.text = lines, .rows = &reader.current().batch})) return;
     }
     return;
@@ -57,27 +61,71 @@ uint64_t checksum_of_file(const FileSnapshot& file, uint64_t sum) {
 
 bool is_line_break(char byte) { return byte == '\n' || byte == '\r'; }
 
-void match_lines(std::string_view text, const ContentDigest& before, const CountedFiles& files,
-                 LineMatches& matches) {
+void match_lines(std::string_view text, const ContentDigest& before,
+                 const CountedFiles::Index& wanted, LineMatches& matches) {
   const char line_break = line_break_in(text);
   LineSample sample = before.last_line();
   for (std::string_view rest = text, line; !(line = take_line(rest, line_break)).empty();) {
     sample = {line, sample};
-    if (files.with_line(sample) == nullptr) continue;
+    if (!wanted.contains(sample.line())) continue;
     const int64_t offset = before.size() + (line.data() - text.data());
     LineMatch& match = matches.try_emplace(sample.line(), LineMatch{sample, offset}).first->second;
     match.is_repeated |= match.offset != offset;
   }
 }
 
+// Rows of a date and a price recur by chance. Those with an id, or with many fields, do not.
+bool has_distinctive_lines(const Batch& batch, std::string_view text, const FileOptions& options) {
+  constexpr int kFewestFields = 5;
+  const char line_break = line_break_in(text);
+  std::set<std::string_view> lines;
+  std::string_view last;
+  for (std::string_view line; !(line = take_line(text, line_break)).empty(); last = line) {
+    if (!lines.insert(line).second) return false;
+  }
+  const size_t id_column = options.identity_keys - 1;
+  const bool has_id = batch.size() > 0 && id_column < batch.keys.size() &&
+                      !batch.keys[id_column].back().text().starts_with(Key::kNull);
+  const auto is_separator = [](char byte) { return byte == ',' || byte == ';' || byte == '\t'; };
+  return has_id || std::ranges::count_if(last, is_separator) + 1 >= kFewestFields;
+}
+
+SourceStart scan_table_start(const StableSource& source, const FileOptions& options) {
+  const uint64_t side = options.side.value_or(0);
+  SourceStart start{source.file ? checksum_of_file(*source.file, side)
+                                : first_row_fingerprint(*source.open_table(), options.read) + side};
+  for_each_piece(source, options, 0, [&](const Piece& piece) {
+    start.has_distinctive_lines = has_distinctive_lines(*piece.rows, piece.text, options);
+    if (piece.rows->size() > 0) start.times = {piece.rows->event_time[0]};
+    return false;
+  });
+  return start;
+}
+
 }  // namespace
+
+std::string path_of(const StableSource& source) {
+  return source.file ? absolute_path(source.file->path()) : source.name;
+}
+
+std::optional<StableSource> open_source(const std::string& path, const FileOptions& options,
+                                        std::shared_ptr<RegularFile> file) {
+  StableSource source{path};
+  if ((source.open_table = MountedTable::keep(path))) return source;
+  if (!file) file = options.system->open(path);
+  if (!file) return std::nullopt;
+  source.file = std::make_shared<FileSnapshot>(*options.system, path, std::move(file));
+  source.may_grow = options.may_grow && !source.file->is_still();
+  std::array<char, kTableSignatureBytes> head{};
+  const auto format = table_format_in({head.data(), source.file->read_at(0, head)});
+  if (format && options.read.format == InputFormat::guess)
+    source.open_table = [path, format] { return open_table_file(path, *format); };
+  return source;
+}
 
 SourceStart scan_start(const StableSource& source, const FileOptions& options) {
   const uint64_t side = options.side.value_or(0);
-  if (source.open_table) {
-    return {source.file ? checksum_of_file(*source.file, side)
-                        : first_row_fingerprint(*source.open_table(), options.read) + side};
-  }
+  if (source.open_table) return scan_table_start(source, options);
   ReadOptions small = options.read;
   small.block_bytes = std::min<size_t>(small.block_bytes, 16 << 10);
   const std::unique_ptr<BlockReader> blocks = source.open_blocks(small);
@@ -98,6 +146,7 @@ SourceStart scan_start(const StableSource& source, const FileOptions& options) {
     }
     const Batch batch = decoded(block, format, source, small);
     start.times = batch.event_time;
+    start.has_distinctive_lines = has_distinctive_lines(batch, block.text, options);
     if (start.first_problem.empty() && !batch.bad.empty() && !block.may_be_unfinished)
       start.first_problem = batch.bad[0].problem;
   }
@@ -139,14 +188,19 @@ std::map<int64_t, Probe> probe(const StableSource& source, const FileOptions& op
   return probes;
 }
 
+bool holds(const std::map<int64_t, Probe>& probes, Extent extent) {
+  const auto found = probes.find(extent.size);
+  return found != probes.end() && found->second.checksum == extent.checksum;
+}
+
 ContentScan scan_content(const StableSource& source, const FileOptions& options,
-                         ContentDigest start, int64_t limit, const CountedFiles* files,
+                         ContentDigest start, int64_t limit, const CountedFiles::Index* wanted,
                          LineMatches& matches) {
   ContentScan scan{std::move(start)};
   const auto visit = [&](const Piece& piece) {
     scan.has_unfinished_line = piece.is_unfinished;
     if (piece.is_unfinished) return false;
-    if (files != nullptr) match_lines(piece.text, scan.content, *files, matches);
+    if (wanted != nullptr) match_lines(piece.text, scan.content, *wanted, matches);
     scan.content.add(piece.text);
     scan.lacks_last_line_break = !is_space(piece.text.back());
     if (piece.rows != nullptr && piece.rows->size() > 0) {

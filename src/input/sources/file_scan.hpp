@@ -13,13 +13,33 @@
 // Passes over a source that count nothing, and only find out what it holds.
 namespace wmark {
 
+// Nothing if there is no such file. `file` is given if it is open already. A mounted table is read
+// into memory.
+[[nodiscard]] std::optional<StableSource> open_source(const std::string& path,
+                                                      const FileOptions& options,
+                                                      std::shared_ptr<RegularFile> file = {});
+// The absolute path of a file, or the name of a mounted table.
+[[nodiscard]] std::string path_of(const StableSource& source);
+
+// Runs a look at some other file, which proves nothing if that cannot be read.
+template <typename Look>
+void try_other_file(const Look& look) {
+  try {
+    look();
+  } catch (const FileChanged&) {
+  } catch (const InputFault&) {
+  } catch (const Error&) {
+  }
+}
+
 struct SourceStart {
   uint64_t fingerprint = 0;
   int64_t padding = 0;
   bool is_archive = false;
-  bool is_array = false;      // Of JSON.
-  std::vector<Time> times;    // Of the first few events.
-  std::string first_problem;  // If its first block has only bad records.
+  bool is_array = false;               // Of JSON.
+  bool has_distinctive_lines = false;  // Two equal ones would hardly be chance.
+  std::vector<Time> times;             // Of the first few events.
+  std::string first_problem;           // If its first block has only bad records.
 };
 
 // May throw an InputFault, or an Error for a source that is no input.
@@ -33,6 +53,8 @@ struct Probe {
 // The result lacks the offsets that the source does not reach.
 [[nodiscard]] std::map<int64_t, Probe> probe(const StableSource& source, const FileOptions& options,
                                              std::vector<int64_t> offsets);
+
+[[nodiscard]] bool holds(const std::map<int64_t, Probe>& probes, Extent extent);
 
 // Where a source has a line that some counted file has sampled.
 struct LineMatch {
@@ -51,10 +73,12 @@ struct ContentScan {
   std::string fault;  // Why the scan ended early, if it did.
 };
 
-// Extends `start` by the source's records after it, up to about `limit`. With `files`, their
-// sampled lines are looked for.
+inline constexpr int64_t kWholeFile = std::numeric_limits<int64_t>::max();
+
+// Extends `start` by the source's records after it, up to about `limit`. The lines in
+// `wanted`, if given, are looked for.
 [[nodiscard]] ContentScan scan_content(const StableSource& source, const FileOptions& options,
                                        ContentDigest start, int64_t limit,
-                                       const CountedFiles* files, LineMatches& matches);
+                                       const CountedFiles::Index* wanted, LineMatches& matches);
 
 }  // namespace wmark

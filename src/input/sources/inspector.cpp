@@ -1,17 +1,15 @@
 #include "input/sources/inspector.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "input/formats/detect.hpp"
 #include "input/sources/file_names.hpp"
+#include "input/sources/original_search.hpp"
 #include "input/sources/tracked_reader.hpp"
-#include "input/tables/catalog.hpp"
 
 namespace wmark {
 namespace {
 
-constexpr int64_t kWholeFile = std::numeric_limits<int64_t>::max();
 // A file that was cut short, or half copied, is not waited for longer than this.
 constexpr Duration kLongestPause = kMinute;
 
@@ -38,11 +36,6 @@ Comparison::Kinship kinship_of(const StableSource& source, const CountedFile& co
              : unrelated;
 }
 
-bool holds(const std::map<int64_t, Probe>& probes, Extent extent) {
-  const auto found = probes.find(extent.size);
-  return found != probes.end() && found->second.checksum == extent.checksum;
-}
-
 // A backfill has settled those lines, whichever other files have them too.
 void drop_backfilled(const StableSource& source, const FileOptions& options, CountedFile counted,
                      LineMatches& matches) {
@@ -64,37 +57,7 @@ void drop_backfilled(const StableSource& source, const FileOptions& options, Cou
   }
 }
 
-// Runs a look at some other file, which proves nothing if that cannot be read.
-template <typename Look>
-void try_other_file(const Look& look) {
-  try {
-    look();
-  } catch (const FileChanged&) {
-  } catch (const InputFault&) {
-  } catch (const Error&) {
-  }
-}
-
 }  // namespace
-
-std::string path_of(const StableSource& source) {
-  return source.file ? absolute_path(source.file->path()) : source.name;
-}
-
-std::optional<StableSource> Inspector::open(const std::string& path,
-                                            std::shared_ptr<RegularFile> file) const {
-  StableSource source{path};
-  if ((source.open_table = MountedTable::keep(path))) return source;
-  if (!file) file = options_.system->open(path);
-  if (!file) return std::nullopt;
-  source.file = std::make_shared<FileSnapshot>(*options_.system, path, std::move(file));
-  source.may_grow = options_.may_grow && !source.file->is_still();
-  std::array<char, kTableSignatureBytes> head{};
-  const auto format = table_format_in({head.data(), source.file->read_at(0, head)});
-  if (format && options_.read.format == InputFormat::guess)
-    source.open_table = [path, format] { return open_table_file(path, *format); };
-  return source;
-}
 
 Inspection Inspector::inspect(const StableSource& source, LineMatches& matches) const {
   Inspection inspection{.start = scan_start(source, options_)};
@@ -103,6 +66,8 @@ Inspection Inspector::inspect(const StableSource& source, LineMatches& matches) 
     comparison_with(id, source, all).has_same_first_record = true;
   if (source.file) {
     for (const uint64_t id : counted_.last_found_at(path_of(source), source.file->stamp()))
+      comparison_with(id, source, all);
+    for (const uint64_t id : counted_.with_original_name(path_of(source)))
       comparison_with(id, source, all);
   }
   if (source.file && source.open_table) {
@@ -113,23 +78,34 @@ Inspection Inspector::inspect(const StableSource& source, LineMatches& matches) 
   const CountedFile* held = find_held(source, inspection.start, all);
   if (held == nullptr || all[held->id].kinship != Comparison::Kinship::same_file) matches.clear();
   scan_rest(source, held, matches, inspection, all);
-  for (Comparison& original : inspection.evidence.originals) {
+  const OriginalSearch search(options_, counted_, listing_, source, inspection.scan.content);
+  if (held == nullptr && !inspection.start.times.empty()) {
+    for (const uint64_t id : search.may_enclose(inspection.start.times[0]))
+      search.find_samples_in(comparison_with(id, source, all));
+  }
+  for (auto& [id, original] : all) {
     compare_content(inspection, original);
-    look_for_original(source, inspection, original);
+    search.locate(original);
+    inspection.evidence.originals.push_back(std::move(original));
   }
   return inspection;
 }
 
 Inspection Inspector::inspect_growth(const StableSource& source, const CountedFile& own,
-                                     LineMatches& matches) const {
-  Inspection inspection{.start = {own.fingerprint, source.padding}};
+                                     const SourceStart& start, LineMatches& matches) const {
+  Inspection inspection{.start = start};
   Comparisons all;
   Comparison& itself = comparison_with(own.id, source, all);
   itself.kinship = Comparison::Kinship::same_file;
   itself.start = Comparison::Start::holds_all;
   scan_rest(source, &own, matches, inspection, all);
-  for (Comparison& original : inspection.evidence.originals) {
-    if (original.id != own.id) look_for_original(source, inspection, original);
+  const OriginalSearch search(options_, counted_, listing_, source, inspection.scan.content);
+  for (auto& [id, original] : all) {
+    if (id != own.id) {
+      original.common_first_lines = own.content.common_first_lines(counted_.at(id).content);
+      search.locate(original);
+    }
+    inspection.evidence.originals.push_back(std::move(original));
   }
   return inspection;
 }
@@ -205,18 +181,22 @@ void Inspector::scan_rest(const StableSource& source, const CountedFile* held, L
   const bool is_alone = !has_others && !reads_in_step_;
   inspection.scan = scan_content(
       unpadded, options_, held != nullptr ? counted_.content_of(*held) : ContentDigest(),
-      is_alone ? 0 : kWholeFile, has_others ? &counted_ : nullptr, matches);
+      is_alone ? 0 : kWholeFile, has_others ? &counted_.by_line() : nullptr, matches);
   for (const auto& [id, original] : all) {
     const CountedFile& counted = counted_.at(id);
-    if (original.start == Comparison::Start::holds_all && counted.offset < counted.content.size())
-      drop_backfilled(unpadded, options_, counted, matches);
+    if (original.start != Comparison::Start::holds_all || counted.offset == counted.content.size())
+      continue;
+    absl::erase_if(matches,
+                   [&](const auto& match) { return match.second.offset < counted.offset; });
+    drop_backfilled(unpadded, options_, counted, matches);
   }
   for (const auto& [line, match] : matches) {
-    const CountedFiles::Ids* ids = counted_.with_line(match.sample);
-    if (ids == nullptr || match.is_repeated) continue;
-    for (const uint64_t id : *ids) {
-      comparison_with(id, source, all)
-          .shared.push_back({match.offset, counted_.content_of(counted_.at(id)).has(match.sample)});
+    const auto sampled = counted_.by_line().find(line);
+    if (sampled == counted_.by_line().end() || match.is_repeated) continue;
+    for (const uint64_t id : sampled->second) {
+      Comparison::Overlap& shared = comparison_with(id, source, all).shared;
+      ++shared.lines;
+      shared.in_sequence += counted_.content_of(counted_.at(id)).has(match.sample) ? 1 : 0;
     }
   }
 
@@ -224,16 +204,18 @@ void Inspector::scan_rest(const StableSource& source, const CountedFile* held, L
   const FileSnapshot* file = source.file.get();
   const bool is_left_alone =
       file == nullptr || file->taken_at() - file->stamp().changed_ns / 1000 >= kLongestPause;
-  Evidence& evidence = inspection.evidence = {
+  inspection.evidence = {
       .name = source.name,
       .size = content.has_samples() ? content.size() : 0,
       .few_lines = content.few_lines(),
+      .samples = content.sample_count(),
+      .is_table = static_cast<bool>(source.open_table),
+      .has_distinctive_lines = inspection.start.has_distinctive_lines,
       .is_still = !source.may_grow || source.open_table || inspection.start.is_archive,
       .is_abandoned = is_left_alone || source.open_table,
       .follows = options_.follow,
       .groups_by_file = file != nullptr && groups_by_file(options_.read.projection),
       .dedupes = options_.dedupes};
-  for (auto& [id, original] : all) evidence.originals.push_back(std::move(original));
 }
 
 void Inspector::compare_content(const Inspection& inspection, Comparison& original) const {
@@ -245,9 +227,9 @@ void Inspector::compare_content(const Inspection& inspection, Comparison& origin
   if (original.has_same_first_record && content.size() < known.size() &&
       content.agrees_with(known, inspection.scan.lacks_last_line_break)) {
     original.start = Comparison::Start::falls_short;
-    original.is_short_for_sure =
-        (content.few_lines() < ContentDigest::kEdgeLines && original.common_first_lines == content.few_lines()) ||
-        std::ranges::count(counted.earlier_ends, content.extent()) > 0;
+    original.is_short_for_sure = (content.few_lines() < ContentDigest::kEdgeLines &&
+                                  original.common_first_lines == content.few_lines()) ||
+                                 std::ranges::count(counted.earlier_ends, content.extent()) > 0;
   }
   if (counted.is_table) {
     const Time oldest = inspection.scan.oldest;
@@ -257,105 +239,9 @@ void Inspector::compare_content(const Inspection& inspection, Comparison& origin
     return;
   }
   const std::vector<Time>& times = inspection.start.times;
-  for (size_t event = original.common_first_lines;
-       event < std::min(times.size(), counted.first_times.size()); ++event) {
-    original.repeats_times |=
-        times[event] == counted.first_times[event] && times[event] < counted.newest;
-  }
-}
-
-void Inspector::look_for_original(const StableSource& source, const Inspection& inspection,
-                                  Comparison& original) const {
-  using enum Comparison::Start;
-  if (!source.file) return;
-  FileSystem& system = *options_.system;
-  const CountedFile& counted = counted_.at(original.id);
-  const std::string own_path = path_of(source);
-  const ListedFile* listed = counted.is_replaced ? nullptr : listing_.find(counted.stamp);
-  for (const char* suffix : {"", ".gz", ".zst"}) {
-    if (listed == nullptr) listed = listing_.find(counted.path + suffix);
-  }
-  const std::string path = listed != nullptr ? absolute_path(listed->path) : counted.path;
-  const FileStamp stamp = system.stamp(path);
-  original.is_present = stamp.is_regular && !stamp.is_same_file(source.file->stamp());
-  original.is_rotation_of =
-      are_related_names(own_path, counted.first_path) && !name_before_rotation(own_path).empty();
-  if (original.is_present && !counted.is_replaced && !counted.is_table &&
-      (original.start == holds_all ||
-       (original.start == falls_short && !original.is_short_for_sure))) {
-    try_other_file([&] {
-      if (const auto file = open(path)) compare_with_original(*file, inspection, original);
-    });
-  }
-  // A copy may end within a line that the live log has whole.
-  if (original.start == holds_all && original.is_rotation_of && !original.has_all_of_file &&
-      inspection.evidence.size > original.size && listing_.find(counted.first_path) != nullptr &&
-      counted.first_path != own_path) {
-    try_other_file([&] {
-      const Extent extent = inspection.scan.content.extent();
-      if (const auto log = open(counted.first_path))
-        original.has_all_of_file = holds(probe(*log, options_, {extent.size}), extent);
-    });
-  }
-  original.is_moved = original.is_present && stamp.is_same_file(counted.stamp);
-  original.was_renamed =
-      counted.was_renamed ||
-      (original.is_moved && !name_before_rotation(path).empty() && path != counted.path);
-  original.is_rotated =
-      (original.is_moved || original.is_intact) && !name_before_rotation(path).empty();
-  if (takes_place_of(original) && original.start != holds_all && !original.is_rotated) {
-    original.is_rotated = has_rotated_copy(own_path, counted);
-    // Rotation gives app.log.1 to one log after another, and in the end deletes each.
-    original.is_moved |=
-        original.is_rotation_of && !original.repeats_times &&
-        (original.kinship == Comparison::Kinship::same_name || counted.stamp.born_ns == 0);
-  }
-}
-
-void Inspector::compare_with_original(const StableSource& file, const Inspection& inspection,
-                                      Comparison& original) const {
-  const Extent known = counted_.content_of(counted_.at(original.id)).extent();
-  const Extent extent = inspection.scan.content.extent();
-  if (extent == known) return;  // An exact copy needs no more evidence.
-  const std::map<int64_t, Probe> probes = probe(file, options_, {known.size, extent.size});
-  original.is_intact = holds(probes, known);
-  if (!original.is_intact) return;
-  if (original.start == Comparison::Start::falls_short) {
-    original.is_short_for_sure = holds(probes, extent);
-    if (!original.is_short_for_sure) original.start = Comparison::Start::differs;
-    return;
-  }
-  if (original.few_lines <= kMostBannerLines) {
-    constexpr Duration kLongestBetweenWrites = 2 * kSecond;
-    LineMatches unused;
-    const ContentScan start = scan_content(file, options_, {}, 1 << 20, nullptr, unused);
-    const size_t common = start.content.common_first_lines(inspection.scan.content);
-    const bool is_fresh = file.file->taken_at() - file.file->stamp().modified_ns / 1000 < kLongestBetweenWrites;
-    original.goes_on_alike = common > kMostBannerLines;
-    original.is_undecided = common == start.content.few_lines() && file.may_grow &&
-        (start.has_unfinished_line || (is_fresh && (options_.follow || file.file->has_writer())));
-  }
-  original.has_all_of_file = holds(probes, extent) && listing_.find(path_of(file)) != nullptr;
-  original.is_growing =
-      original.kinship == Comparison::Kinship::unrelated && file.file->has_writer();
-}
-
-bool Inspector::has_rotated_copy(const std::string& path, const CountedFile& counted) const {
-  const ContentDigest& known = counted_.content_of(counted);
-  bool is_found = false;
-  for (const ListedFile& other : listing_.files()) {
-    if (is_found || name_before_rotation(other.path).empty()) continue;
-    const std::string other_path = absolute_path(other.path);
-    if (other_path == path || !are_related_names(other_path, path)) continue;
-    try_other_file([&] {
-      const std::optional<StableSource> copy = open(other.path);
-      if (!copy || scan_start(*copy, options_).fingerprint != counted.fingerprint) return;
-      LineMatches unused;
-      const ContentScan scan = scan_content(*copy, options_, {}, known.size(), nullptr, unused);
-      is_found = scan.content.agrees_with(known, scan.lacks_last_line_break);
-    });
-  }
-  return is_found;
+  const auto equal =
+      static_cast<size_t>(std::ranges::mismatch(times, counted.first_times).in1 - times.begin());
+  original.repeats_times = equal > original.common_first_lines && counted.oldest < counted.newest;
 }
 
 }  // namespace wmark

@@ -15,22 +15,18 @@ struct Inspection {
   ContentScan scan;
 };
 
-// Compares a source with all that has been counted, and looks for the files that those came from.
+// Compares a source with all that has been counted.
 class Inspector {
  public:
   Inspector(const FileOptions& options, CountedFiles& counted, const SourceListing& listing,
             bool reads_in_step)
       : options_(options), counted_(counted), listing_(listing), reads_in_step_(reads_in_step) {}
 
-  // Null if there is no such file. A mounted table is read into memory.
-  [[nodiscard]] std::optional<StableSource> open(const std::string& path,
-                                                 std::shared_ptr<RegularFile> file = {}) const;
-
   // `matches` are those of earlier looks at the same growing file, and gain the new ones.
   [[nodiscard]] Inspection inspect(const StableSource& source, LineMatches& matches) const;
   // For a file that is known to begin with `own`, so that only the rest has to be read.
   [[nodiscard]] Inspection inspect_growth(const StableSource& source, const CountedFile& own,
-                                          LineMatches& matches) const;
+                                          const SourceStart& start, LineMatches& matches) const;
 
  private:
   using Comparisons = std::map<uint64_t, Comparison>;
@@ -41,19 +37,11 @@ class Inspector {
   void scan_rest(const StableSource& source, const CountedFile* held, LineMatches& matches,
                  Inspection& inspection, Comparisons& all) const;
   void compare_content(const Inspection& inspection, Comparison& original) const;
-  void look_for_original(const StableSource& source, const Inspection& inspection,
-                         Comparison& original) const;
-  void compare_with_original(const StableSource& file, const Inspection& inspection,
-                             Comparison& original) const;
-  [[nodiscard]] bool has_rotated_copy(const std::string& path, const CountedFile& counted) const;
 
   const FileOptions& options_;
   CountedFiles& counted_;
   const SourceListing& listing_;
   bool reads_in_step_;
 };
-
-// The absolute path of a file, or the name of a mounted table.
-[[nodiscard]] std::string path_of(const StableSource& source);
 
 }  // namespace wmark

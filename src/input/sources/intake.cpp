@@ -67,7 +67,9 @@ Intake::Intake(const FileOptions& options, Notify notify, bool reads_in_step)
 
 const SourceListing& Intake::list(const std::vector<std::string>& sources,
                                   const std::vector<std::string>& outputs) {
-  return listing_ = SourceListing(sources, outputs, options_, counted_);
+  listing_ = SourceListing(sources, outputs, options_, counted_);
+  if (!std::exchange(has_listed_, true)) upgrade_listed_files();
+  return listing_;
 }
 
 Admission Intake::admit(const ListedFile& listed, FileTrail& trail,
@@ -80,7 +82,7 @@ Admission Intake::admit(const ListedFile& listed, FileTrail& trail,
   }
   Admission admission;
   try {
-    admission.source = *inspector_.open(listed.path, file);
+    admission.source = *open_source(listed.path, options_, file);
     if (file) admission.stamp = admission.source.file->stamp();
     const Inspection inspection = inspect(admission, trail, file.get());
     admission = act(listed, admission, inspection);
@@ -109,10 +111,12 @@ Inspection Intake::inspect(Admission& admission, FileTrail& trail, RegularFile* 
   }
   const CountedFile* own = file != nullptr ? grown_from(trail, *file, source) : nullptr;
   trail.snapshot.reset();
-  if (own != nullptr) source.padding = trail.padding;
-  Inspection inspection = own != nullptr ? inspector_.inspect_growth(source, *own, trail.matches)
-                                         : inspector_.inspect(source, trail.matches);
-  trail.padding = source.padding = inspection.start.padding;
+  if (own != nullptr) source.padding = trail.start.padding;
+  Inspection inspection = own != nullptr
+                              ? inspector_.inspect_growth(source, *own, trail.start, trail.matches)
+                              : inspector_.inspect(source, trail.matches);
+  trail.start = inspection.start;
+  source.padding = inspection.start.padding;
   if (!source.file) return inspection;
 
   // Otherwise a finite job reads a damaged array as far as it can, and so names the line.
@@ -204,7 +208,10 @@ Admission Intake::act(const ListedFile& listed, Admission admission, const Inspe
       std::ranges::any_of(inspection.evidence.originals, takes_place_of)) {
     notify_(source.name + " has been rotated, and is read from its start");
   }
-  if (options_.follow) admission.source.name = file.label;
+  // Messages had better name the file itself, where the job stops for it to be mended.
+  const std::vector<Field> fields = options_.read.projection.fields();
+  if (options_.follow || index_of(fields, kFileField) < fields.size())
+    admission.source.name = file.label;
   file.seen_size = inspection.evidence.size;
   // Finding the end of an archive again would mean unpacking it again.
   if (inspection.start.is_archive && ruling.base != nullptr && file.seen_size <= file.offset) {
@@ -224,7 +231,6 @@ CountedFile& Intake::take_in(const StableSource& source, const Inspection& inspe
   CountedFile* file = base != nullptr ? &counted_.at(base->id) : nullptr;
   if (file == nullptr) {
     file = &counted_.add({.first_path = std::string(without_archive_suffix(path_of(source))),
-                          .first_read_at = options_.system->now(),
                           .is_table = static_cast<bool>(source.open_table)});
   } else if (file->is_from_format_1) {
     upgrade(source, inspection.evidence, *file);
@@ -236,10 +242,29 @@ CountedFile& Intake::take_in(const StableSource& source, const Inspection& inspe
   return *file;
 }
 
+// It comes before any ruling, since a file cannot be compared with one that has no digest.
+void Intake::upgrade_listed_files() {
+  std::set<uint64_t> fingerprints;
+  for (const auto& [id, file] : counted_.all()) {
+    if (file.is_from_format_1) fingerprints.insert(file.fingerprint);
+  }
+  for (const ListedFile& listed : listing_.files()) {
+    if (fingerprints.empty() || !listed.stamp.is_regular || recall(listed, listed.stamp)) continue;
+    try_other_file([&] {
+      const std::optional<StableSource> source = open_source(listed.path, options_);
+      if (!source || !fingerprints.contains(scan_start(*source, options_).fingerprint)) return;
+      LineMatches matches;
+      const Inspection inspection = inspector_.inspect(*source, matches);
+      const Ruling ruling = rule_on(inspection.evidence);
+      if (ruling.kind == Ruling::Kind::continues && counted_.at(ruling.base->id).is_from_format_1)
+        counted_.save(take_in(*source, inspection, ruling.base));
+    });
+  }
+}
+
 // Format 1 had no digests, and a record for each name that the same bytes were found under.
 void Intake::upgrade(const StableSource& source, const Evidence& evidence, CountedFile& file) {
   CountedFile whole{.id = file.id, .first_path = file.first_path, .is_table = file.is_table};
-  whole.first_read_at = options_.system->now();
   StableSource to_its_end = source;
   to_its_end.may_grow = false;
   pass_through(to_its_end, options_, whole, file.offset);
@@ -255,6 +280,11 @@ void Intake::upgrade(const StableSource& source, const Evidence& evidence, Count
 void Intake::mark_replaced(const Evidence& evidence, uint64_t kept, bool replaces_vanished) {
   for (const Comparison& original : evidence.originals) {
     if (original.id == kept || !counted_.has(original.id)) continue;
+    // Nothing was counted of one that stopped a job at its first record, and was then mended.
+    if (takes_place_of(original) && original.size == 0 && !options_.follow) {
+      counted_.remove(original.id);
+      continue;
+    }
     // One that was renamed is found again by its inode.
     if ((takes_place_of(original) && !original.is_present) ||
         (original.has_vanished && replaces_vanished)) {
@@ -307,6 +337,7 @@ Admission Intake::note(Admission admission, FileNote::Kind kind, const std::stri
     admission.look_again_at = options_.system->now() + time_between_comparisons(admission.stamp);
   }
   const bool is_news = counted_.set_note(path_of(admission.source), note);
+  new_copies_ += is_news && kind == FileNote::Kind::copy ? 1 : 0;
   if (options_.follow ? is_news : admission.outcome == waits) notify_(reason);
   return admission;
 }
@@ -351,6 +382,12 @@ std::string Intake::finish_reading(const Admission& admission, const FileReader&
   return problem;
 }
 
+void Intake::expect_no_more(uint64_t id) {
+  if (!counted_.has(id)) return;
+  counted_.at(id).seen_size = 0;
+  counted_.end_reading(counted_.at(id));
+}
+
 bool Intake::note_problem(const std::string& path, const std::string& problem) {
   const bool passes_over = is_passed_over(path);
   const FileNote note{passes_over ? FileNote::Kind::passed_over : FileNote::Kind::held_back,
@@ -375,8 +412,8 @@ std::vector<std::string> Intake::losses() {
     }
     sentences.push_back(fmt::format(
         "{0} was cut short or removed before its last {1} had been read; put a copy in its folder, "
-        "or pass --pass-over {0}",
-        file.label, count_of(file.seen_size - file.offset, "byte")));
+        "or pass --pass-over {2}",
+        file.label, count_of(file.seen_size - file.offset, "byte"), shell_word(file.label)));
   }
   return sentences;
 }
@@ -390,12 +427,13 @@ bool Intake::is_passed_over(const std::string& path) const {
 std::string Intake::advice_on(const std::string& name, const Ruling& ruling) const {
   if (options_.is_recount)
     return "give only the one that is right, or pass --rotated if their events are different ones";
-  const std::string pass_over = "pass --pass-over " + name;
+  const std::string pass_over = "pass --pass-over " + shell_word(name);
   if (!ruling.may_be_new()) {
     return "recount those events with `wm backfill`, or " + pass_over +
-           " to leave the numbers as they are";
+           " to leave the numbers as they are, or until their windows have sealed";
   }
-  return "if it is a corrected export, give it to `wm backfill`; if it holds only new events, pass "
+  return "if it is a corrected export, give it to `wm backfill`, with any other files of its "
+         "times; if it holds only new events, pass "
          "--rotated; if they are counted already, " +
          pass_over;
 }

@@ -17,7 +17,7 @@ struct FileTrail {
   std::shared_ptr<FileSnapshot> snapshot;  // From which `id` was last read.
   uint64_t id = 0;
   uint64_t waits_for = 0;  // The one that must be read first.
-  int64_t padding = 0;
+  SourceStart start;
   Time verified_at = 0;  // When all of its counted bytes were last compared.
   LineMatches matches;
 };
@@ -61,11 +61,15 @@ class Intake {
   // For a reader that has reached its end. Returns a sentence if its last line was left to wait.
   std::string finish_reading(const Admission& admission, const FileReader& reader);
 
+  // For a file that is held back partway. Mending or removing it then settles it, and is no loss.
+  void expect_no_more(uint64_t id);
+
   // Records what keeps a file from being read. Returns false if the user has said to pass over it.
   bool note_problem(const std::string& path, const std::string& problem);
   // A sentence for each file that went away before all that it held had been read.
   [[nodiscard]] std::vector<std::string> losses();
 
+  [[nodiscard]] int64_t new_copies() const { return new_copies_; }  // Found by this run.
   [[nodiscard]] bool is_being_read(uint64_t id) const { return counted_.is_being_read(id); }
   [[nodiscard]] CountedFiles& counted() { return counted_; }
   [[nodiscard]] const Inspector& inspector() const { return inspector_; }
@@ -85,6 +89,7 @@ class Intake {
   Admission leave_unread(Admission admission, const Inspection& inspection, const Ruling& ruling);
   Admission note(Admission admission, FileNote::Kind kind, const std::string& reason);
   Admission await_turn(Admission admission, const Comparison& original, const std::string& reason);
+  void upgrade_listed_files();
   void upgrade(const StableSource& source, const Evidence& evidence, CountedFile& file);
   [[nodiscard]] bool is_passed_over(const std::string& path) const;
   [[nodiscard]] std::string advice_on(const std::string& name, const Ruling& ruling) const;
@@ -94,6 +99,8 @@ class Intake {
   CountedFiles counted_;
   SourceListing listing_;
   Inspector inspector_;
+  bool has_listed_ = false;
+  int64_t new_copies_ = 0;
 };
 
 }  // namespace wmark

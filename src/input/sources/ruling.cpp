@@ -22,22 +22,23 @@ bool is_another_group(const Evidence& file, const Comparison& original) {
   return file.groups_by_file && original.kinship == Kinship::unrelated && original.is_present;
 }
 
-// A few equal lines may be chance, unless they come in a row. With a base, which the file
-// continues, only the lines after its counted part matter.
+// Equal lines may be chance, unless they are distinctive, come in a row, or make up half of a file.
+// With a base, which the file continues, they are only among the lines that it adds to that.
 bool shares_many(const Evidence& file, const Comparison& original,
                  const Comparison* base = nullptr) {
-  const auto in_sequence =
-      static_cast<size_t>(std::ranges::count_if(original.shared, [&](auto line) {
-        return line.is_in_sequence && (base == nullptr || line.offset >= base->counted_size);
-      }));
-  if (base != nullptr) return in_sequence > kMostBannerLines;
-  if (original.common_first_lines > kMostBannerLines) return true;
-  if (original.samples == 0) return original.has_same_first_record;
-  const size_t lines = original.shared.size();
-  if (lines < 2 || lines <= original.common_first_lines) return false;
+  const size_t banner = std::min(original.common_first_lines, kMostBannerLines);
+  const auto is_many = [&](Comparison::Overlap overlap, size_t samples) {
+    const size_t telling = file.has_distinctive_lines ? overlap.lines : overlap.in_sequence;
+    if (base != nullptr) return telling > kMostBannerLines + banner;
+    if (overlap.lines < 2 || overlap.lines <= banner) return false;
+    return telling > kMostBannerLines || (overlap.lines > 2 && telling >= 2) ||
+           overlap.lines * 2 >= samples;
+  };
+  if (base == nullptr && original.common_first_lines > kMostBannerLines) return true;
+  if (base == nullptr && original.samples == 0) return original.has_same_first_record;
   const bool is_tiny = file.few_lines <= kMostBannerLines + 1;
-  return (lines > 2 && in_sequence >= 2) ||
-         lines * 2 >= (is_tiny ? file.few_lines : original.samples);
+  return is_many(original.shared, is_tiny ? file.few_lines : original.samples) ||
+         is_many(original.found, file.samples);
 }
 
 // Of an original whose counted bytes the file holds: whether it is the same sequence of records.
@@ -109,8 +110,9 @@ std::optional<Ruling> rule_on_shorter(const Evidence& file, const Comparison& or
 std::optional<Ruling> rule_on_successor(const Evidence& file, const Comparison& original) {
   const bool shares_banner = original.has_same_first_record || original.common_first_lines > 0;
   const bool shares_more =
-      original.shared.size() > original.common_first_lines || shares_many(file, original);
+      original.shared.lines > original.common_first_lines || shares_many(file, original);
   if (original.is_rotated && !shares_many(file, original)) return std::nullopt;
+  if (file.dedupes && shares_more && !shares_banner) return std::nullopt;  // A sliding export.
   if (!shares_banner && !shares_more &&
       (original.is_moved || (file.follows && !original.repeats_times))) {
     return std::nullopt;
@@ -127,7 +129,8 @@ std::optional<Ruling> rule_on_overlap(const Evidence& file, const Comparison& or
   }
   if (original.is_undecided && base == nullptr) {
     return Ruling{Kind::waits, &original,
-                  fmt::format("{} begins like {}, so it waits to see how that goes on", file.name, original.name)};
+                  fmt::format("{} begins like {}, so it waits to see how that goes on", file.name,
+                              original.name)};
   }
   const bool begins_alike = original.has_same_first_record;
   if (original.start == Start::holds_all && base == nullptr &&
@@ -135,6 +138,13 @@ std::optional<Ruling> rule_on_overlap(const Evidence& file, const Comparison& or
     return unsure(original,
                   fmt::format("{} begins with all of {}, which was already counted, but may be "
                               "another source",
+                              file.name, original.name));
+  }
+  if (original.repeats_times && original.kinship != Kinship::unrelated && !file.is_table &&
+      base == nullptr && !original.is_rotated && !original.is_rotation_of &&
+      !original.is_replaced && !file.dedupes && !shares_many(file, original)) {
+    return unsure(original,
+                  fmt::format("{} begins at the same event times as {}, which was already counted",
                               file.name, original.name));
   }
   // Format 1 may have counted one sequence under two names, to different lengths.
@@ -148,8 +158,12 @@ std::optional<Ruling> rule_on_overlap(const Evidence& file, const Comparison& or
   }
   // Exports that overlap are what --dedupe is for.
   if (file.dedupes) return std::nullopt;
-  return unsure(original, fmt::format("{} shares many records with {}, which was already counted",
-                                      file.name, original.name));
+  const bool is_too_late = base != nullptr && base->counted_size > 0 && is_own(*base);
+  return unsure(
+      original,
+      fmt::format(
+          "{} shares many records with {}, which was already counted{}", file.name, original.name,
+          is_too_late ? ", and those among its own counted records may have counted twice" : ""));
 }
 
 Ruling rule_on_continuation(const Evidence& file, const Comparison& original) {
@@ -166,8 +180,7 @@ Ruling rule_on_continuation(const Evidence& file, const Comparison& original) {
   if (original.is_being_read) return after(file, original);
   const bool is_elsewhere = original.is_present && original.kinship != Kinship::same_file;
   if (file.size <= original.counted_size && is_elsewhere) return copy_of(file, original);
-  if (original.has_all_of_file)
-    return after(file, original);
+  if (original.has_all_of_file) return after(file, original);
   return {Kind::continues, &original};
 }
 
@@ -183,7 +196,7 @@ Ruling rule_given_base(const Evidence& file, const Comparison* base,
         (base == nullptr || file.size > base->size || takes_place_of(*original))) {
       ruling = rule_on_shorter(file, *original);
     } else if (takes_place_of(*original) && original->start == Start::differs && !is_at_home &&
-               (base == nullptr || !original->shared.empty())) {
+               (base == nullptr || original->has_same_first_record || original->shared.lines > 0)) {
       ruling = rule_on_successor(file, *original);
     }
     if (ruling) return *ruling;

@@ -24,10 +24,10 @@ struct Comparison {
     falls_short,  // The file is shorter, and agrees as far as can be seen.
     holds_all,    // It begins with all of the original's counted bytes.
   };
-  // A sampled line of the original that occurs exactly once in the file.
-  struct SharedLine {
-    int64_t offset = 0;
-    bool is_in_sequence = false;  // It also follows the same line.
+  // Of one's sampled lines, those that occur exactly once in the other.
+  struct Overlap {
+    size_t lines = 0;
+    size_t in_sequence = 0;  // They also follow the same line.
   };
 
   uint64_t id = 0;
@@ -48,7 +48,8 @@ struct Comparison {
   bool is_rotation_of = false;     // Its name is one that rotation gives to the original.
   bool repeats_times = false;      // Its events go back over the original's times.
   size_t common_first_lines = 0;
-  std::vector<SharedLine> shared;
+  Overlap shared;  // The original's samples in the file.
+  Overlap found;   // The file's in the original, if that is larger and could be searched.
 
   // What has become of the original, apart from the file itself.
   bool is_present = false;       // Something stands where it was.
@@ -58,17 +59,20 @@ struct Comparison {
   // For one of which only a line or two are counted, which may be a banner or the start of a copy.
   bool goes_on_alike = false;  // It has more lines by now, and they are the file's.
   bool is_undecided = false;   // Its next line is about to come.
-  bool is_rotated = false;       // Its records live on under a name such as app.log.1.
-  bool is_moved = false;         // They live on under any other name.
-  bool was_renamed = false;      // The file itself, at some time, and to a rotated name.
-  bool is_replaced = false;      // Its place has been given to other records already.
-  bool has_vanished = false;     // It was a table in a folder that is being read, and is gone.
+  bool is_rotated = false;     // Its records live on under a name such as app.log.1.
+  bool is_moved = false;       // They live on under any other name.
+  bool was_renamed = false;    // The file itself, at some time, and to a rotated name.
+  bool is_replaced = false;    // Its place has been given to other records already.
+  bool has_vanished = false;   // It was a table in a folder that is being read, and is gone.
 };
 
 struct Evidence {
   std::string name;
   int64_t size = 0;  // Of its whole records.
   size_t few_lines = 0;
+  size_t samples = 0;
+  bool is_table = false;
+  bool has_distinctive_lines = false;
   bool is_still = false;              // Nothing seems to be writing it.
   bool is_abandoned = false;          // Nothing has touched it for so long that waiting is no use.
   std::vector<Comparison> originals;  // All that it has anything in common with.

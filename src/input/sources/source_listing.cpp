@@ -17,13 +17,21 @@ SourceListing::SourceListing(const std::vector<std::string>& sources,
     if (listing.kind == Listing::Kind::absent && !options.follow) throw_no_such_file(source);
     const bool is_folder = listing.kind == Listing::Kind::folder;
     if (is_folder) folders.push_back(absolute_path(source + "/"));
-    if (!is_folder && !options.is_recount) add_rotated_forms(source, outputs, system, counted);
+    if (!is_folder && listing.kind != Listing::Kind::stream && !options.is_recount)
+      add_rotated_forms(source, outputs, system, counted);
     for (const std::string& path : listing.files) {
       const bool is_stream = listing.kind == Listing::Kind::stream;
       add({path, is_stream ? FileStamp() : system.stamp(path), !is_folder});
     }
     for (const auto& [path, reason] : listing.passed_over)
       counted.set_note(absolute_path(path), FileNote{FileNote::Kind::passed_over, reason});
+  }
+
+  for (ListedFile& file : files_) {
+    const std::string before = name_before_rotation(absolute_path(file.path));
+    file.is_rotated = file.rotated_since ||
+                      (!before.empty() &&
+                       (find(before) != nullptr || !counted.last_found_at(before, {}).empty()));
   }
 
   std::vector<std::string> gone;
@@ -56,14 +64,21 @@ void SourceListing::add(ListedFile file) {
 // Lines that were rotated away before the job had read them are found only there.
 void SourceListing::add_rotated_forms(const std::string& path,
                                       const std::vector<std::string>& outputs, FileSystem& system,
-                                      const CountedFiles& counted) {
-  const std::optional<Time> since = counted.first_read_at(absolute_path(path));
-  if (!since) return;
+                                      CountedFiles& counted) {
+  const Time since = counted.first_named_at(absolute_path(path), system.now());
   std::vector<ListedFile> forms;
   for (const std::string& other : system.namesakes(path)) {
     const std::string before = name_before_rotation(other);
-    if (before.empty() || absolute_path(before) != absolute_path(path)) continue;
     const FileStamp stamp = system.stamp(other);
+    const auto was_log = [&](uint64_t id) {
+      return counted.at(id).first_path == absolute_path(path);
+    };
+    if ((before.empty() || absolute_path(before) != absolute_path(path)) &&
+        std::ranges::none_of(counted.last_found_at("", stamp), was_log)) {
+      continue;
+    }
+    // Until something is counted, an old file cannot hold the rest of it.
+    if (counted.all().empty() && stamp.modified_ns / 1000 <= since) continue;
     const auto is_it = [&](const auto& output) { return system.stamp(output).is_same_file(stamp); };
     if (stamp.is_regular && std::ranges::none_of(outputs, is_it))
       forms.push_back({other, stamp, false, since});

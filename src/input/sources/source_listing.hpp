@@ -13,9 +13,11 @@ struct ListedFile {
   std::string path;  // As the user would spell it.
   FileStamp stamp;
   bool is_named = false;  // The user named it, and not just its folder.
-  // Set for a rotated form of a named file: when the job first read that. It is listed only for the
-  // records that were rotated away since.
+  // Set for a rotated form of a named file: when the job was first given that. It is listed only
+  // for the records that were rotated away since.
   std::optional<Time> rotated_since;
+  // Its name is a rotated one, and the job has the log too. By itself, worker.1.log may be live.
+  bool is_rotated = false;
 };
 
 // The files that a job's sources lead to at one moment.
@@ -36,7 +38,7 @@ class SourceListing {
  private:
   void add(ListedFile file);
   void add_rotated_forms(const std::string& path, const std::vector<std::string>& outputs,
-                         FileSystem& system, const CountedFiles& counted);
+                         FileSystem& system, CountedFiles& counted);
 
   std::vector<ListedFile> files_;
   std::map<std::string, size_t> by_path_;

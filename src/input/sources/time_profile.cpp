@@ -34,6 +34,11 @@ void TimeProfile::widen_to(Duration width) {
   }
 }
 
+bool TimeProfile::has_any_in(Time from, Time to) const {
+  const auto first = std::ranges::upper_bound(buckets_, from - width_, {}, &Bucket::start);
+  return first != buckets_.end() && first->start < to;
+}
+
 void TimeProfile::erase(Time from, Time to) {
   std::erase_if(buckets_, [&](const Bucket& bucket) {
     return bucket.start >= from && bucket.start + width_ <= to;

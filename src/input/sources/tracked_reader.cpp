@@ -1,6 +1,6 @@
 #include "input/sources/tracked_reader.hpp"
 
-#include "input/sources/table_lines.hpp"
+#include "input/sources/event_hashes.hpp"
 
 namespace wmark {
 
@@ -25,7 +25,8 @@ FileReader::State TrackedReader::advance() {
   if (state != State::ready) return state;
 
   DecodedBlock& block = current();
-  if (is_table()) write_table_lines(block, options_, table_lines_);
+  hashes_ = hash_events(block.batch, options_);
+  if (is_table()) write_table_lines(block, hashes_, table_lines_);
   text_ = is_table() ? table_lines_ : block.batch.text;
   block_offset_ = counted_.offset;
   rows_taken_ = bad_taken_ = 0;
@@ -47,7 +48,7 @@ void TrackedReader::take_up_to(const Record* untaken) {
   if (end <= counted_.offset) return;
   for (; rows_taken_ < batch.size() && offset_of(batch.records[rows_taken_]) < end; ++rows_taken_) {
     if (is_backfilled(rows_taken_)) continue;
-    counted_.add_time(batch.event_time[rows_taken_]);
+    counted_.add_event(batch.event_time[rows_taken_], hashes_[rows_taken_]);
     ++counted_.records;
   }
   for (; bad_taken_ < batch.bad.size() && offset_of(batch.bad[bad_taken_].record) < end;

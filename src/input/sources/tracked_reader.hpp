@@ -21,6 +21,7 @@ class TrackedReader : public FileReader {
   void save_position(const Record* untaken) override;
   [[nodiscard]] int64_t bytes_read() const override { return std::min(counted_.offset, size()); }
 
+  [[nodiscard]] uint64_t hash_of(size_t row) const { return hashes_[row]; }
   [[nodiscard]] bool is_backfilled(size_t row) const {
     const std::vector<uint8_t>& marks = current().batch.is_backfilled;
     return !marks.empty() && marks[row] != 0;
@@ -42,6 +43,7 @@ class TrackedReader : public FileReader {
   // Of the current block.
   bool has_block_ = false;
   std::string_view text_;
+  std::vector<uint64_t> hashes_;
   std::string table_lines_;
   int64_t block_offset_ = 0;
   size_t rows_taken_ = 0;

@@ -1,4 +1,4 @@
-#include "input/sources/table_lines.hpp"
+#include "input/sources/event_hashes.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -25,8 +25,7 @@ uint64_t mix_into(uint64_t hash, const Key& key) {
 
 }  // namespace
 
-void write_table_lines(const DecodedBlock& block, const FileOptions& options, std::string& lines) {
-  const Batch& batch = block.batch;
+std::vector<uint64_t> hash_events(const Batch& batch, const FileOptions& options) {
   const Projection& projection = options.read.projection;
   std::vector<uint64_t> hashes(batch.size());
   for (size_t row = 0; row < batch.size(); ++row)
@@ -43,7 +42,12 @@ void write_table_lines(const DecodedBlock& block, const FileOptions& options, st
     for (size_t row = 0; row < batch.size(); ++row)
       hashes[row] = mix_into(hashes[row], batch.keys[column][row]);
   }
+  return hashes;
+}
 
+void write_table_lines(const DecodedBlock& block, const std::vector<uint64_t>& hashes,
+                       std::string& lines) {
+  const Batch& batch = block.batch;
   // Bad rows keep this filling. No byte of a hash is white space.
   lines.assign(size_t{block.lines} * kBytesPerTableRow, '?');
   for (size_t end = kBytesPerTableRow; end <= lines.size(); end += kBytesPerTableRow)

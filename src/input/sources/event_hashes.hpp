@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "input/decode_pipeline.hpp"
+#include "input/file_options.hpp"
+#include "input/tables/table_source.hpp"
+
+// Lets events be recognised by their values, however they are spelled, chunked or compressed.
+namespace wmark {
+
+// For each event, a hash of what the job reads of it.
+[[nodiscard]] std::vector<uint64_t> hash_events(const Batch& batch, const FileOptions& options);
+
+// Lets a table pass for text: makes `lines` a line of kBytesPerTableRow for each row.
+void write_table_lines(const DecodedBlock& block, const std::vector<uint64_t>& hashes,
+                       std::string& lines);
+
+// A hash of every column of the first row.
+[[nodiscard]] uint64_t first_row_fingerprint(TableSource& table, const ReadOptions& options);
+
+}  // namespace wmark
