@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import json
 from typing import TYPE_CHECKING, Any
 
 from wmark._commands import Report, ask, report
@@ -49,6 +50,11 @@ class Ledger:
     def status(self, **flags: Flag) -> Json:
         """The watermark, what holds it, and the late share."""
         return ask("status", self.path, flags)
+
+    def sources(self) -> list[Json]:
+        """Each file and partition: how far it was read, and why not further."""
+        text, _ = prepare("sources", self.path, {}).execute()
+        return [json.loads(line) for line in text.splitlines()]
 
     def verify(self) -> Json:
         """Raise CheckFailedError if the books do not balance."""

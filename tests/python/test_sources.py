@@ -151,3 +151,42 @@ def test_ledger_counts_a_parquet_row_once(table_wm, events, tmp_path):
     assert read("--on-bad=skip") == (0, 20_000)
     write("parquet", events.slice(0, 4999), first)
     assert read() == (4, 20_000)
+
+
+def test_parts_that_replace_vanished_ones_are_unsure(table_wm, events, tmp_path):
+    def read(*more):
+        outcome = table_wm.attempt("run", folder, *more, ledger=tmp_path / "job.db", **WINDOWS)
+        return outcome.returncode, wmark.Ledger(tmp_path / "job.db").status()["read"]
+
+    folder = tmp_path / "in"
+    folder.mkdir()
+    parts = [write("parquet", events.slice(at, 300), folder / f"part-{at}") for at in (0, 300)]
+    assert read() == (0, 600)
+    for part in parts:
+        part.unlink()
+    write("parquet", events.slice(10_000, 300), folder / "later")
+    assert read() == (0, 900)
+    doubled = pc.multiply(events["amount"], 2)
+    rewritten = events.drop_columns("amount").append_column("amount", doubled)
+    whole = write("parquet", rewritten.slice(0, 600), folder / "whole")
+    assert read() == (4, 900)
+    states = [source["state"] for source in wmark.Ledger(tmp_path / "job.db").sources()]
+    assert states == ["read", "read", "read", "held back"]
+    assert read(f"--pass-over={whole}") == (0, 900)
+
+
+def test_ledger_knows_a_table_by_its_content(events, tmp_path):
+    def read(table):
+        wmark.run(table, ledger=tmp_path / "job.db", **WINDOWS)
+        return wmark.Ledger(tmp_path / "job.db").status()["read"]
+
+    first = events.slice(0, 1000)
+    assert read(first) == 1000
+    assert read(first) == 1000
+    assert read(pa.Table.from_batches(first.to_batches(max_chunksize=7))) == 1000
+    assert read(first.to_pandas()) == 1000
+    assert read(events.slice(0, 1500)) == 1500
+    assert read(first) == 1500
+    assert read(events.slice(1500, 500)) == 2000
+    with pytest.raises(wmark.BadDataError, match="shares many records"):
+        read(events.slice(700, 1000))

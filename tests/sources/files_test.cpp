@@ -50,8 +50,10 @@ class Rerun : public JobFolder {
 };
 
 TEST(FileNames, AreRelatedOnlyAsCopiesMakeThem) {
-  for (const char* copy : {"app.log.1", "app.log.12.gz", "app.log-20260131", "app.log.2026-01-31.zst",
-                           "app.1.log", "app.log.part", "app.log~", "app (2).log", "old/app.log.1"}) {
+  for (const char* copy :
+       {"app.log.1", "app.log.12.gz", "app.log-20260131", "app.log.2026-01-31.zst", "app.1.log",
+        "app.log.part", "app.log~", "app (2).log", "old/app.log.1", "app-20260131.log",
+        "app.log.1.old", "app.log-2026-W05"}) {
     EXPECT_TRUE(are_related_names("/l/app.log", "/l/" + std::string(copy))) << copy;
   }
   EXPECT_FALSE(are_related_names("/l/shop-1.csv", "/l/shop-2.csv"));
@@ -83,8 +85,9 @@ TEST_F(Rerun, DoubtsEveryKindOfCorrectedExport) {
   ASSERT_EQ(read_now(), 600);
   for (const std::string change :
        {"sed 1d", "sed 300d", "sed '600s/:1}/:2}/'", "sed '1,400s/:1}/:2}/'", "tac", "tail -n 5",
-        "sed 's/$/\\r/'", "sed -n 200,400p"}) {
-    sh(change + " in/a.jsonl > in/b.jsonl");
+        "sed 's/$/\\r/'", "sed -n 200,400p", "sed -n 301,305p", "sed -n 2~3p",
+        "sed -n 100,300p | shuf --random-source=in/a.jsonl"}) {
+    sh("<in/a.jsonl " + change + " > in/b.jsonl");
     EXPECT_THAT(run_on("in"), FailsWith(4, "wm backfill")) << change;
     EXPECT_THAT(listed("b.jsonl"), HasSubstr("held back")) << change;
   }
@@ -93,12 +96,23 @@ TEST_F(Rerun, DoubtsEveryKindOfCorrectedExport) {
   EXPECT_EQ(listed("b.jsonl"), "");
 }
 
+TEST_F(Rerun, DoubtsAnExportWhoseEveryLineHasChanged) {
+  folder_.write("in/a.jsonl", numbered(1, 50));
+  ASSERT_EQ(read_now(), 50);
+  sh("sed 's/:1}/:2}/' in/a.jsonl > 'in/a (1).jsonl'");
+  EXPECT_THAT(run_on("in"), FailsWith(4, "--pass-over '" + folder_.path("in/a (1).jsonl") + "'"));
+  sh("rm in/a\\ * && sed -i.bak 's/:1}/:2}/' in/a.jsonl");
+  EXPECT_THAT(run_on("in"), FailsWith(4, "same event times"));
+}
+
 TEST_F(Rerun, LeavesOverlapsToDedupe) {
   job_ += " --dedupe id";
   folder_.write("in/a.jsonl", numbered(1, 60));
   folder_.write("in/b.jsonl", numbered(30, 90));
-  EXPECT_EQ(read_now("--final"), 121);
-  EXPECT_EQ(total(), 90);
+  EXPECT_EQ(read_now(), 121);
+  folder_.write("in/b.jsonl", numbered(60, 100));
+  EXPECT_EQ(read_now("--final"), 41);
+  EXPECT_EQ(total(), 100);
 }
 
 TEST_F(Rerun, DoesNotDoubtFilesOfFewDistinctLines) {
@@ -141,6 +155,28 @@ TEST_F(Rerun, FindsWhatWasRotatedOutOfANamedLog) {
   folder_.write("app.log", std::string(100, '\0') + numbered(16, 17));
   EXPECT_EQ(read_now("", "app.log"), 7);
   EXPECT_THAT(listed("app.log.2"), HasSubstr("before the job began"));
+}
+
+TEST_F(Rerun, FindsTheFirstRotationOfALogThatWasEmpty) {
+  job_ += " --by @file";
+  const std::string log = folder_.write("app.log", "");
+  ASSERT_EQ(read_now("", "app.log"), 0);
+  append_file(log, numbered(1, 10));
+  sh("touch -d '+1 second' app.log && mv app.log app-20260131.log");
+  folder_.write("app.log", numbered(11, 15));
+  EXPECT_EQ(read_now("", "app.log"), 15);
+  append_file(log, numbered(16, 17));
+  sh("mv app.log app.log.done");
+  folder_.write("app.log", numbered(18, 20));
+  EXPECT_EQ(read_now("", "app.log"), 5);
+}
+
+TEST_F(Rerun, ANumberedLogStillHoldsTheWatermark) {
+  job_ += " --partition-by @file";
+  folder_.write("in/worker.1.log", numbered(1, 3, "a"));
+  folder_.write("in/worker.2.log", numbered(1, 35));
+  ASSERT_EQ(read_now(), 38);
+  EXPECT_EQ(json_at(ask("status"), "watermark"), "3");
 }
 
 TEST_F(Rerun, ReadsALastLineOnceItsFileIsStill) {
@@ -235,22 +271,36 @@ TEST_F(Rerun, CountsEachEventOfABackfilledFileOnce) {
 TEST_F(Rerun, DoubtsAVersionThatDiffersOutsideItsBackfill) {
   folder_.write("in/a.jsonl", numbered(0, 99));
   ASSERT_EQ(read_now(), 100);
-  sh("sed -i '15d; 76s/:75/:75.5/' in/a.jsonl");
+  sh("sed -i '15d; 76s/:1}/:2}/' in/a.jsonl");
   EXPECT_THAT(backfill("in", "--from 10 --to 20").err, HasSubstr("from 1970-01-01T00:01:15Z"));
   EXPECT_THAT(run_on("in"), FailsWith(4, "to 1970-01-01T00:01:16Z also differ"));
   ASSERT_EQ(backfill("in", "--from 70 --to 80").code, 0);
   EXPECT_EQ(read_now("--final"), 0);
-  EXPECT_EQ(total(), 99);
+  EXPECT_EQ(total(), 100);
 }
 
 TEST_F(Rerun, KnowsARetryOfAnEventThatOnlyABackfillCounted) {
   job_ += " --dedupe id";
   folder_.write("in/a.jsonl", numbered(0, 29));
   ASSERT_EQ(read_now(), 30);
-  folder_.write("in/b.jsonl", numbered(5, 5, "x") + R"({"id":"x5","event_time":28,"amount":1})" "\n");
+  folder_.write("in/b.jsonl", numbered(5, 5, "x") + R"({"id":"x5","event_time":28,"amount":1})"
+                                                    "\n");
   ASSERT_EQ(backfill("in", "--from 0 --to 10").code, 0);
   read_now("--final");
   EXPECT_EQ(total(), 31);
+}
+
+TEST_F(Rerun, AsksBeforeABackfillLeavesACountedFileOut) {
+  folder_.write("in/a.jsonl", numbered(0, 29, "a"));
+  folder_.write("in/b.jsonl", numbered(0, 29, "b"));
+  ASSERT_EQ(read_now(), 60);
+  sh("cp in/a.jsonl before && sed -i 5d in/a.jsonl");
+  EXPECT_THAT(backfill("in/a.jsonl", "--from 0 --to 10"), FailsWith(2, "b.jsonl also gave events"));
+  ASSERT_EQ(backfill("in", "--from 0 --to 10").code, 0);
+  EXPECT_EQ(read_now("--final"), 0);
+  EXPECT_EQ(total(), 59);
+  sh("cp before in/a.jsonl");
+  EXPECT_THAT(run_on("in"), FailsWith(4, "a.jsonl has changed"));
 }
 
 TEST_F(Rerun, DoesNotBackfillFromTwoVersionsAtOnce) {
@@ -268,12 +318,11 @@ TEST_F(Rerun, GoesOnFromALedgerOfFormat1) {
   folder_.write("in/app.log.1", numbered(1, 150));
   folder_.write("in/spare", numbered(1, 120));
   EXPECT_THAT(listed("app.log.1"), HasSubstr(R"("records":null)"));
-  EXPECT_EQ(read_now(), 10);
-  EXPECT_THAT(listed("app.log.1"), HasSubstr(R"("records":150)"));
-  sh("sed 1d in/app.log.1 > in/fixed");
+  sh("sed 1d in/app.log.1 > in/a-fix");
   EXPECT_THAT(run_on("in"), FailsWith(4, "shares many records"));
-  sh("rm in/fixed");
-  EXPECT_EQ(read_now("--final"), 0);
+  sh("rm in/a-fix");
+  EXPECT_EQ(read_now("--final"), 10);
+  EXPECT_THAT(listed("app.log.1"), HasSubstr(R"("records":150)"));
   EXPECT_EQ(total(), 180);
 }
 

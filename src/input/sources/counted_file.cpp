@@ -55,6 +55,7 @@ SourcePosition CountedFile::saved(const std::string& prefix) const {
   out.integer(std::ssize(first_times));
   for (const Time time : first_times) out.integer(time);
   content.save(out);
+  (content.few_lines() < ContentDigest::kEdgeLines ? seen_content : ContentDigest()).save(out);
   backfilled.save(out);
   times.save(out);
   return position;
@@ -85,6 +86,7 @@ CountedFile CountedFile::restored(const SourcePosition& position, size_t prefix_
     file.earlier_ends.push_back({in.integer(), static_cast<uint64_t>(in.integer())});
   for (int64_t left = in.integer(); left > 0; --left) file.first_times.push_back(in.integer());
   file.content.restore(in);
+  file.seen_content.restore(in);
   file.backfilled.restore(in);
   file.times.restore(in);
   return file;

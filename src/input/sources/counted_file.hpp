@@ -35,6 +35,8 @@ struct CountedFile {
   ContentDigest content;
   std::vector<Extent> earlier_ends;  // Where shorter versions and copies were seen to end.
   int64_t seen_size = 0;             // Beyond `content` if there were records left to read.
+  ContentDigest
+      seen_content;  // All that it was seen to hold, while only a line or two are counted.
 
   // Reading goes on here. It is at the end of `content`, except after a backfill.
   int64_t offset = 0;

@@ -80,7 +80,8 @@ void CountedFiles::begin_reading(const CountedFile& file, ContentDigest expected
   index(file);
 }
 
-void CountedFiles::end_reading(const CountedFile& file) {
+void CountedFiles::end_reading(CountedFile& file) {
+  if (file.content.few_lines() == ContentDigest::kEdgeLines) file.seen_content = {};
   expected_.erase(file.id);
   has_substance(file) ? save(file) : remove(file.id);
 }

@@ -33,7 +33,7 @@ class CountedFiles {
 
   // While a file is being read, others are compared with all that it is about to give.
   void begin_reading(const CountedFile& file, ContentDigest expected);
-  void end_reading(const CountedFile& file);
+  void end_reading(CountedFile& file);
   [[nodiscard]] bool is_being_read(uint64_t id) const { return expected_.contains(id); }
   [[nodiscard]] const ContentDigest& content_of(const CountedFile& file) const;
 

@@ -223,6 +223,7 @@ void Inspector::compare_content(const Inspection& inspection, Comparison& origin
   const ContentDigest& known = counted_.content_of(counted);
   const ContentDigest& content = inspection.scan.content;
   original.common_first_lines = content.common_first_lines(known);
+  original.goes_on_alike = content.common_first_lines(counted.seen_content) > kMostBannerLines;
   if (original.start == Comparison::Start::holds_all) return;
   if (original.has_same_first_record && content.size() < known.size() &&
       content.agrees_with(known, inspection.scan.lacks_last_line_break)) {

@@ -172,6 +172,12 @@ Admission Intake::act(const ListedFile& listed, Admission admission, const Inspe
   if (is_old && ruling.base == nullptr && ruling.kind != Kind::is_counted)
     return note(std::move(admission), FileNote::Kind::passed_over,
                 source.name + " was rotated away before the job began");
+  // logrotate gives an archive the time of its content only once it has written it.
+  if (listed.rotated_since && ruling.kind == Kind::is_new && inspection.start.is_archive &&
+      source.may_grow) {
+    return note(std::move(admission), FileNote::Kind::waiting,
+                source.name + " has only just been compressed, so it waits");
+  }
   if (ruling.kind == Kind::is_new && options_.follow && !inspection.start.first_problem.empty() &&
       !options_.rotated && counted_.all().size() > 0) {
     throw Error(ErrorKind::bad_data,
@@ -213,6 +219,7 @@ Admission Intake::act(const ListedFile& listed, Admission admission, const Inspe
   if (options_.follow || index_of(fields, kFileField) < fields.size())
     admission.source.name = file.label;
   file.seen_size = inspection.evidence.size;
+  if (file.content.few_lines() <= kMostBannerLines) file.seen_content = inspection.scan.content;
   // Finding the end of an archive again would mean unpacking it again.
   if (inspection.start.is_archive && ruling.base != nullptr && file.seen_size <= file.offset) {
     file.is_read_whole = admission.is_verified;

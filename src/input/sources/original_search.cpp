@@ -76,7 +76,7 @@ void OriginalSearch::compare_with(const StableSource& file, Comparison& original
     const size_t common = start.content.common_first_lines(content_);
     const bool is_fresh =
         file.file->taken_at() - file.file->stamp().modified_ns / 1000 < kLongestBetweenWrites;
-    original.goes_on_alike = common > kMostBannerLines;
+    original.goes_on_alike |= common > kMostBannerLines;
     original.is_undecided =
         common == start.content.few_lines() && file.may_grow &&
         (start.has_unfinished_line || (is_fresh && (options_.follow || file.file->has_writer())));

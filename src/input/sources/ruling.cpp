@@ -134,7 +134,8 @@ std::optional<Ruling> rule_on_overlap(const Evidence& file, const Comparison& or
   }
   const bool begins_alike = original.has_same_first_record;
   if (original.start == Start::holds_all && base == nullptr &&
-      (!is_only_banner(original) || !(original.is_present || original.is_rotated))) {
+      (!is_only_banner(original) || !(original.is_intact || original.is_rotated ||
+                                      (original.is_replaced && original.is_present)))) {
     return unsure(original,
                   fmt::format("{} begins with all of {}, which was already counted, but may be "
                               "another source",
