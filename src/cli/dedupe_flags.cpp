@@ -31,7 +31,7 @@ std::optional<DedupeSpec> read_dedupe_flags(const Arguments& arguments, Projecti
     throw_usage("--dedupe-within needs --dedupe");
   if (!arguments.has("dedupe")) return std::nullopt;
   const std::vector<std::string> fields = arguments.list("dedupe");
-  DedupeSpec spec{projection.add_key(fields), fields.size() > 1};
+  DedupeSpec spec{projection.add_identity(fields), fields.size() > 1};
   if (arguments.has("dedupe-within"))
     spec.within = arguments.duration("dedupe-within", Arguments::Least::above_zero);
   spec.memory = std::min(spec.memory, read_memory_flag(arguments) / 4);

@@ -61,7 +61,7 @@ void read_late_flags(const Arguments& arguments, StreamJob& job) {
     throw_usage("--late-out needs --policy side, or a --horizon beyond which events are dropped");
   }
   job.right_late_out = arguments.text("right-late-out", "");
-  job.input.keeps_text = !job.late_out.empty();
+  job.input.keeps_text = !job.late_out.empty() || arguments.has("bad-out");
 }
 
 void read_silence_flags(const Arguments& arguments, StreamJob& job, bool is_live) {
@@ -124,12 +124,24 @@ void check_stdout_is_free(const Arguments& arguments, const StreamJob& job) {
         "file");
 }
 
+void check_names_plain_text(const std::string& path) {
+  constexpr std::array kEndings{".gz",  ".zst",     ".bz2",   ".xz",     ".lz4",
+                                ".zip", ".parquet", ".arrow", ".feather"};
+  for (const std::string ending : kEndings) {
+    if (loose_name(path).ends_with(ending))
+      throw_usage(path + " would hold plain text, since a job writes no " + ending +
+                  " files; give another name, or pipe `-o -` to a program that does");
+  }
+}
+
 void list_outputs(const Arguments& arguments, StreamJob& job) {
   std::vector<std::string>& outputs = job.input.outputs;
   if (job.ledger) std::ranges::move(files_of_ledger(job.ledger->path), std::back_inserter(outputs));
   for (const std::string& path :
        {job.rows_to, job.late_out, job.right_late_out, arguments.text("summary", "")}) {
-    if (!path.empty() && path != "-" && !is_kafka(path)) outputs.push_back(path);
+    if (path.empty() || path == "-" || is_kafka(path)) continue;
+    check_names_plain_text(path);
+    outputs.push_back(path);
   }
   std::set<std::filesystem::path> seen;
   for (const std::string& path : outputs) {

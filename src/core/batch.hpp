@@ -26,6 +26,12 @@ struct BadRecord {
   bool can_skip = true;  // Not if it may have swallowed its neighbours.
 };
 
+// A field that the last events of a batch lack.
+struct AbsentField {
+  size_t field = 0;  // Among the projection's.
+  size_t events = 0;
+};
+
 // Consecutive events of one source, a column for each thing that was asked of them.
 struct Batch {
   std::vector<Time> event_time;
@@ -41,7 +47,9 @@ struct Batch {
   int64_t first_line = 1;
   std::vector<Record> records;
   std::vector<BadRecord> bad;
-  Arena arena;  // Holds the long keys that `text` does not.
+  std::vector<AbsentField> absent_at_end;  // Only the amount and fields that the user named.
+  std::vector<std::string> last_names;     // The last event's fields, if any is absent.
+  Arena arena;                             // Holds the long keys that `text` does not.
 
   [[nodiscard]] size_t size() const { return event_time.size(); }
   [[nodiscard]] int64_t line_of(const Record& record) const { return first_line + record.line; }

@@ -13,6 +13,15 @@ struct Totals {
 
   void count(Decimal event_amount) { *this += {1, event_amount.or_zero()}; }
 
+  // For a statistic, which must not stop a job: past a sum's range, the amount is null for good.
+  void tally(const Totals& other) {
+    Int128 units = 0;
+    const bool is_known = !amount.is_null() && !other.amount.is_null() &&
+                          !__builtin_add_overflow(amount.units(), other.amount.units(), &units);
+    amount = is_known ? Decimal::from_units(units) : Decimal::null();
+    events += other.events;
+  }
+
   Totals& operator+=(const Totals& other) {
     amount += other.amount;  // It may throw, and then nothing has changed.
     events += other.events;

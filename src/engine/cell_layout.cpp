@@ -55,6 +55,11 @@ void CellLayout::merge(Cells cells, ConstCells other) const {
   }
 }
 
+void CellLayout::merge_group(Cells cells, const StateTable* table, const Key& group) const {
+  const StateTable::Index row = table != nullptr ? table->find(group) : StateTable::kAbsent;
+  if (row != StateTable::kAbsent) merge(cells, table->read(row));
+}
+
 void CellLayout::subtract(Cells cells, ConstCells other) const {
   for (const size_t cell : additive_cells_) cells[cell] -= other[cell];
 }

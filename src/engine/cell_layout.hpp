@@ -49,6 +49,8 @@ class CellLayout {
   }
 
   void merge(Cells cells, ConstCells other) const;
+  // Does nothing if there is no table, or it lacks the group.
+  void merge_group(Cells cells, const StateTable* table, const Key& group) const;
   // Leaves minimums and maximums alone.
   void subtract(Cells cells, ConstCells other) const;
 

@@ -9,7 +9,8 @@ std::string describe_counters(const Counters& counters) {
                      with_thousands(counters.on_time) + " on time";
   const auto add_totals = [&](const Totals& totals, const char* name) {
     text += ", " + with_thousands(totals.events) + name;
-    if (totals.events > 0) text += " (amount " + with_thousands(totals.amount.to_string()) + ")";
+    if (totals.events > 0 && !totals.amount.is_null())
+      text += " (amount " + with_thousands(totals.amount.to_string()) + ")";
   };
   add_totals(counters.late, " late");
   add_totals(counters.dropped, " dropped");

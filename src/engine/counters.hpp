@@ -11,7 +11,7 @@ namespace wmark {
 // What became of every record that a job has read.
 struct Counters {
   int64_t on_time = 0;
-  Totals late;
+  Totals late;         // These two are tallies.
   Totals dropped;      // Among the late.
   int64_t future = 0;  // Among the others.
   int64_t duplicates = 0;
@@ -24,8 +24,12 @@ struct Counters {
   [[nodiscard]] int64_t read() const { return on_time + late.events + duplicates + bad; }
 
   friend Counters operator-(const Counters& now, const Counters& before) {
-    return {now.on_time - before.on_time,           now.late - before.late,
-            now.dropped - before.dropped,           now.future - before.future,
+    const auto since = [](Totals later, const Totals& earlier) {
+      later.tally({-earlier.events, earlier.amount.is_null() ? earlier.amount : -earlier.amount});
+      return later;
+    };
+    return {now.on_time - before.on_time,           since(now.late, before.late),
+            since(now.dropped, before.dropped),     now.future - before.future,
             now.duplicates - before.duplicates,     now.bad - before.bad,
             now.amount_units - before.amount_units, now.future_in_a_row};
   }

@@ -7,8 +7,7 @@
 
 namespace wmark {
 
-bool has_null_part(const Key& id) {
-  const std::string_view text = id.text();
+bool has_null_part(std::string_view text) {
   return text.starts_with(Key::kSeparator) || text.ends_with(Key::kSeparator) ||
          text.find(Key::kNull[0]) != std::string_view::npos ||
          text.find(std::string_view("\0\0", 2)) != std::string_view::npos;

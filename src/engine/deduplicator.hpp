@@ -16,7 +16,7 @@ namespace wmark {
   return id.text().empty() || id.ends_in_null();
 }
 
-[[nodiscard]] bool has_null_part(const Key& id);
+[[nodiscard]] bool has_null_part(std::string_view text);
 
 struct DedupeSpec {
   size_t column = 0;  // Among a batch's keys.
@@ -27,7 +27,7 @@ struct DedupeSpec {
 
   // It is if any of its fields is.
   [[nodiscard]] bool is_null(const Key& id) const {
-    return has_several_fields ? has_null_part(id) : is_null_id(id);
+    return has_several_fields ? has_null_part(id.text()) : is_null_id(id);
   }
 };
 

@@ -71,10 +71,17 @@ void Engine::add_uncounted(const Events& events) {
 }
 
 void Engine::check_sums(const Batch& batch, size_t row) {
-  const ConstCells before = operator_->cells_before(batch, row);
-  if (before.empty()) return;
-  std::vector<Decimal> cells(before.begin(), before.end());
-  summing_event(batch, row, [&] { CellLayout(spec_.shape).add(cells, batch, row); });
+  summing_event(batch, row, [&] { operator_->try_sums(batch, row); });
+}
+
+bool Engine::would_overflow(const Batch& batch, size_t row) {
+  if (!batch.is_backfilled.empty() && batch.is_backfilled[row] != 0) return false;
+  try {
+    operator_->try_sums(batch, row);
+  } catch (const SumOverflow&) {
+    return true;
+  }
+  return false;
 }
 
 size_t Engine::add_run(Events events) {
@@ -130,8 +137,9 @@ size_t Engine::add_run(Events events) {
   if (verdict.is_duplicate) {
     ++counters_.duplicates;
   } else if (verdict.is_late) {
-    counters_.late.count(batch.numbers[0][row]);
-    if (verdict.is_dropped) counters_.dropped.count(batch.numbers[0][row]);
+    const Totals event{1, batch.numbers[0][row].or_zero()};
+    counters_.late.tally(event);
+    if (verdict.is_dropped) counters_.dropped.tally(event);
     context_.listener.on_late_event(batch, row, verdict, context_.watermark);
   } else {
     ++counters_.on_time;
@@ -189,10 +197,12 @@ void Engine::seal_through(Time time) {
   follow_watermark();
 }
 
-void Engine::seal_everything() {
+void Engine::seal_everything() { seal_through(operator_->last_seal(kNever)); }
+
+void Engine::seal_all_but_future() {
   // Silence may have taken the watermark past the newest event.
   const Time newest = std::max(tracker_.newest() + 1, context_.watermark.time) - 1;
-  seal_through(operator_->last_seal(spec_.is_saved ? Present{newest, wall_clock_} : Present{}));
+  seal_through(operator_->last_seal(newest));
   has_left_future_open_ = operator_->open_windows() > 0;
 }
 
@@ -206,7 +216,7 @@ std::vector<std::string> Engine::take_notices(bool is_ending) {
   }
   if (std::exchange(has_left_future_open_, false)) {
     notices.emplace_back(
-        "--final left open the windows of events that are ahead of the clock, since all before "
+        "--final left open the windows of events from the future, since all before "
         "them would be late from now on; --seal-through T seals them too");
   }
   return notices;

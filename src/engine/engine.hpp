@@ -48,8 +48,9 @@ class Engine {
 
   // If a sum overflows in this or any other call, the state is of no further use.
   void add(const Events& events, size_t side = 0);
-  // Throws the same error beforehand, changing nothing, for an event that is on time.
+  // Throws the same error beforehand, changing nothing. See Operator::try_sums.
   void check_sums(const Batch& batch, size_t row);
+  [[nodiscard]] bool would_overflow(const Batch& batch, size_t row);
   void count_bad_record() { ++counters_.bad; }
 
   // The wall clock says which events are from the future. Outside a replay it is the job's clock.
@@ -66,8 +67,9 @@ class Engine {
 
   void publish_corrections() { operator_->publish_corrections(); }
   void seal_through(Time time);
-  // A saved job may go on, so there the events that are ahead of the wall clock stay open.
   void seal_everything();
+  // For a job that may go on: sealing the windows of events from the future would make all late.
+  void seal_all_but_future();
   // No event will come any more, so windows that seal from now on need not be kept.
   void end_events() { context_.rules.change(Policy::drop, spec_.horizon, context_.watermark); }
 

@@ -36,17 +36,6 @@ struct OperatorContext {
   }
 };
 
-// Tells the events that have happened from those that are dated ahead of the wall clock.
-struct Present {
-  Time newest = kNever;  // Of the events that were not from the future.
-  Time wall_clock = kNever;
-
-  // For events of which only the bounds are known.
-  [[nodiscard]] bool has_any_of(Time earliest, Time latest) const {
-    return earliest <= newest || latest <= wall_clock;
-  }
-};
-
 // Turns events into rows. The engine around it keeps the watermark, the clock and the counters.
 class Operator {
  public:
@@ -70,17 +59,16 @@ class Operator {
   // Publishes what the watermark has sealed. The engine calls it once that reaches `next_seal`.
   virtual void seal() = 0;
   [[nodiscard]] Time next_seal() const { return next_seal_; }
-  // The watermark that would leave no event of the present in an open window, or kNoTime.
-  [[nodiscard]] virtual Time last_seal(Present present) = 0;
+  // The watermark that would leave no event up to `newest` in an open window, or kNoTime.
+  [[nodiscard]] virtual Time last_seal(Time newest) = 0;
   [[nodiscard]] virtual int64_t open_windows() = 0;
 
   // The earliest time at which an event can still change a row, or kNoTime if there is no bound.
   [[nodiscard]] virtual Time first_changeable(Watermark /*watermark*/) const { return kNoTime; }
 
-  // The cells that the event would be added to, if it is on time and they exist. See Engine.
-  [[nodiscard]] virtual ConstCells cells_before(const Batch& /*batch*/, size_t /*row*/) {
-    return {};
-  }
+  // Throws SumOverflow if the event would make one of its windows overflow, and changes nothing. Of
+  // sessions, it tries only the open one that the event would extend.
+  virtual void try_sums(const Batch& /*batch*/, size_t /*row*/) {}
 
   // What the user should be told, once, or nothing.
   [[nodiscard]] virtual std::string take_notice(bool /*is_ending*/) { return ""; }

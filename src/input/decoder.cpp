@@ -80,7 +80,15 @@ uint32_t Decoder::decode(Batch& batch) {
   for (size_t column = 0; column < batch.keys.size(); ++column) {
     read_keys(projection_.keys[column], batch.arena, batch.keys[column]);
   }
+  if (!batch.header.empty()) {
+    for (const size_t column : projection_.identities)
+      make_spelt_nulls_null(projection_.keys[column], batch.arena, batch.keys[column]);
+  }
+  find_absent_at_end(batch);
   if (!rejected_.empty()) remove_rejected_rows(batch);
+  batch.last_names.clear();
+  if (!batch.absent_at_end.empty())
+    batch.last_names = field_names(batch.text_of(batch.records.back()));
   place_bad_records(batch);
   return lines;
 }
@@ -93,6 +101,21 @@ std::vector<bool> Decoder::fields_present() const {
     present[field] = row < rows_;
   }
   return present;
+}
+
+void Decoder::find_absent_at_end(Batch& batch) const {
+  batch.absent_at_end.clear();
+  for (size_t field = 0; field < fields_.size(); ++field) {
+    const auto& numbers = projection_.numbers;
+    if (fields_[field].is_default &&
+        (numbers.empty() || numbers[0].field.name != fields_[field].name))
+      continue;
+    size_t first = rows_;
+    while (first > 0 && cells_.at(first - 1, field).kind == Cell::Kind::absent) --first;
+    const auto rejected = std::distance(rejected_.lower_bound(first), rejected_.end());
+    const size_t events = rows_ - first - static_cast<size_t>(rejected);
+    if (events > 0) batch.absent_at_end.push_back({field, events});
+  }
 }
 
 void Decoder::read_times(const Field& wanted, Need need, const Batch& batch,
@@ -189,6 +212,21 @@ void Decoder::read_keys(const std::vector<Field>& parts, Arena& arena, std::vect
       }
     }
     column[row] = Key(joined).kept_in(arena);
+  }
+}
+
+// CSV has no null of its own, so exports spell it. NA is left alone, since it is also a region.
+void Decoder::make_spelt_nulls_null(const std::vector<Field>& parts, Arena& arena,
+                                    std::vector<Key>& column) const {
+  for (size_t part = 0; part < parts.size(); ++part) {
+    const size_t field = index_of(fields_, parts[part].name);
+    for (size_t row = 0; row < rows_; ++row) {
+      const Cell& cell = cells_.at(row, field);
+      if (!cell.has_value() || (cell.text() != "NULL" && cell.text() != "null")) continue;
+      std::vector<KeyPart> values = split_key(column[row].text(), parts.size());
+      values[part].reset();
+      column[row] = Key(join_key(values)).kept_in(arena);
+    }
   }
 }
 

@@ -29,6 +29,8 @@ class Decoder {
   void read_times(const Field& wanted, Need need, const Batch& batch, std::vector<Time>& column);
   void read_numbers(const NumberColumn& wanted, const Batch& batch, std::vector<Decimal>& column);
   void read_keys(const std::vector<Field>& parts, Arena& arena, std::vector<Key>& column);
+  void make_spelt_nulls_null(const std::vector<Field>& parts, Arena& arena,
+                             std::vector<Key>& column) const;
   [[nodiscard]] Parsed<Decimal> read_ordinal(size_t field, const Cell& cell) const;
   // A JSON number has a point, however the numbers in the input's strings are written.
   [[nodiscard]] DecimalMark mark_of(const Cell& cell) const {
@@ -37,6 +39,7 @@ class Decoder {
   void check_text(size_t row, size_t field);
   void reject(size_t row, size_t field, const char* problem);
   void reject_missing(size_t row, size_t field, const Batch& batch);
+  void find_absent_at_end(Batch& batch) const;
   void remove_rejected_rows(Batch& batch);
   static void place_bad_records(Batch& batch);
 

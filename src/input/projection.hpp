@@ -37,11 +37,15 @@ struct Projection {
   Need ingest = Need::unused;
   std::vector<NumberColumn> numbers;
   std::vector<std::vector<Field>> keys;
+  std::vector<size_t> identities;     // The keys by which events are matched with each other.
   std::vector<std::string> optional;  // Fields that the user has declared sparse.
 
   // These return the new column's index.
   size_t add_number(NumberColumn column);
   size_t add_key(const std::vector<std::string>& names);
+  size_t add_identity(const std::vector<std::string>& names) {
+    return identities.emplace_back(add_key(names));
+  }
 
   // Each field once, the event time first.
   [[nodiscard]] std::vector<Field> fields() const;

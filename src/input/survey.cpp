@@ -4,22 +4,18 @@
 
 #include <algorithm>
 
+#include "core/serial.hpp"
 #include "core/spelling.hpp"
 #include "core/text.hpp"
 
 namespace wmark {
 namespace {
 
-// A field that so many events in a row lack is taken to be gone, and not just sparse.
-constexpr int64_t kLongAbsence = 1000;
+// Those with the shortest absences make way, since a folder may hold any number of files.
+constexpr size_t kMostSourcesWatched = 256;
 
 std::string how_to_accept(const std::string& field) {
   return "if events may lack it, give --optional " + printable(field);
-}
-
-std::string describe_vanishing(const std::string& field) {
-  return fmt::format("recent events lack the field {}, which earlier ones had; {}",
-                     in_quotes(field), how_to_accept(field));
 }
 
 }  // namespace
@@ -47,11 +43,23 @@ void Survey::note_fields(const Batch& batch, const std::vector<bool>& present,
   if (sample_names_.empty()) sample_names_ = names;
   for (size_t index = 0; index < fields_.size(); ++index) {
     FieldRecord& field = fields_[index];
+    field.is_seen |= present[index];
+    if (!field.is_watched() || batch.size() == 0) continue;
     if (present[index]) {
-      field.is_seen = true;
-      field.events_lacking = 0;
-    } else if (field.is_watched() && batch.size() > 0) {
-      note_absence(field, batch, names);
+      field.overall = {};
+      if (const auto own = field.by_source.find(batch.source); own != field.by_source.end())
+        field.by_source.erase(own);
+    }
+    const auto absent = std::ranges::find(batch.absent_at_end, index, &AbsentField::field);
+    if (absent != batch.absent_at_end.end()) {
+      note_absence(field, batch, absent->events, batch.last_names);
+    } else if (!present[index]) {
+      note_absence(field, batch, batch.size(), names);
+    }
+    if (field.has_told_vanishing) continue;
+    if (const auto sentence = describe_vanishing(field)) {
+      field.has_told_vanishing = true;
+      notify_(*sentence);
     }
   }
 }
@@ -79,24 +87,54 @@ void Survey::check_amount_column(const Batch& batch, const std::vector<bool>& pr
   if (!has_it && source_without_amount_.empty()) source_without_amount_ = batch.source;
 }
 
-void Survey::note_absence(FieldRecord& field, const Batch& batch,
+void Survey::note_absence(FieldRecord& field, const Batch& batch, size_t events,
                           const std::vector<std::string>& names) {
-  const int64_t before = field.events_lacking;
-  if (before >= kLongAbsence) return;
-  const std::string* near = name_near(field.name, names);
-  field.events_lacking = near != nullptr ? kLongAbsence : before + std::ssize(batch.event_time);
-  if (field.events_lacking < kLongAbsence) return;
-
-  const std::string guess = near != nullptr ? "; the nearest is " + in_quotes(*near) : "";
-  const std::string place = batch.place_of(batch.records[0]);
-  if (field.is_seen) {
-    notify_(place + ": " + describe_vanishing(field.name));
-  } else if (judges_as_it_comes_ && field.is_required) {
-    throw Error(ErrorKind::bad_data, fmt::format("{}: {}{}; {}", place, describe_absence(field),
-                                                 guess, how_to_accept(field.name)));
-  } else if (judges_as_it_comes_) {
-    tell_of_no_amount(field);
+  auto& sources = field.by_source;
+  if (sources.size() >= kMostSourcesWatched && !sources.contains(batch.source)) {
+    sources.erase(std::ranges::min_element(sources, {}, [](const auto& source) {
+      return std::pair(source.second.is_clear(), source.second.events);
+    }));
   }
+  Absence& own = sources[std::string(batch.source)];
+  if (own.is_clear() && field.overall.is_clear()) return;
+  const std::string* near = name_near(field.name, names);
+  for (Absence* absence : {&own, &field.overall}) {
+    absence->events += static_cast<int64_t>(events);
+    if (near != nullptr) absence->near_name = *near;
+  }
+  if (field.is_seen || !judges_as_it_comes_ || !field.overall.is_clear()) return;
+
+  if (field.is_required) {
+    const std::string guess = near != nullptr ? "; the nearest is " + in_quotes(*near) : "";
+    throw Error(ErrorKind::bad_data,
+                fmt::format("{}: {}{}; {}", batch.place_of(batch.records[0]),
+                            describe_absence(field), guess, how_to_accept(field.name)));
+  }
+  tell_of_no_amount(field);
+}
+
+std::optional<std::string> Survey::describe_vanishing(const FieldRecord& field) {
+  if (!field.is_seen) return std::nullopt;
+  const auto is_clear = [](const auto& source) { return source.second.is_clear(); };
+  const auto first = std::ranges::find_if(field.by_source, is_clear);
+  const bool has_source = first != field.by_source.end();
+  const Absence& absence = has_source ? first->second : field.overall;
+  if (!absence.is_clear()) return std::nullopt;
+
+  std::string place;
+  if (has_source) {
+    const int64_t others = std::ranges::count_if(field.by_source, is_clear) - 1;
+    place = first->first + (others > 0 ? " and " + count_of(others, "other source") : "") + ": ";
+  }
+  const std::string advice =
+      absence.near_name.empty()
+          ? how_to_accept(field.name)
+          : fmt::format(
+                "they have {}, which is not read: correct the input and backfill it, or if "
+                "that is another matter, give --optional {}",
+                in_quotes(absence.near_name), printable(field.name));
+  return fmt::format("{}recent events lack the field {}, which others had; {}", place,
+                     in_quotes(field.name), advice);
 }
 
 // A name that the command reads in its own right is no misspelling of another.
@@ -129,11 +167,7 @@ void Survey::note_order(const Batch& batch, Time& newest) {
   }
 }
 
-bool Survey::lacks_sample() const {
-  return sample_names_.empty() || std::ranges::any_of(fields_, [](const FieldRecord& field) {
-           return field.events_lacking > 0 && field.events_lacking < kLongAbsence;
-         });
-}
+bool Survey::lacks_sample() const { return sample_names_.empty(); }
 
 std::string Survey::describe_absence(const FieldRecord& field) const {
   return fmt::format("no event has the field {}; {}", in_quotes(field.name),
@@ -147,7 +181,7 @@ void Survey::tell_of_no_amount(const FieldRecord& amount) {
 
 std::optional<std::string> Survey::missing_field() const {
   for (const FieldRecord& field : fields_) {
-    if (field.is_required && !field.is_seen && field.events_lacking > 0)
+    if (field.is_required && !field.is_seen && field.overall.events > 0)
       return describe_absence(field) + "; " + how_to_accept(field.name);
   }
   return other_ != nullptr ? other_->missing_field() : std::nullopt;
@@ -156,8 +190,7 @@ std::optional<std::string> Survey::missing_field() const {
 std::vector<std::string> Survey::vanished_fields() const {
   auto sentences = other_ != nullptr ? other_->vanished_fields() : std::vector<std::string>();
   for (const FieldRecord& field : fields_) {
-    if (field.is_seen && field.events_lacking >= kLongAbsence)
-      sentences.push_back(describe_vanishing(field.name));
+    if (auto sentence = describe_vanishing(field)) sentences.push_back(std::move(*sentence));
   }
   return sentences;
 }
@@ -183,18 +216,39 @@ std::vector<std::string> Survey::fields_seen() const {
   return names;
 }
 
-std::vector<int64_t> Survey::events_lacking() const {
-  std::vector<int64_t> counts;
+std::string Survey::save_absences() const {
+  std::string saved;
+  SerialWriter out(saved);
+  out.text(other_ != nullptr ? other_->save_absences() : "");
   for (const FieldRecord& field : fields_) {
-    if (field.is_seen) counts.push_back(field.events_lacking);
+    const auto save = [&](std::string_view source, const Absence& absence) {
+      if (!field.is_seen || absence.events == 0) return;
+      out.text(field.name);
+      out.text(source);
+      out.integer(absence.events);
+      out.text(absence.near_name);
+    };
+    save("", field.overall);
+    for (const auto& [source, absence] : field.by_source) save(source, absence);
   }
-  if (other_ == nullptr) return counts;
-  counts.push_back(0);
-  std::ranges::copy(other_->events_lacking(), std::back_inserter(counts));
-  return counts;
+  return saved;
 }
 
-void Survey::assume_seen(const std::vector<std::string>& names, std::span<const int64_t> lacking) {
+void Survey::restore_absences(std::string_view saved) {
+  if (saved.empty()) return;
+  SerialReader in(saved);
+  const std::string_view of_other = in.text();
+  if (other_ != nullptr) other_->restore_absences(of_other);
+  while (!in.done()) {
+    const auto field = std::ranges::find(fields_, in.text(), &FieldRecord::name);
+    const std::string source(in.text());
+    const Absence absence{in.integer(), std::string(in.text())};
+    if (field == fields_.end() || !field->is_watched()) continue;
+    (source.empty() ? field->overall : field->by_source[source]) = absence;
+  }
+}
+
+void Survey::assume_seen(const std::vector<std::string>& names) {
   // A ledger of format 1 has one list for both sides.
   if (other_ != nullptr && std::ranges::count(names, "") == 0) other_->assume_seen(names);
   Survey* side = this;
@@ -204,9 +258,7 @@ void Survey::assume_seen(const std::vector<std::string>& names, std::span<const 
       continue;
     }
     const auto field = std::ranges::find(side->fields_, names[index], &FieldRecord::name);
-    if (field == side->fields_.end()) continue;
-    field->is_seen = true;
-    if (field->is_watched() && index < lacking.size()) field->events_lacking = lacking[index];
+    if (field != side->fields_.end()) field->is_seen = true;
   }
   // It matters only for as long as the amount has not been seen.
   if (fields_[0].is_seen) source_without_amount_ = "the input of earlier runs";

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -43,7 +43,7 @@ class Survey {
 
   // A sentence if events have come and a field that the user named was in none of them so far.
   [[nodiscard]] std::optional<std::string> missing_field() const;
-  // A sentence for each field that earlier events had and recent ones lack.
+  // A sentence for each field that some events had, and the recent ones of any source lack.
   [[nodiscard]] std::vector<std::string> vanished_fields() const;
 
   // At the end of input. Throws if a field that the user named was in no event.
@@ -54,26 +54,40 @@ class Survey {
     return disorder_.empty() && other_ != nullptr ? other_->disorder() : disorder_;
   }
 
-  // For a job that resumes: the fields that its earlier runs saw, and for each of those, how many
-  // events in a row have lacked it since. An empty name stands between a join's two sides.
+  // For a job that resumes: the fields that its earlier runs saw, with an empty name between a
+  // join's two sides, and where those have been absent since.
   [[nodiscard]] std::vector<std::string> fields_seen() const;
-  [[nodiscard]] std::vector<int64_t> events_lacking() const;
-  void assume_seen(const std::vector<std::string>& names, std::span<const int64_t> lacking = {});
+  void assume_seen(const std::vector<std::string>& names);
+  [[nodiscard]] std::string save_absences() const;
+  void restore_absences(std::string_view saved);
 
  private:
+  // The last events in a row that lack a field.
+  struct Absence {
+    int64_t events = 0;
+    std::string near_name;  // What they have in its place, if anything.
+
+    // The field is taken to be gone, and not just sparse.
+    [[nodiscard]] bool is_clear() const { return events >= 1000 || !near_name.empty(); }
+  };
+
   struct FieldRecord {
     std::string name;
     bool is_required = false;  // The user named it, and did not declare it optional.
     bool is_amount = false;    // The default amount matters too, although it need not be there.
     bool is_seen = false;
-    int64_t events_lacking = 0;  // In a row, counted in whole batches.
+    bool has_told_vanishing = false;
+    Absence overall;  // It finds a change among files that are each too short to show it.
+    std::map<std::string, Absence, std::less<>> by_source;
 
     [[nodiscard]] bool is_watched() const { return is_required || is_amount; }
   };
 
   void check_amount_column(const Batch& batch, const std::vector<bool>& present,
                            const std::vector<std::string>& names);
-  void note_absence(FieldRecord& field, const Batch& batch, const std::vector<std::string>& names);
+  void note_absence(FieldRecord& field, const Batch& batch, size_t events,
+                    const std::vector<std::string>& names);
+  [[nodiscard]] static std::optional<std::string> describe_vanishing(const FieldRecord& field);
   [[nodiscard]] const std::string* name_near(const std::string& wanted,
                                              const std::vector<std::string>& names) const;
   [[nodiscard]] std::string describe_absence(const FieldRecord& field) const;

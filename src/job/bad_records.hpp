@@ -14,6 +14,8 @@ struct BadRecordOptions {
   bool skips = false;
   std::string out_path;
   bool skips_only_odd = false;  // See BadRuns.
+
+  [[nodiscard]] bool skips_any() const { return skips && !skips_only_odd; }
 };
 
 // Its place and its problem.

@@ -15,20 +15,26 @@ class DirectStore : public Store {
 
   void begin(Engine& engine, Input& input) override {
     sealed_ = &engine.context().sealed;
+    counters_ = &engine.counters();
     survey_ = &input.survey();
     is_live_ = input.is_live();
     rows_ = make_row_writer(open_side_file(job_.rows_to), job_.engine.shape, {job_.style});
   }
 
   Output& open_side_file(const std::string& path) override {
-    return path == "-" ? console_ : files_.emplace_back(path);
+    if (path == "-") return console_;
+    Output& file = files_.emplace_back(path, Output::Mode::append);
+    file.replace_on_flush();
+    return file;
   }
 
   void add_row(const Row& row) override {
     constexpr size_t kBytesPerHandover = 256 << 10;
     waiting_.add(row);
     if (waiting_.bytes() < kBytesPerHandover) return;
-    if (is_live_ && survey_->missing_field()) return;
+    // A field that has not come may be misspelt, and then no row should have been written.
+    constexpr size_t kMostBytesHeld = 32 << 20;
+    if ((is_live_ || waiting_.bytes() < kMostBytesHeld) && survey_->missing_field()) return;
     // The engine's one thread is what a job waits for, so another turns its rows into text.
     if (!writing_) writing_.emplace(4);
     const auto rows = std::make_shared<RowBuffer>(std::exchange(waiting_, {}));
@@ -37,7 +43,7 @@ class DirectStore : public Store {
   }
 
   void keep_up() override {
-    if (is_live_) finish();
+    if (is_live_ && counters_->read() > 0) finish();
     spill_.make_room(*sealed_);
   }
 
@@ -60,6 +66,7 @@ class DirectStore : public Store {
   std::deque<Output> files_;
   Output& console_;
   std::unique_ptr<RowWriter> rows_;
+  const Counters* counters_ = nullptr;
   const Survey* survey_ = nullptr;
   SealedTables* sealed_ = nullptr;
   SealedSpill spill_{job_.memory_limit, job_.sealed_memory_limit};

@@ -12,6 +12,8 @@
 namespace wmark {
 namespace {
 
+constexpr std::string_view kStoppedAt = "the job could not go on: ";
+
 // Each side of a join has its own history, so after a swap both would be read again.
 void check_sides(const JobFlags& recorded, const JobFlags& given) {
   const auto was = [&](const std::string& side, const std::string& source) {
@@ -54,7 +56,12 @@ class LedgerStore : public Store {
     input_ = &input;
     engine.context().sealed.use_archive(writer_.ledger().archive());
     const Checkpoint& last = writer_.ledger().checkpoint();
-    input.survey().assume_seen(last.fields_seen, last.events_lacking);
+    input.survey().assume_seen(last.fields_seen);
+    input.survey().restore_absences(last.absences);
+    // A live job never gets through its input, so there it is enough that it runs again.
+    for (const std::string& problem : problems_) {
+      if (problem.starts_with(kStoppedAt) && !input.is_live()) obstacle_ = problem;
+    }
     // Until an event has counted, the last run may simply have had a flag wrong.
     if (Activity::of(engine.counters()).events > 0) record_reading_change();
     for (SettingsRecord& change : changes_) {
@@ -103,7 +110,7 @@ class LedgerStore : public Store {
     const std::string fault = follower_ ? follower_->current_fault() : "";
     if (std::exchange(is_output_down_, !fault.empty()) == !fault.empty()) return;
     if (job_.observer != nullptr) job_.observer->on_output_state(fault.empty());
-    notify(fault.empty() ? "rows are being published again" : fault + "; they wait in the ledger");
+    notify(fault.empty() ? "rows are being published again" : fault);
   }
 
   void keep_up() override {
@@ -123,8 +130,12 @@ class LedgerStore : public Store {
       report("nothing is being committed: " + doubt);
   }
 
-  void abandon(const std::string& cause) override {
-    report(cause);
+  void set_obstacle(const std::string& cause) override {
+    obstacle_ = cause.empty() ? "" : std::string(kStoppedAt) + cause;
+  }
+
+  void abandon() override {
+    report(std::nullopt);
     writer_.wait();
   }
 
@@ -133,7 +144,10 @@ class LedgerStore : public Store {
   }
 
   void finish() override {
-    if (!input_->save_positions()) return;
+    if (!input_->save_positions()) {
+      abandon();
+      return;
+    }
     commit(!follower_);
     // What the follower sends after one commit is recorded by the next.
     if (follower_) {
@@ -165,12 +179,13 @@ class LedgerStore : public Store {
     std::ranges::move(input_->survey().vanished_fields(), std::back_inserter(problems));
     if (std::string fault = follower_ ? follower_->current_fault() : ""; !fault.empty())
       problems.push_back(std::move(fault));
+    if (!obstacle_.empty()) problems.push_back(obstacle_);
     return problems;
   }
 
-  void report(const std::string& problem) {
+  void report(const std::optional<std::string>& doubt) {
     problems_ = present_problems();
-    problems_.push_back(problem);
+    if (doubt) problems_.push_back(*doubt);
     writer_.report(problems_);
     last_commit_ = steady_clock();
   }
@@ -205,7 +220,7 @@ class LedgerStore : public Store {
                                  .fields_seen = input_->survey().fields_seen(),
                                  .input_flags = options_.input_flags,
                                  .problems = problems_,
-                                 .events_lacking = input_->survey().events_lacking()},
+                                 .absences = input_->survey().save_absences()},
                   .sources = history_.take_changes(),
                   .settings = std::exchange(changes_, {}),
                   .clock = engine_->context().clock,
@@ -243,6 +258,7 @@ class LedgerStore : public Store {
   Settings settings_;
   std::vector<SettingsRecord> changes_;
   std::string untold_;
+  std::string obstacle_;
 
   bool is_output_down_ = false;
   bool has_committed_ = false;

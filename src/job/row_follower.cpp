@@ -31,7 +31,7 @@ class TextFollower : public RowFollower {
       out_ = &file_.emplace(job.rows_to, ledger_).out();
       if (file_->out().stamp().size > 0) check_same_format(job.rows_to, job.style.format);
       sent_ = file_->last_sequence();
-      position_ = file_->make_durable(sent_);
+      position_ = file_->first_position();
     }
     rows_ = make_row_writer(*out_, ledger_.shape(),
                             {job.style, false, position_ && position_->length > 0});
@@ -48,6 +48,11 @@ class TextFollower : public RowFollower {
     rows_->flush();
     out_->flush();
     if (file_) position_ = file_->make_durable(sent_);
+  }
+
+  // A run that ends with no rows replaces an older file too.
+  void wait_until_sent(int64_t /*sequence*/) override {
+    if (file_ && position_->length == 0) position_ = file_->make_durable(sent_);
   }
 
   [[nodiscard]] std::optional<OutputPosition> position() const override { return position_; }

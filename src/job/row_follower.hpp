@@ -22,9 +22,9 @@ class RowFollower {
   // What the ledger should remember of the destination, if anything.
   [[nodiscard]] virtual std::optional<OutputPosition> position() const = 0;
 
-  // These are for one that sends in the background. Any thread may call them.
+  // Called at the end of a run, once all is committed.
   virtual void wait_until_sent(int64_t /*sequence*/) {}
-  // Why rows cannot be sent for now, or "".
+  // Why rows cannot be sent for now, or "". Any thread may call it.
   [[nodiscard]] virtual std::string current_fault() { return ""; }
 };
 

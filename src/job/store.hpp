@@ -35,8 +35,10 @@ class Store {
   // Called in its place while what was added may rest on a mistake, and so must not last. `doubt`
   // is a sentence for operators.
   virtual void hold(const std::string& doubt) = 0;
-  // Called in place of `finish` if the job ends in that state.
-  virtual void abandon(const std::string& /*cause*/) {}
+  // Why the job cannot go on, for operators; or "" once it has got through its input.
+  virtual void set_obstacle(const std::string& /*cause*/) {}
+  // Called in place of `finish` if the job ends with what must not last.
+  virtual void abandon() {}
   // Called before a doubt arises: makes last what came before it, and does not wait.
   virtual void secure() {}
   // Makes all that was added so far last.

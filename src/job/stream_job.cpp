@@ -15,6 +15,21 @@
 namespace wmark {
 namespace {
 
+constexpr const char* kHowToSkip = "; give --on-bad skip to go on without it";
+
+// The first of the events with a number above about 8e16, or their end. It would take billions of
+// lesser ones to make a sum overflow.
+size_t first_huge(const Events& events) {
+  constexpr Decimal kHuge = Decimal::from_units(Int128{1} << 96);
+  size_t first = events.end;
+  for (const std::vector<Decimal>& numbers : events.batch->numbers) {
+    for (size_t row = events.begin; row < first; ++row) {
+      if (numbers[row].or_zero().abs() > kHuge) first = row;
+    }
+  }
+  return first;
+}
+
 // Passes events from the input to the engine, and what the engine makes of them to the store.
 class StreamRun : public InputListener, public EngineListener {
  public:
@@ -59,14 +74,16 @@ class StreamRun : public InputListener, public EngineListener {
     try {
       read_input() ? end_input() : stop_early();
     } catch (const StoppedAtBadRecord& error) {
-      finish_unless_in_doubt(error.what());
+      stop_at(error.what());
       throw;
     } catch (const SourceRefused& error) {
-      // In a live job it may come with a block in hand, which a commit would take as read.
-      input_->is_live() ? store_->abandon(error.what()) : finish_unless_in_doubt(error.what());
+      stop_at(error.what());
       throw;
     } catch (const Error& error) {
-      if (error.kind() == ErrorKind::bad_data) store_->abandon(error.what());
+      if (error.kind() == ErrorKind::bad_data) {
+        store_->set_obstacle(error.what());
+        store_->abandon();
+      }
       throw;
     }
     if (!input_->survey().missing_field()) store_->finish();
@@ -117,9 +134,15 @@ class StreamRun : public InputListener, public EngineListener {
     reason ? store_->hold(*reason) : store_->keep_up();
   }
 
-  void finish_unless_in_doubt(const std::string& cause) {
-    const bool is_in_doubt = doubt() || (bad_runs_ && bad_runs_->has_open_run());
-    is_in_doubt ? store_->abandon(cause) : store_->finish();
+  // Ends the run with all that came before the obstacle, if there is any and it is not in doubt.
+  void stop_at(const std::string& obstacle) {
+    store_->set_obstacle(obstacle);
+    if (engine_->counters().read() == 0 || doubt() || (bad_runs_ && bad_runs_->has_open_run())) {
+      store_->abandon();
+      return;
+    }
+    engine_->publish_corrections();
+    store_->finish();
   }
 
   void stop_early() {
@@ -134,10 +157,11 @@ class StreamRun : public InputListener, public EngineListener {
   void end_input() {
     if (bad_runs_) bad_runs_->check_end();
     input_->survey().check_fields();
+    store_->set_obstacle("");
     engine_->publish_corrections();
     if (!job_.ledger) engine_->end_events();
     if (job_.seal_through) engine_->seal_through(*job_.seal_through);
-    if (job_.is_final) engine_->seal_everything();
+    if (job_.is_final) job_.ledger ? engine_->seal_all_but_future() : engine_->seal_everything();
   }
 
   void check_memory() {
@@ -147,7 +171,7 @@ class StreamRun : public InputListener, public EngineListener {
     next_memory_check_ = read + 1 + 16 * static_cast<int64_t>(engine_->context().open.count()) +
                          (job_.engine.shape.gap > 0 ? engine_->operation().open_windows() : 0);
     if (engine_->open_bytes() <= job_.memory_limit) return;
-    finish_unless_in_doubt("the job outgrew --memory");
+    stop_at("it outgrew --memory");
     const int64_t windows = engine_->operation().open_windows();
     throw Error(
         ErrorKind::failure,
@@ -176,7 +200,32 @@ class StreamRun : public InputListener, public EngineListener {
   void on_events(const Events& events, size_t side) override {
     if (job_.observer != nullptr) job_.observer->on_events(events);
     if (bad_runs_) bad_runs_->note_events(*events.batch);
+    // A record of a topic or a live source cannot be mended, so it must never get into a commit.
+    if (job_.bad_records.skips_any() || (job_.ledger && (input_->is_live() || reads_topics()))) {
+      add_what_fits(events, side);
+    } else {
+      engine_->add(events, side);
+    }
+  }
+
+  void add_what_fits(Events events, size_t side) {
+    const Batch& batch = *events.batch;
+    for (size_t row = first_huge(events); row < events.end;
+         row = first_huge({&batch, row + 1, events.end})) {
+      engine_->add({&batch, std::exchange(events.begin, row), row}, side);
+      if (!engine_->would_overflow(batch, row)) continue;
+      BadRecord bad{row, batch.records[row], SumOverflow().what()};
+      if (!job_.bad_records.skips_any())
+        throw Error(ErrorKind::bad_data, describe(batch, bad) + kHowToSkip);
+      if (batch.text.empty()) bad.record = {.line = bad.record.line};
+      skip(batch, bad);
+      ++events.begin;
+    }
     engine_->add(events, side);
+  }
+
+  [[nodiscard]] bool reads_topics() const {
+    return job_.input.reads_topics() || (job_.right_input && job_.right_input->reads_topics());
   }
 
   void on_bad_record(const Batch& batch, const BadRecord& bad) override {
@@ -185,6 +234,12 @@ class StreamRun : public InputListener, public EngineListener {
       if (bad_runs_->would_raise_doubt(batch, bad) && !doubt()) store_->secure();
       bad_runs_->note_skipped(batch, bad);
     }
+    if (!job_.bad_records.skips && bad.can_skip && reads_topics())
+      throw StoppedAtBadRecord(describe(batch, bad) + kHowToSkip);
+    skip(batch, bad);
+  }
+
+  void skip(const Batch& batch, const BadRecord& bad) {
     bad_records_->take(batch, bad);
     // A live job may never end, which is when the others report.
     if (input_->is_live() && bad_records_->count() == 1) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <filesystem>
 #include <string>
 
@@ -15,14 +17,22 @@ class TrackedFile {
   TrackedFile(const std::string& path, const Ledger& ledger)
       : position_{std::filesystem::absolute(path).lexically_normal(),
                   ledger.checkpoint().last_sequence},
-        out_(path, ledger.checkpoint().engine_header.empty() ? Output::Mode::replace
-                                                             : Output::Mode::append) {
+        out_(path, Output::Mode::append) {
+    if (ledger.checkpoint().engine_header.empty()) out_.replace_on_flush();
     for (const OutputPosition& recorded : ledger.outputs()) {
       if (recorded.name != position_.name) continue;
       position_.last_sequence = recorded.last_sequence;
       const FileStamp stamp = out_.stamp();
-      const bool has_excess = stamp.inode == recorded.inode && stamp.size > recorded.length;
-      if (has_excess && !ledger.checkpoint().has_stopped) out_.truncate(recorded.length);
+      if (stamp.size <= recorded.length) continue;
+      if (stamp.inode != recorded.inode || ledger.checkpoint().has_stopped) {
+        throw Error(
+            ErrorKind::usage,
+            fmt::format("{0} holds more than this ledger has written to it, as after a restore "
+                        "from a backup, so records could be written twice; cut it back with "
+                        "`truncate -s {1} {0}`, or move it away",
+                        path, recorded.length));
+      }
+      recorded.length == 0 ? out_.replace_on_flush() : out_.truncate(recorded.length);
     }
   }
 
@@ -34,6 +44,12 @@ class TrackedFile {
     const FileStamp stamp = out_.stamp();
     out_.flush();
     return {position_.name, last_sequence, stamp.inode, stamp.is_regular ? out_.make_durable() : 0};
+  }
+  // The same for a file that has just been opened, which keeps what it is to lose for now.
+  [[nodiscard]] OutputPosition first_position() {
+    return out_.stamp().size > 0
+               ? make_durable(last_sequence())
+               : OutputPosition{position_.name, last_sequence(), out_.stamp().inode, 0};
   }
 
  private:

@@ -76,8 +76,7 @@ std::string Checkpoint::save() const {
   out.text("");  // Ends the flags. A checkpoint of format 1 stops before it.
   out.integer(std::ssize(problems));
   for (const std::string& problem : problems) out.text(problem);
-  out.integer(std::ssize(events_lacking));
-  for (const int64_t count : events_lacking) out.integer(count);
+  out.text(absences);
   return bytes;
 }
 
@@ -95,8 +94,7 @@ Checkpoint Checkpoint::restored(std::string_view bytes) {
   }
   if (in.done()) return checkpoint;
   for (int64_t left = in.integer(); left > 0; --left) checkpoint.problems.emplace_back(in.text());
-  for (int64_t left = in.integer(); left > 0; --left)
-    checkpoint.events_lacking.push_back(in.integer());
+  checkpoint.absences = in.text();
   return checkpoint;
 }
 

@@ -129,9 +129,9 @@ struct Checkpoint {
   bool has_stopped = true;  // In good order.
   std::vector<std::string> fields_seen;
   std::vector<std::pair<std::string, std::string>> input_flags;  // Defaults for a backfill.
-  uint64_t digest = 0;                  // Of the tables job, settings and backfills.
-  std::vector<std::string> problems;    // What an operator must look at, a sentence each.
-  std::vector<int64_t> events_lacking;  // For each of `fields_seen`; see Survey.
+  uint64_t digest = 0;                // Of the tables job, settings and backfills.
+  std::vector<std::string> problems;  // What an operator must look at, a sentence each.
+  std::string absences;               // Of fields from recent events; see Survey.
 
   [[nodiscard]] std::string save() const;
   static Checkpoint restored(std::string_view bytes);

@@ -1,5 +1,7 @@
 #include "monitor/readings.hpp"
 
+#include <limits>
+
 #include <fmt/core.h>
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
@@ -13,6 +15,11 @@
 
 namespace wmark {
 namespace {
+
+double amount_of(const Totals& tally) {
+  return tally.amount.is_null() ? std::numeric_limits<double>::quiet_NaN()
+                                : tally.amount.approximate();
+}
 
 using prometheus::MetricType;
 
@@ -132,10 +139,9 @@ void add_event_metrics(const Readings& now, MetricFamilies& out) {
   out.counter("future_events_total", "Events too far ahead to move the watermark.")
       .add(counters.future);
   // Amounts can be negative, so their sums are not counters.
-  out.gauge("late_amount", "The amounts of late events, summed.")
-      .add(counters.late.amount.approximate());
+  out.gauge("late_amount", "The amounts of late events, summed.").add(amount_of(counters.late));
   out.gauge("dropped_amount", "The amounts of dropped events, summed.")
-      .add(counters.dropped.amount.approximate());
+      .add(amount_of(counters.dropped));
   out.counter("seals_total", "Seal rows published.").add(now.seals);
   out.counter("corrections_total", "Correction rows published, by cause.");
   for (const Cause cause : {Cause::late, Cause::backfill}) {

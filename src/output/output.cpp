@@ -30,11 +30,12 @@ Output Output::standard() {
 }
 
 void Output::make_room(size_t size) {
-  flush();
+  if (used_ > 0) flush();
   buffer_.resize(std::max({buffer_.size(), size, kBufferBytes}));
 }
 
 void Output::flush() {
+  if (std::exchange(is_outdated_, false)) truncate(0);
   const std::string_view bytes(buffer_.data(), std::exchange(used_, 0));
   if (receiver_) {
     receiver_(bytes);
@@ -93,6 +94,12 @@ int64_t Output::make_durable() {
   flush();
   if (::fdatasync(file_.number()) != 0) throw_system_error("cannot write " + name_);
   return stamp().size;
+}
+
+FileStamp Output::stamp() const {
+  FileStamp stamp = receiver_ ? FileStamp{} : stamp_of(file_);
+  if (is_outdated_) stamp.size = 0;
+  return stamp;
 }
 
 void Output::truncate(int64_t length) {

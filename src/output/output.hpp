@@ -52,7 +52,10 @@ class Output {
   // These are for regular files. The first flushes, waits for the disk, and returns the length.
   int64_t make_durable();
   void truncate(int64_t length);
-  [[nodiscard]] FileStamp stamp() const { return receiver_ ? FileStamp{} : stamp_of(file_); }
+  // Empties the file, but only at the next flush, so a command that fails first leaves it as it
+  // was.
+  void replace_on_flush() { is_outdated_ = stamp().is_regular; }
+  [[nodiscard]] FileStamp stamp() const;
 
   // For a receiver that takes a job's rows as values, and not as text.
   std::function<std::unique_ptr<RowWriter>(const JobShape&, const RowWriterOptions&)>
@@ -70,6 +73,7 @@ class Output {
   Descriptor file_;
   std::vector<char> buffer_;
   size_t used_ = 0;
+  bool is_outdated_ = false;
   std::optional<Spool> spool_;
 };
 

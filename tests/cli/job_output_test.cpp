@@ -52,5 +52,24 @@ TEST_F(JobOutput, IsNotLeftUnfilteredByAFilterInTheConfig) {
   EXPECT_EQ(run("--config job.toml").code, 0);
 }
 
+TEST_F(JobOutput, OutlastsARunWithAMisspeltField) {
+  folder_.write("a.csv", R"({"event_time":1,"amount":1})"
+                         "\n");
+  for (const std::string flags : {"-o out.csv ", "-o out.csv --ledger job.db "}) {
+    folder_.write("out.csv", "older\n");
+    for (const char* mistake : {"--by nope", "--event-time nope", "--amount nope"}) {
+      EXPECT_THAT(run(flags + mistake), FailsWith(4, "nope"));
+      EXPECT_EQ(folder_.read("out.csv"), "older\n") << flags << mistake;
+    }
+    EXPECT_EQ(run(flags).code, 0);
+    EXPECT_THAT(folder_.read("out.csv"), testing::Not(testing::HasSubstr("older")));
+  }
+}
+
+TEST_F(JobOutput, IsNeverPlainTextUnderAnArchivesName) {
+  for (const char* flags : {"-o o.csv.gz", "-o o.parquet", "--policy side --late-out o.ZST"})
+    EXPECT_THAT(run(flags), FailsWith(2, "plain text"));
+}
+
 }  // namespace
 }  // namespace wmark::test

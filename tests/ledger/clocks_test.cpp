@@ -79,12 +79,14 @@ TEST_F(Clocks, FinalLeavesTheFutureOpen) {
   }
 }
 
-TEST_F(Clocks, FinalSealsTodayAndWhatIsOnlyAheadOfItsArrival) {
+TEST_F(Clocks, FinalSealsTodayButNotWhatIsAheadOfItsArrival) {
   job_ = "--size 1d --lateness 0";
-  feed(events_from("3,5@3 90000,9@4"), "--final");
-  EXPECT_EQ(shown().size(), 2);
-  feed(events_from(fmt::format("{},1", from_now(0))), "--final");
-  EXPECT_EQ(shown().size(), 3);
+  EXPECT_THAT(feed(events_from("3,5@3 900000,9@4"), "--final").err,
+              testing::HasSubstr("--seal-through"));
+  EXPECT_EQ(shown().size(), 1);
+  feed(events_from(fmt::format("90000,2@90000 {},1", from_now(0))), "--final");
+  EXPECT_EQ(shown().size(), 4);
+  EXPECT_EQ(counter("late"), "0");
 }
 
 TEST_F(Clocks, FinalLeavesAJoinsFutureOpen) {

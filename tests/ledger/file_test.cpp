@@ -161,5 +161,61 @@ TEST_F(LedgerFile, OfFormat1StillOpensAndGoesOn) {
   EXPECT_EQ(json_at(ask("show --from 50 --to 60"), "values.events"), "1");
 }
 
+TEST_F(LedgerFile, ShowsAllThatCameBeforeAnObstacleAndNamesIt) {
+  const std::string good = events_from("3,5 12,1 4,2");
+  folder_.write("events", good + "{\"event_time\":\"soon\"}\n");
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    EXPECT_THAT(run_on("events"), FailsWith(4, "events:4"));
+    EXPECT_THAT(shown(), testing::ElementsAre("correction [0,10) 7"));
+    EXPECT_THAT(wm("status --check", {ledger_}), FailsWith(5, "events:4"));
+  }
+  folder_.write("events", good + events_from("13,1"));
+  feed("");
+  EXPECT_EQ(wm("status --check", {ledger_}).code, 0);
+
+  folder_.write("events", events_from("3,5 12,1 4,3 13,1"));
+  EXPECT_EQ(run_on("events").code, 4);
+  EXPECT_THAT(wm("status --check", {ledger_}), FailsWith(5, "could not go on"));
+}
+
+TEST_F(LedgerFile, RestoredFromABackupWritesNoRowTwice) {
+  const std::string output = "-o " + folder_.path("rows");
+  feed(events_from("3,5 12,1"), output);
+  const std::string backup = read_file(ledger_);
+  const std::string cut =
+      "truncate -s " + std::to_string(folder_.read("rows").size()) + " " + folder_.path("rows");
+  feed(events_from("25,1"), output);
+  sh("rm job.db*");
+  write_file(ledger_, backup);
+  for (int attempt = 0; attempt < 2; ++attempt)
+    EXPECT_THAT(run_on("events", output), FailsWith(2, cut));
+  sh(cut);
+  feed("", output);
+  EXPECT_THAT(briefly(folder_.read("rows")),
+              testing::ElementsAre("seal [0,10) 5", "seal [10,20) 1"));
+}
+
+TEST_F(LedgerFile, SkipsARecordThatOverflowsIfAskedTo) {
+  for (const char* windows :
+       {"--size 10", "--size 10 --slide 5", "--size 10 --step 5", "--gap 10"}) {
+    SCOPED_TRACE(windows);
+    sh("rm -f job.db* events");
+    job_ = std::string("--lateness 0 --on-bad skip ") + windows;
+    feed(events_from("1,1e26"));
+    EXPECT_THAT(feed(events_from("6,1e26 7,1 50,1")).err,
+                testing::HasSubstr("events:2: a sum overflows"));
+    EXPECT_THAT(shown(), testing::Contains(testing::EndsWith(" 100000000000000000000000001")));
+    EXPECT_EQ(json_at(ask("status"), "bad"), "1");
+  }
+}
+
+TEST_F(LedgerFile, JudgesALateOverflowByItsWindow) {
+  feed(events_from("50,1 1,1e26 11,1e26"));
+  EXPECT_EQ(shown().size(), 2);
+  EXPECT_EQ(json_at(ask("status"), "late_amount"), "null");
+  feed(events_from("2,1e26 3,1"), "--on-bad skip");
+  EXPECT_THAT(shown(), testing::Contains("correction [0,10) 100000000000000000000000001"));
+}
+
 }  // namespace
 }  // namespace wmark::test

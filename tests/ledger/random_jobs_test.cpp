@@ -44,7 +44,7 @@ TEST_F(AnyJob, EndsWithTheSameValuesWhereverItStops) {
       text += event.line();
       if (random.one_in(8)) feed(std::exchange(text, {}));
     }
-    feed(text, "--final");
+    feed(text, "--final --seal-through 1790000000");
     ASSERT_EQ(upserted(ask("show")), unbroken);
   }
 }

@@ -162,5 +162,43 @@ TEST_F(Strictness, RunsAreCountedForEachSource) {
   EXPECT_EQ(stop().code, 0);
 }
 
+TEST_F(Strictness, AFieldThatIsRenamedWithinABlockFailsTheCheck) {
+  append(lines(0, 2) + lines(2, 5, R"("amount_usd":1)"));
+  EXPECT_THAT(run("in --ledger job.db").err, HasSubstr("amount_usd"));
+  EXPECT_THAT(check(), FailsWith(5, "amount_usd"));
+  append(lines(7, 1) + lines(8, 5, R"("note":1)"));
+  EXPECT_EQ(run("in --ledger job.db").code, 0);
+  EXPECT_EQ(check().code, 0);
+}
+
+TEST_F(Strictness, AFieldIsJudgedForEachSource) {
+  append(lines(0, 5, R"("amount_usd":1)"));
+  for (int round = 0; round < 2; ++round) {
+    append_file(folder.path("in/b.jsonl"), lines(100 + 5 * round, 5));
+    EXPECT_EQ(run("in --ledger job.db").code, 0);
+    EXPECT_THAT(check(), FailsWith(5, "a.jsonl: recent events lack"));
+    EXPECT_THAT(check(), FailsWith(5, "amount_usd"));
+  }
+  append(lines(110, 1));
+  EXPECT_EQ(run("in --ledger job.db").code, 0);
+  EXPECT_EQ(check().code, 0);
+}
+
+TEST_F(Strictness, ARecordThatStopsAJobOnATopicCanBeSkipped) {
+  Cluster cluster;
+  Topic topic(cluster, 1);
+  for (const std::string& record : {lines(0, 1, R"("amount":1e26)"), bad_lines(1, 1),
+                                    lines(2, 1, R"("amount":1e26)"), lines(3, 1)})
+    topic.send(0, record);
+  topic.flush();
+  const std::string flags = topic.url() + " --ledger job.db ";
+  EXPECT_THAT(run(flags + "--stop-at-end"), FailsWith(4, "--on-bad skip"));
+  const Outcome live = run(flags);
+  EXPECT_EQ(live.code, 4);
+  EXPECT_THAT(live.err, HasSubstr("either way; give --on-bad skip"));
+  EXPECT_EQ(run(flags + "--stop-at-end --on-bad skip").code, 0);
+  EXPECT_THAT(status(), HasSubstr(R"("read":4,"on_time":2,)"));
+}
+
 }  // namespace
 }  // namespace wmark::test

@@ -191,5 +191,24 @@ TEST_F(KnownFault, AnOuterJoinKeepsTheMatchOrTheLoneRow) {
       ElementsAre(" seal  x 30 30", " seal  k 10 ", " withdraw  k 10 ", " correction  k 10 12"));
 }
 
+TEST_F(KnownFault, NullsThatAreSpeltOrEmptyIdentifyNothing) {
+  const std::string csv = folder_.write(
+      "a.csv", "event_time,id,k,amount\n1,NULL,a,1\n2,NULL,a,2\n3,NA,a,4\n4,NA,a,8\n");
+  for (const char* id : {"id", "k,id"}) {
+    EXPECT_THAT(briefly(wm_ok("run --size 10 --lateness 0 --dedupe", {id, csv})),
+                ElementsAre("seal [0,10) 7"));
+  }
+  const auto pairs = [&](const std::string& on, const std::string& path) {
+    return split_lines(wm_ok("join --between 0,0 --lateness 0 --on " + on, {path, path})).size();
+  };
+  const std::string json = folder_.write("a.jsonl", R"({"event_time":1,"id":"","k":"a"}
+{"event_time":2,"id":"NULL","k":"a"}
+)");
+  for (const char* on : {"id", "id,k"}) {
+    EXPECT_EQ(pairs(on, csv), 2);
+    EXPECT_EQ(pairs(on, json), 1);
+  }
+}
+
 }  // namespace
 }  // namespace wmark::test

@@ -62,7 +62,7 @@ InputOptions read_side(const Arguments& arguments, const JoinShape& join, size_t
   Projection& projection = input.files.read.projection;
   add_amount(arguments, projection);
   projection.numbers[0].is_expected = false;
-  projection.add_key(arguments.list("on"));
+  projection.add_identity(arguments.list("on"));
   std::vector<Field>& carried = projection.keys[projection.add_key(join.carried[side])];
   carried.insert(carried.begin(), {arguments.text("id", "id"), !arguments.has("id")});
   input.files.side = side;

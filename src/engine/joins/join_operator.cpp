@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "engine/deduplicator.hpp"
 #include "engine/joins/join_key.hpp"
 
 namespace wmark {
 namespace {
 
-bool has_null(std::string_view key) { return std::ranges::count(key, Key::kNull[0]) > 0; }
+// An empty value counts as null.
+bool has_null(std::string_view key) { return key.empty() || has_null_part(key); }
 
 }  // namespace
 
@@ -202,10 +204,10 @@ void JoinOperator::publish_corrections() {
   if (std::exchange(has_corrections_, false)) missed_.publish();
 }
 
-Time JoinOperator::last_seal(Present present) {
+Time JoinOperator::last_seal(Time newest) {
   Time last = kNoTime;
   auto due = context_.open.first(TableId::Kind::awaiting_match);
-  for (; due && present.has_any_of(due.id.time, due.id.time); due = context_.open.after(due.id))
+  for (; due && due.id.time <= newest; due = context_.open.after(due.id))
     last = deadline_of(due.id.time);
   return last;
 }

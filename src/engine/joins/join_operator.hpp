@@ -17,7 +17,7 @@ class JoinOperator : public Operator {
 
   Verdict add(const Batch& batch, size_t row) override;
   void seal() override;
-  [[nodiscard]] Time last_seal(Present present) override;
+  [[nodiscard]] Time last_seal(Time newest) override;
   [[nodiscard]] int64_t open_windows() override;
   [[nodiscard]] Time first_changeable(Watermark watermark) const override;
   void publish_corrections() override;

@@ -87,13 +87,14 @@ Verdict SessionOperator::add(const Batch& batch, size_t row) {
   return {.is_late = is_late};
 }
 
-ConstCells SessionOperator::cells_before(const Batch& batch, size_t row) {
+void SessionOperator::try_sums(const Batch& batch, size_t row) {
   const GroupId id = names_.find(batch.keys[0][row]);
   const Time time = batch.event_time[row];
-  if (id == KeyTable::kAbsent || is_complete(time)) return {};
+  if (id == KeyTable::kAbsent || is_complete(time)) return;
   const Session* const session = groups_[id].unpublished.first_from(time);
-  return session != nullptr && session->window.start <= time + gap_ ? session->cells()
-                                                                    : ConstCells();
+  if (session == nullptr || session->window.start > time + gap_) return;
+  std::vector<Decimal> cells(session->cells().begin(), session->cells().end());
+  layout_.add(cells, batch, row);
 }
 
 Verdict SessionOperator::refuse(const Batch& batch, size_t row, Window window, Time judged_end) {
@@ -270,12 +271,12 @@ void SessionOperator::publish(const Row& row) {
   }
 }
 
-Time SessionOperator::last_seal(Present present) {
+Time SessionOperator::last_seal(Time newest) {
   Time last = kNoTime;
   for (const Group& group : groups_) {
     group.unpublished.for_each([&](const Session& session) {
       const auto [start, end] = session.window;
-      if (present.has_any_of(start, end - gap_)) last = std::max(last, end + 1);
+      if (start <= newest) last = std::max(last, end + 1);
     });
   }
   return last;

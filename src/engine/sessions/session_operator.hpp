@@ -16,9 +16,9 @@ class SessionOperator : public Operator {
   SessionOperator(OperatorContext& context, const JobShape& shape);
 
   Verdict add(const Batch& batch, size_t row) override;
-  [[nodiscard]] ConstCells cells_before(const Batch& batch, size_t row) override;
+  void try_sums(const Batch& batch, size_t row) override;
   void seal() override;
-  [[nodiscard]] Time last_seal(Present present) override;
+  [[nodiscard]] Time last_seal(Time newest) override;
   [[nodiscard]] int64_t open_windows() override { return session_count_; }
   void publish_corrections() override;
   [[nodiscard]] size_t private_bytes() const override;

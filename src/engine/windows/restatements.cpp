@@ -46,6 +46,13 @@ Cells Restatements::correct(Window window, const Key& group) {
   return gathered->change(gathered->find_or_add(group, layout_.empty()));
 }
 
+void Restatements::add_present_cells(Window window, const Key& group, Cells cells) {
+  layout_.merge_group(cells, context_.open.find({TableId::Kind::corrected, window.end}), group);
+  const ConstCells sealed =
+      context_.sealed.read({TableId::Kind::window, window.end}, group, never_sealed_.size());
+  if (!sealed.empty()) layout_.merge(cells, sealed);
+}
+
 StateTable Restatements::empty_table() {
   if (spare_.empty()) return StateTable(layout_.width());
   StateTable table = std::move(spare_.back());

@@ -20,6 +20,9 @@ class Restatements {
   // Returns the cells that gather the group's late events, for the caller to add one to.
   [[nodiscard]] Cells correct(Window window, const Key& group);
 
+  // Adds the group's cells, as they would be after the next correction, to `cells`.
+  void add_present_cells(Window window, const Key& group, Cells cells);
+
   // Sets a group's cells and revision outright, as a backfill does.
   void overwrite(Window window, const Key& group, ConstCells cells, int64_t revision);
 

@@ -225,13 +225,36 @@ Backfills::Knows WindowOperator::was_backfilled(const Batch& batch, size_t row, 
   return backfills_.at(generation).has_ids ? Backfills::Knows::no : Backfills::Knows::unsure;
 }
 
-ConstCells WindowOperator::cells_before(const Batch& batch, size_t row) {
+void WindowOperator::try_sums(const Batch& batch, size_t row) {
   const EndRange windows = slice_at(batch.event_time[row]).value.windows;
-  const StateTable* const slice =
-      context_.open.find({TableId::Kind::slice, windows.first, windows.last});
-  if (slice == nullptr || context_.watermark.has_sealed(windows.first)) return {};
-  const StateTable::Index group = slice->find(batch.keys[0][row]);
-  return group != StateTable::kAbsent ? slice->read(group) : ConstCells();
+  const Key& group = batch.keys[0][row];
+  OpenTables& open = context_.open;
+  std::vector<Decimal> cells;
+  const auto begin_sum = [&] {
+    cells.assign(layout_.empty().begin(), layout_.empty().end());
+    layout_.add(cells, batch, row);
+  };
+  if (!context_.watermark.has_sealed(windows.first)) {
+    begin_sum();
+    layout_.merge_group(cells, open.find({TableId::Kind::slice, windows.first, windows.last}),
+                        group);
+  }
+  for (Time end = windows.first; end <= windows.last; end = windowing_.first_after(end).end) {
+    const Window window = windowing_.ending_at(end);
+    begin_sum();
+    if (!context_.watermark.has_sealed(end)) {
+      if (const auto total = open.first(TableId::Kind::total); total && end <= total.id.time)
+        layout_.merge_group(cells, total.table, group);
+      auto slice = open.first(TableId::Kind::slice);
+      for (; slice && slice.id.time <= end; slice = open.after(slice.id)) {
+        if (end <= slice.id.detail) layout_.merge_group(cells, slice.table, group);
+      }
+    } else if (keeps_cells_of(window)) {
+      restatements_.add_present_cells(window, group, cells);
+    } else {
+      layout_.merge_group(cells, open.find({TableId::Kind::missed, end, window.start}), group);
+    }
+  }
 }
 
 void WindowOperator::seal_window(Window window) {
@@ -294,7 +317,7 @@ void WindowOperator::publish_corrections() {
   missed_.publish();
 }
 
-Time WindowOperator::last_seal(Present present) {
+Time WindowOperator::last_seal(Time newest) {
   const auto total = context_.open.first(TableId::Kind::total);
   Time last = total ? total.id.time : kNoTime;
   auto slice = context_.open.first(TableId::Kind::slice);
@@ -302,7 +325,7 @@ Time WindowOperator::last_seal(Present present) {
     // Its events lie in the first stride of their last hop, or the last stride of their first step.
     const Windowing::Slice span = windowing_.slice_of(
         windowing_.is_hopping() ? windowing_.ending_at(slice.id.detail).start : slice.id.time - 1);
-    if (present.has_any_of(span.from, span.to - 1)) last = std::max(last, slice.id.detail);
+    if (span.from <= newest) last = std::max(last, slice.id.detail);
   }
   return last;
 }

@@ -28,12 +28,12 @@ class WindowOperator : public Operator {
   std::span<const uint32_t> add_usual(const Events& events,
                                       std::span<const Watermark> before) override;
   void seal() override;
-  [[nodiscard]] Time last_seal(Present present) override;
+  [[nodiscard]] Time last_seal(Time newest) override;
   [[nodiscard]] int64_t open_windows() override;
   [[nodiscard]] Time first_changeable(Watermark watermark) const override {
     return context_.rules.first_changeable(windowing_, watermark);
   }
-  [[nodiscard]] ConstCells cells_before(const Batch& batch, size_t row) override;
+  void try_sums(const Batch& batch, size_t row) override;
   void note_silence(Time from, Time to) override;
   void publish_corrections() override;
   [[nodiscard]] size_t private_bytes() const override { return assembler_->private_bytes(); }

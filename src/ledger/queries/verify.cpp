@@ -163,7 +163,12 @@ class Verifier : private EngineListener {
   void check_counters() {
     result_.events = counters_.on_time + counters_.late.events;
     Totals evidence;
-    ledger_.for_each_late_event({}, [&](const LateEvent& event) { evidence.count(event.amount); });
+    ledger_.for_each_late_event({}, [&](const LateEvent& event) {
+      evidence.tally({1, event.amount.or_zero()});
+    });
+    // Whether a tally leaves the range depends on the order of adding.
+    if (evidence.amount.is_null() || counters_.late.amount.is_null())
+      evidence.amount = counters_.late.amount;
     require(evidence == counters_.late, [&] {
       return fmt::format("it counts {}, but has evidence for {}",
                          count_of(counters_.late.events, "late event"),
