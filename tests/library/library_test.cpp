@@ -110,22 +110,22 @@ Array huge_amounts_at(const Numbers& times) {
 }
 
 TEST(Library, AJobGoesOnWithoutAnEventThatWouldOverflow) {
-  for (const std::string windows : {"--size 60", "--gap 60"}) {
+  for (const std::string windows : {"--size 60", "--size 60 --step 2", "--gap 60"}) {
     Job job(words_of(windows + " --lateness 0"));
     EXPECT_THAT(failure_of([&] {
                   static_cast<void>(add(job, huge_amounts_at({1, 2})));
                 }),
                 Pair(4, HasSubstr("<batch>:2: a sum overflows")));
-    EXPECT_EQ(add(job, events_at({3}, {7})).output, "");
+    EXPECT_EQ(add(job, events_at({1}, {7})).output, "");
     EXPECT_THAT(job.finish().output,
                 HasSubstr(R"({"events":2,"amount":100000000000000000000000007})"));
   }
 }
 
-TEST(Library, AJobEndsIfAWindowOverflowsAsItSeals) {
-  Job job(words_of("--size 60 --slide 30 --lateness 1h"));
+TEST(Library, AJobEndsIfTwoSessionsOverflowAsTheyMerge) {
+  Job job(words_of("--gap 20 --lateness 1h"));
   EXPECT_EQ(add(job, huge_amounts_at({1, 31})).output, "");
-  EXPECT_THAT(failure_of([&] { static_cast<void>(job.finish()); }),
+  EXPECT_THAT(failure_of([&] { static_cast<void>(add(job, events_at({16}, {1}))); }),
               Pair(4, HasSubstr("overflows")));
   EXPECT_THAT(failure_of([&] { static_cast<void>(job.finish()); }),
               Pair(4, HasSubstr("cannot go on")));
