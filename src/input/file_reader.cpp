@@ -8,7 +8,7 @@ namespace wmark {
 
 FileReader::FileReader(const std::string& path, const ReadOptions& options, Doorbell& news)
     : options_(options), source_{path}, is_at_first_record_(true), line_(1) {
-  if (const auto table = MountedTable::find(path)) {
+  if (auto table = MountedTable::find(path)) {
     source_.open_table = [table] { return table; };
     start_table(0);
     return;

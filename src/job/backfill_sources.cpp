@@ -38,7 +38,8 @@ class VersionMatch {
     if (found == buckets_.end() || found->second.complete_at > 0) return;
     Bucket& bucket = found->second;
     bucket.has_others |= !is_recounted;
-    if ((bucket.missing -= static_cast<uint32_t>(hash)) == 0) bucket.complete_at = offset + 1;
+    bucket.missing -= static_cast<uint32_t>(hash);
+    if (bucket.missing == 0) bucket.complete_at = offset + 1;
   }
 
   void write_to(BackfilledEvents& events) const {

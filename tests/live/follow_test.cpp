@@ -125,7 +125,8 @@ TEST_F(Follow, HoldsBackWhatItCannotReadAndGoesOn) {
   EXPECT_TRUE(prints(seal_of(0, 5, 5)));
   const Outcome check = sh("wm status job.db --check");
   EXPECT_EQ(check.code, 5);
-  for (const char* name : {"a.csv", "app.pid", "old.bz2", "config.json", "quote.csv:2", "renamed.csv"})
+  for (const char* name :
+       {"a.csv", "app.pid", "old.bz2", "config.json", "quote.csv:2", "renamed.csv"})
     EXPECT_THAT(check.err, HasSubstr(name));
 
   must("rm logs/old.bz2 logs/config.json && sed -i s/total/amount/ logs/renamed.csv");

@@ -24,7 +24,7 @@ std::string describe_replacement(const TopicIdentity& before, const TopicIdentit
 }
 
 std::string describe_overlap(const StampSet& counted) {
-  const std::string exact = "with the records whose timestamp no counted record has";
+  std::string exact = "with the records whose timestamp no counted record has";
   if (counted.floor() == kNoTime) return exact;
   return fmt::format("{}, from {} on, since earlier ones may have been counted", exact,
                      Zone().rfc3339(counted.floor()));

@@ -52,10 +52,8 @@ void for_each_piece(const StableSource& source, const FileOptions& options, int6
 
 uint64_t checksum_of_file(const FileSnapshot& file, uint64_t sum) {
   std::vector<char> bytes(size_t{256} << 10);
-  for (int64_t offset = 0; const size_t count = file.read_at(offset, bytes);
-       offset += static_cast<int64_t>(count)) {
-    sum = checksum({bytes.data(), count}, sum);
-  }
+  for (int64_t offset = 0; offset < file.stamp().size; offset += std::ssize(bytes))
+    sum = checksum({bytes.data(), file.read_at(offset, bytes)}, sum);
   return sum;
 }
 
@@ -110,8 +108,8 @@ std::string path_of(const StableSource& source) {
 
 std::optional<StableSource> open_source(const std::string& path, const FileOptions& options,
                                         std::shared_ptr<RegularFile> file) {
-  StableSource source{path};
-  if ((source.open_table = MountedTable::keep(path))) return source;
+  StableSource source{.name = path, .open_table = MountedTable::keep(path)};
+  if (source.open_table) return source;
   if (!file) file = options.system->open(path);
   if (!file) return std::nullopt;
   source.file = std::make_shared<FileSnapshot>(*options.system, path, std::move(file));

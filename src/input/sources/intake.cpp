@@ -179,7 +179,7 @@ Admission Intake::act(const ListedFile& listed, Admission admission, const Inspe
                 source.name + " has only just been compressed, so it waits");
   }
   if (ruling.kind == Kind::is_new && options_.follow && !inspection.start.first_problem.empty() &&
-      !options_.rotated && counted_.all().size() > 0) {
+      !options_.rotated && !counted_.all().empty()) {
     throw Error(ErrorKind::bad_data,
                 source.name + " has no event: " + inspection.start.first_problem);
   }
