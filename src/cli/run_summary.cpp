@@ -30,6 +30,9 @@ void tell_summary(const StreamSummary& summary, const StreamJob& job, const Noti
     line += "; watermark " + job.style.zone.rfc3339(summary.watermark);
   if (job.ledger && summary.counters.read() == 0)
     line += "; the input had nothing new for the ledger";
+  if (summary.new_copies > 0 && job.ledger)
+    line +=
+        "; passed over " + count_of(summary.new_copies, "copied file") + ", as `wm sources` shows";
   notify(line);
   if (summary.open_windows == 0) return;
   notify(fmt::format("{} still open: {}{}{}", count_of(summary.open_windows, "window"),

@@ -1,5 +1,8 @@
 #include "core/text.hpp"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/compile.h>
 
 #include <algorithm>
@@ -87,6 +90,17 @@ std::string with_thousands(int64_t number) { return with_thousands(std::to_strin
 
 std::string count_of(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", with_thousands(count), noun, count == 1 ? "" : "s");
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](char c) {
+    return absl::ascii_isalnum(static_cast<uint8_t>(c)) ||
+           std::string_view("@%+=:,./_-").find(c) != std::string_view::npos;
+  };
+  std::string word(text);
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  if (printable(word) != word) return "$'" + absl::CEscape(word) + "'";
+  return "'" + absl::StrReplaceAll(word, {{"'", R"('\'')"}}) + "'";
 }
 
 }  // namespace wmark

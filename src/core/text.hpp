@@ -40,6 +40,9 @@ void append_json_string(std::string& out, std::string_view text);
 // A user's value for a message: printable, quoted, and cut short if long.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 
+// One word of a shell command, quoted if it needs to be.
+[[nodiscard]] std::string shell_word(std::string_view text);
+
 // "-1234567.5" becomes "-1,234,567.5".
 [[nodiscard]] std::string with_thousands(std::string number);
 [[nodiscard]] std::string with_thousands(int64_t number);

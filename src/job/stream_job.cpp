@@ -91,7 +91,8 @@ class StreamRun : public InputListener, public EngineListener {
     tell_findings();
     std::ranges::for_each(engine_->take_notices(true), environment_.notify);
     StreamSummary summary{engine_->counters() - at_start_, engine_->context().watermark.time,
-                          engine_->operation().open_windows(), explain_watermark(*engine_)};
+                          engine_->operation().open_windows(), explain_watermark(*engine_),
+                          input_->new_copies()};
     for (const auto& [bounds, missed] : missed_)
       summary.missed.emplace_back(Window{bounds.second, bounds.first}, missed);
     return summary;

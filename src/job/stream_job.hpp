@@ -57,6 +57,7 @@ struct StreamSummary {
   Time watermark = kNoTime;
   int64_t open_windows = 0;
   std::string why_open;
+  int64_t new_copies = 0;                         // Files that were found to repeat counted ones.
   std::vector<std::pair<Window, Totals>> missed;  // In order, if `sums_missed`.
 };
 

@@ -1,10 +1,6 @@
 #include "output/quoting.hpp"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_replace.h>
-
-#include <algorithm>
 
 #include "core/decimal_parser.hpp"
 #include "core/text.hpp"
@@ -32,17 +28,6 @@ void append_csv_text(std::string& out, std::string_view text) {
   if (is_formula) out += '\'';
   append_escaped(out, text, "\"", '"');
   if (needs_quotes) out += '"';
-}
-
-std::string shell_word(std::string_view text) {
-  const auto is_plain = [](char c) {
-    return absl::ascii_isalnum(static_cast<uint8_t>(c)) ||
-           std::string_view("@%+=:,./_-").find(c) != std::string_view::npos;
-  };
-  std::string word(text);
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  if (printable(word) != word) return "$'" + absl::CEscape(word) + "'";
-  return "'" + absl::StrReplaceAll(word, {{"'", R"('\'')"}}) + "'";
 }
 
 std::string html_text(std::string_view text) {

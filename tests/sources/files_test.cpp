@@ -66,7 +66,7 @@ TEST_F(Rerun, TellsABannerFromACopy) {
   for (const char* host : {"a", "b"})
     folder_.write(fmt::format("in/{}.log", host), numbered(0, 1) + numbered(2, 9, host));
   sh("cp in/a.log in/c.log");
-  EXPECT_EQ(read_now(), 20);
+  EXPECT_THAT(run_on("in").err, AllOf(HasSubstr("read 20:"), HasSubstr("1 copied file")));
   EXPECT_THAT(listed("c.log"), AllOf(HasSubstr(R"("state":"copy")"), HasSubstr("a.log")));
   EXPECT_THAT(listed("b.log"), HasSubstr(R"("state":"read","position":380,"records":10)"));
 }

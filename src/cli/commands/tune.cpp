@@ -4,7 +4,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/shared_flags.hpp"
 #include "cli/tuning_request.hpp"
-#include "output/quoting.hpp"
+#include "core/text.hpp"
 #include "report/tuning_output.hpp"
 
 namespace wmark {

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "core/text.hpp"
 #include "input/follow/file_partitions.hpp"
 #include "input/follow/followed_file.hpp"
 #include "input/formats/detect.hpp"

@@ -1,7 +1,5 @@
 #include "input/sources/file_names.hpp"
 
-#include <absl/strings/str_replace.h>
-
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -96,11 +94,6 @@ bool are_related_names(const std::string& one, const std::string& other) {
     return rotated.starts_with(folder_of(live)) && !name_before_rotation(rotated).empty();
   };
   return is_rotated_below(one, other) || is_rotated_below(other, one);
-}
-
-std::string shell_word(const std::string& path) {
-  if (path.find_first_of(" \t\n!\"#$&'()*;<>?[\\]`{|}~") == std::string::npos) return path;
-  return "'" + absl::StrReplaceAll(path, {{"'", R"('\'')"}}) + "'";
 }
 
 bool is_partial_download(std::string_view name) {

@@ -24,7 +24,4 @@ namespace wmark {
 // Whether a program that is still fetching or writing a file gives it this name.
 [[nodiscard]] bool is_partial_download(std::string_view name);
 
-// As a shell would need it.
-[[nodiscard]] std::string shell_word(const std::string& path);
-
 }  // namespace wmark
