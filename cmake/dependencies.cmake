@@ -33,6 +33,7 @@ need_library(hwy hwy/highway.h libhwy-dev)
 need_library(isal isa-l/igzip_lib.h libisal-dev)
 need_library(prometheus-cpp-core prometheus/text_serializer.h prometheus-cpp-dev)
 need_library(rdkafka librdkafka/rdkafka.h librdkafka-dev)
+need_library(xxhash xxhash.h libxxhash-dev)
 need_library(zstd zstd.h libzstd-dev)
 # Its classes depend on the definitions that it was built with, which only pkg-config knows.
 need_package(PkgConfig pkgconf)

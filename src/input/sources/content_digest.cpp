@@ -1,8 +1,12 @@
 #include "input/sources/content_digest.hpp"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
 #include "core/checksum.hpp"
 #include "core/text.hpp"
@@ -21,7 +25,10 @@ int64_t mark_after(int64_t offset) {
 // The counterpart of take_line, from the end.
 std::string_view take_last_line(std::string_view& text, char line_break) {
   text = trim_end(text);
-  const std::string_view line = text.substr(text.rfind(line_break) + 1);
+  if (text.empty()) return text;
+  const auto* found = static_cast<const char*>(::memrchr(text.data(), line_break, text.size()));
+  const std::string_view line =
+      text.substr(found != nullptr ? static_cast<size_t>(found - text.data()) : 0);
   text.remove_suffix(line.size());
   return trim(line);
 }
@@ -37,7 +44,8 @@ LineSample take_last_sample(std::string_view& text, char line_break, LineSample 
 }  // namespace
 
 LineSample::LineSample(std::string_view line, LineSample previous)
-    : bits_(checksum(line) << kPreviousBits | static_cast<uint16_t>(previous.line())) {}
+    : bits_(XXH3_64bits(line.data(), line.size()) << kPreviousBits |
+            static_cast<uint16_t>(previous.line())) {}
 
 std::string_view take_line(std::string_view& text, char line_break) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
@@ -69,6 +77,8 @@ void ContentDigest::add(std::string_view text) {
 }
 
 void ContentDigest::add_spread_lines(std::string_view text, char line_break) {
+  // Lines closer together than this would only be thinned out again.
+  stride_ = std::max(stride_, std::ssize(text) / static_cast<int64_t>(kMostSpreadLines));
   while (next_line_at_ < size() + std::ssize(text)) {
     const auto from = static_cast<size_t>(std::max<int64_t>(next_line_at_ - size(), 0));
     std::string_view rest = text.substr(from);

@@ -98,7 +98,8 @@ void CountedFiles::index(const CountedFile& file) {
   if (!file.is_replaced) keys.places = places_of(file.path, file.stamp);
   if (!file.is_replaced && name_before_rotation(file.path).empty())
     keys.names = {checksum(original_name(file.path))};
-  for (const LineSample line : content_of(file).samples()) {
+  for (const LineSample line :
+       indexes_lines_ ? content_of(file).samples() : std::vector<LineSample>()) {
     if (keys.lines.empty() || keys.lines.back() != line.line()) keys.lines.push_back(line.line());
   }
   reindex(file.id, std::move(keys));
@@ -149,6 +150,13 @@ CountedFiles::Ids CountedFiles::last_found_at(const std::string& path,
     }
   }
   return ids;
+}
+
+const CountedFiles::Index& CountedFiles::by_line() {
+  if (!std::exchange(indexes_lines_, true)) {
+    for (const auto& [id, file] : files_) index(file);
+  }
+  return by_line_;
 }
 
 CountedFiles::Ids CountedFiles::with_original_name(const std::string& path) const {

@@ -42,7 +42,8 @@ class CountedFiles {
   [[nodiscard]] Ids last_found_at(const std::string& path, const FileStamp& stamp) const;
   // Those last found under a name that differs from this only as a copy's would.
   [[nodiscard]] Ids with_original_name(const std::string& path) const;
-  [[nodiscard]] const Index& by_line() const { return by_line_; }
+  // It is built at the first call, which a run that finds nothing new never makes.
+  [[nodiscard]] const Index& by_line();
   // When a job first had this absolute path among its sources; `now`, if never before.
   Time first_named_at(const std::string& path, Time now);
   // Those that had records left to read when they were last seen.
@@ -76,6 +77,7 @@ class CountedFiles {
   Index by_place_;
   Index by_name_;
   Index by_line_;
+  bool indexes_lines_ = false;
 };
 
 // A line for each file that the positions speak of.

@@ -125,13 +125,13 @@ SourceStart scan_start(const StableSource& source, const FileOptions& options) {
   const uint64_t side = options.side.value_or(0);
   if (source.open_table) return scan_table_start(source, options);
   ReadOptions small = options.read;
-  small.block_bytes = std::min<size_t>(small.block_bytes, 16 << 10);
+  small.block_bytes = std::min<size_t>(small.block_bytes, 4 << 10);
   const std::unique_ptr<BlockReader> blocks = source.open_blocks(small);
   const Format& format = blocks->format();
   SourceStart start{.padding = source.padding + (blocks->is_archive() ? 0 : blocks->padding()),
                     .is_archive = blocks->is_archive(),
                     .is_array = format.rewrites_text};
-  constexpr size_t kMostBlocks = 64;
+  constexpr size_t kMostBlocks = 256;
   bool has_line = false;
   Block block;
   for (size_t count = 0; count < kMostBlocks && start.times.empty() && blocks->read(block);

@@ -112,7 +112,7 @@ std::vector<uint64_t> OriginalSearch::may_enclose(Time first_time) const {
   for (const auto& [id, counted] :
        counted_.all() | std::views::reverse | std::views::take(kRecentFiles)) {
     const int64_t size = counted_.content_of(counted).size();
-    if (size > content_.size() && size <= most_bytes && !counted.is_replaced &&
+    if (size > content_.size() * 2 && size <= most_bytes && !counted.is_replaced &&
         counted.is_table == static_cast<bool>(source_.open_table) &&
         (counted_.is_being_read(id) || counted.times.has_any_in(first_time, first_time + 1))) {
       ids.push_back(id);

@@ -18,6 +18,16 @@ Duration width_after(Duration width) {
 }  // namespace
 
 void TimeProfile::find_bucket(Time time) {
+  // Most files leave no bucket empty, so the distance in time gives the place.
+  if (last_ < buckets_.size()) {
+    const size_t guess =
+        last_ + static_cast<size_t>(floor_div(time - buckets_[last_].start, width_));
+    if (guess < buckets_.size() && buckets_[guess].start <= time &&
+        time - width_ < buckets_[guess].start) {
+      last_ = guess;
+      return;
+    }
+  }
   while (buckets_.size() >= kMostBuckets) widen_to(width_after(width_));
   const Time start = floor_to(time, width_);
   auto bucket = std::ranges::lower_bound(buckets_, start, {}, &Bucket::start);
