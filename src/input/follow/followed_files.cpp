@@ -67,13 +67,11 @@ class FileFeed : public Feed {
   FileFeed(const InputOptions& options, CursorContext context, Intake& intake, Merge& merge)
       : options_(options),
         context_(std::move(context)),
-        lean_options_(options.files),
         system_(*options.files.system),
         intake_(intake),
         merge_(merge),
         watch_(system_.watch(merge.news())),
         partitions_(merge, options.files.side) {
-    share_among_files(lean_options_.read, std::numeric_limits<size_t>::max());
     auto awaited = std::make_unique<AwaitedFiles>();
     awaited_ = awaited.get();
     merge_.add(std::move(awaited), options.files.side);
@@ -236,16 +234,24 @@ class FileFeed : public Feed {
   }
 
   void begin_reading(WatchedFile& file, Admission admission) {
-    constexpr size_t kMostRoomyReaders = 4;
     file.label = admission.source.name;
-    const CursorContext context{readers_ > kMostRoomyReaders ? lean_options_ : options_.files,
-                                context_.survey, context_.news, context_.notify,
+    const CursorContext context{shared_options(), context_.survey, context_.news, context_.notify,
                                 context_.checks_order};
     auto cursor = std::make_unique<FollowedFile>(
         std::move(admission), intake_, context, file.newest_ingest,
         [this, &file](const FollowedFile::End& end) { end_reading(file, end); });
     if (options_.files_are_partitions) partitions_.note(*(cursor->partition = file.label));
     merge_.add(std::move(cursor), options_.files.side);
+  }
+
+  // For one of as many readers as there are now.
+  const FileOptions& shared_options() {
+    ReadOptions read = options_.files.read;
+    share_among_files(read, readers_);
+    const auto [entry, is_new] =
+        shared_options_.try_emplace({read.threads, read.block_bytes}, options_.files);
+    if (is_new) entry->second.read = std::move(read);
+    return entry->second;
   }
 
   void end_reading(WatchedFile& file, const FollowedFile::End& end) {
@@ -348,7 +354,7 @@ class FileFeed : public Feed {
 
   const InputOptions& options_;
   CursorContext context_;
-  FileOptions lean_options_;  // For when many files are read in step.
+  std::map<std::pair<size_t, size_t>, FileOptions> shared_options_;  // By threads and block size.
   FileSystem& system_;
   Intake& intake_;
   Merge& merge_;
