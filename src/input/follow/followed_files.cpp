@@ -156,7 +156,7 @@ class FileFeed : public Feed {
       return file.outcome == Outcome::is_up_to_date && stamp.size > file.stamp.size;
     const Time now = system_.now();
     if (file.outcome == Outcome::waits_its_turn)
-      return !intake_.is_being_read(file.trail.waits_for);
+      return !intake_.counted().is_being_read(file.trail.waits_for);
     if (stamp == file.stamp) return heeds_clock && now >= file.look_again_at;
     // Each look at a file that is not being read starts over, so a large one gets fewer.
     constexpr int64_t kBytesPerMicrosecond = 20;
@@ -222,11 +222,10 @@ class FileFeed : public Feed {
 
   void keep_open_if_live(WatchedFile& file, bool has_grown) {
     // A file that is merely fresh may be a log too, but also one of thousands of exports.
-    constexpr size_t kMostFreshFilesOpen = 16;
+    constexpr size_t kFewFiles = 16;
     const bool is_fresh = system_.now() - file.stamp.modified_ns / 1000 < kLongestHandover;
     if (file.descriptor || file.is_archive || descriptors_ >= system_.most_open_files()) return;
-    if (!has_grown && !(is_fresh && (file.listed.is_named || descriptors_ < kMostFreshFilesOpen)))
-      return;
+    if (!has_grown && !(is_fresh && files_.size() <= kFewFiles)) return;
     std::shared_ptr<RegularFile> opened = system_.open(file.listed.path);
     if (!opened || !opened->stamp().is_same_file(file.stamp)) throw FileChanged();
     file.descriptor = std::move(opened);
@@ -296,7 +295,8 @@ class FileFeed : public Feed {
     const bool is_held = intake_.note_problem(path, reason);
     hold(file, is_held ? reason : "");
     set_outcome(file, is_held ? Outcome::is_held_back : Outcome::is_left_out);
-    file.look_again_at = kNever;
+    // The cause may lie outside the file, as with a disk that failed for a moment.
+    file.look_again_at = system_.now() + kMinute + file.stamp.size;
     return is_held;
   }
 

@@ -39,24 +39,6 @@ void move_to(const StableSource& source, CountedFile& file) {
   file.is_read_whole = file.is_replaced = false;
 }
 
-// Takes the source's records as counted, up to `end`.
-void pass_through(const StableSource& source, const FileOptions& options, CountedFile& file,
-                  int64_t end) {
-  TrackedReader reader(source, options, file, nullptr);
-  while (reader.advance() == FileReader::State::ready) {
-    const Batch& batch = reader.current().batch;
-    const Record* next = nullptr;
-    const auto consider = [&](const Record& record) {
-      const int64_t offset = reader.offset_of(record);
-      if (offset >= end && (next == nullptr || offset < reader.offset_of(*next))) next = &record;
-    };
-    std::ranges::for_each(batch.records, consider);
-    for (const BadRecord& bad : batch.bad) consider(bad.record);
-    reader.save_position(next);
-    if (file.offset >= end) return;
-  }
-}
-
 }  // namespace
 
 Intake::Intake(const FileOptions& options, Notify notify, bool reads_in_step)
@@ -203,7 +185,7 @@ Admission Intake::act(const ListedFile& listed, Admission admission, const Inspe
   if (passes_over) {
     CountedFile passed = file;
     passed.backfilled = {};
-    pass_through(source, options_, passed, std::numeric_limits<int64_t>::max());
+    pass_through(source, options_, passed, kWholeFile);
     passed.records_passed_over += std::exchange(passed.records, file.records) - file.records;
     counted_.save(file = passed);
     notify_(ruling.reason + "; what it holds now is taken as counted");
@@ -247,41 +229,6 @@ CountedFile& Intake::take_in(const StableSource& source, const Inspection& inspe
   file->fingerprint = inspection.start.fingerprint;
   move_to(source, *file);
   return *file;
-}
-
-// It comes before any ruling, since a file cannot be compared with one that has no digest.
-void Intake::upgrade_listed_files() {
-  std::set<uint64_t> fingerprints;
-  for (const auto& [id, file] : counted_.all()) {
-    if (file.is_from_format_1) fingerprints.insert(file.fingerprint);
-  }
-  for (const ListedFile& listed : listing_.files()) {
-    if (fingerprints.empty() || !listed.stamp.is_regular || recall(listed, listed.stamp)) continue;
-    try_other_file([&] {
-      const std::optional<StableSource> source = open_source(listed.path, options_);
-      if (!source || !fingerprints.contains(scan_start(*source, options_).fingerprint)) return;
-      LineMatches matches;
-      const Inspection inspection = inspector_.inspect(*source, matches);
-      const Ruling ruling = rule_on(inspection.evidence);
-      if (ruling.kind == Ruling::Kind::continues && counted_.at(ruling.base->id).is_from_format_1)
-        counted_.save(take_in(*source, inspection, ruling.base));
-    });
-  }
-}
-
-// Format 1 had no digests, and a record for each name that the same bytes were found under.
-void Intake::upgrade(const StableSource& source, const Evidence& evidence, CountedFile& file) {
-  CountedFile whole{.id = file.id, .first_path = file.first_path, .is_table = file.is_table};
-  StableSource to_its_end = source;
-  to_its_end.may_grow = false;
-  pass_through(to_its_end, options_, whole, file.offset);
-  file = whole;
-  for (const Comparison& other : evidence.originals) {
-    if (other.id == file.id || other.samples > 0 || other.start != Comparison::Start::holds_all)
-      continue;
-    file.remember_end(counted_.at(other.id).content.extent());
-    counted_.remove(other.id);
-  }
 }
 
 void Intake::mark_replaced(const Evidence& evidence, uint64_t kept, bool replaces_vanished) {
@@ -387,62 +334,6 @@ std::string Intake::finish_reading(const Admission& admission, const FileReader&
   if (noted == counted_.notes().end() || !noted->second.reason.starts_with(problem))
     counted_.set_note(file.path, FileNote{FileNote::Kind::waiting, problem});
   return problem;
-}
-
-void Intake::expect_no_more(uint64_t id) {
-  if (!counted_.has(id)) return;
-  counted_.at(id).seen_size = 0;
-  counted_.end_reading(counted_.at(id));
-}
-
-bool Intake::note_problem(const std::string& path, const std::string& problem) {
-  const bool passes_over = is_passed_over(path);
-  const FileNote note{passes_over ? FileNote::Kind::passed_over : FileNote::Kind::held_back,
-                      problem};
-  if (counted_.set_note(absolute_path(path), note) && options_.follow && !passes_over)
-    notify_(problem);
-  return !passes_over;
-}
-
-std::vector<std::string> Intake::losses() {
-  std::vector<std::string> sentences;
-  for (const uint64_t id : std::set(counted_.unfinished())) {
-    CountedFile& file = counted_.at(id);
-    const ListedFile* listed = listing_.find(file.stamp);
-    const FileStamp stamp = options_.system->stamp(listed != nullptr ? listed->path : file.path);
-    const bool is_there = !file.is_replaced && stamp.size >= file.stamp.size;
-    if (is_there || counted_.is_being_read(id)) continue;
-    if (is_passed_over(file.label)) {
-      file.seen_size = 0;
-      counted_.save(file);
-      continue;
-    }
-    sentences.push_back(fmt::format(
-        "{0} was cut short or removed before its last {1} had been read; put a copy in its folder, "
-        "or pass --pass-over {2}",
-        file.label, count_of(file.seen_size - file.offset, "byte"), shell_word(file.label)));
-  }
-  return sentences;
-}
-
-bool Intake::is_passed_over(const std::string& path) const {
-  return std::ranges::any_of(options_.pass_over, [&](const std::string& given) {
-    return absolute_path(given) == absolute_path(path);
-  });
-}
-
-std::string Intake::advice_on(const std::string& name, const Ruling& ruling) const {
-  if (options_.is_recount)
-    return "give only the one that is right, or pass --rotated if their events are different ones";
-  const std::string pass_over = "pass --pass-over " + shell_word(name);
-  if (!ruling.may_be_new()) {
-    return "recount those events with `wm backfill`, or " + pass_over +
-           " to leave the numbers as they are, or until their windows have sealed";
-  }
-  return "if it is a corrected export, give it to `wm backfill`, with any other files of its "
-         "times; if it holds only new events, pass "
-         "--rotated; if they are counted already, " +
-         pass_over;
 }
 
 }  // namespace wmark

@@ -70,7 +70,6 @@ class Intake {
   [[nodiscard]] std::vector<std::string> losses();
 
   [[nodiscard]] int64_t new_copies() const { return new_copies_; }  // Found by this run.
-  [[nodiscard]] bool is_being_read(uint64_t id) const { return counted_.is_being_read(id); }
   [[nodiscard]] CountedFiles& counted() { return counted_; }
   [[nodiscard]] const Inspector& inspector() const { return inspector_; }
 

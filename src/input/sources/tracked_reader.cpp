@@ -1,5 +1,7 @@
 #include "input/sources/tracked_reader.hpp"
 
+#include <algorithm>
+
 #include "input/sources/event_hashes.hpp"
 
 namespace wmark {
@@ -69,6 +71,23 @@ void TrackedReader::mark_backfilled(Batch& batch) const {
   for (size_t row = 0; row < batch.size(); ++row) {
     batch.is_backfilled.push_back(
         counted_.backfilled.has(batch.event_time[row], offset_of(batch.records[row])) ? 1 : 0);
+  }
+}
+
+void pass_through(const StableSource& source, const FileOptions& options, CountedFile& file,
+                  int64_t end) {
+  TrackedReader reader(source, options, file, nullptr);
+  while (reader.advance() == FileReader::State::ready) {
+    const Batch& batch = reader.current().batch;
+    const Record* next = nullptr;
+    const auto consider = [&](const Record& record) {
+      const int64_t offset = reader.offset_of(record);
+      if (offset >= end && (next == nullptr || offset < reader.offset_of(*next))) next = &record;
+    };
+    std::ranges::for_each(batch.records, consider);
+    for (const BadRecord& bad : batch.bad) consider(bad.record);
+    reader.save_position(next);
+    if (file.offset >= end) return;
   }
 }
 

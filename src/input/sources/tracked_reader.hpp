@@ -50,4 +50,8 @@ class TrackedReader : public FileReader {
   size_t bad_taken_ = 0;
 };
 
+// Takes the source's records as counted, up to the offset `end`, without giving them to anyone.
+void pass_through(const StableSource& source, const FileOptions& options, CountedFile& file,
+                  int64_t end);
+
 }  // namespace wmark
