@@ -6,8 +6,6 @@
 #include <prometheus/metric_family.h>
 #include <prometheus/text_serializer.h>
 
-#include <limits>
-
 #include "core/checksum.hpp"
 #include "core/text.hpp"
 #include "engine/partitions.hpp"
