@@ -12,7 +12,8 @@ add_layer(kafka wmark_core ${CMAKE_DL_LIBS})
 target_include_directories(wmark_kafka SYSTEM PUBLIC ${rdkafka_INCLUDE_DIR})
 target_compile_definitions(wmark_kafka PRIVATE
   WMARK_BUNDLES_LIBRDKAFKA=$<BOOL:${WMARK_BUNDLE_LIBRDKAFKA}>)
-add_layer(input wmark_kafka simdjson::simdjson system::hwy system::xxhash system::zstd ${CMAKE_DL_LIBS})
+add_layer(input wmark_kafka absl::flat_hash_map absl::inlined_vector simdjson::simdjson system::hwy
+          system::xxhash system::zstd ${CMAKE_DL_LIBS})
 add_layer(output wmark_engine)
 add_layer(gen wmark_output)
 add_layer(audit wmark_engine)
