@@ -71,6 +71,8 @@ int main(int count, char** words) {
   rd_kafka_conf_t* settings = rd_kafka_conf_new();
   rd_kafka_conf_set(settings, "bootstrap.servers", words[1], nullptr, 0);
   rd_kafka_conf_set(settings, "socket.nagle.disable", "true", nullptr, 0);
+  // Retries on a new topic would otherwise reorder the messages, and so make some late.
+  if (task == "fill") rd_kafka_conf_set(settings, "enable.idempotence", "true", nullptr, 0);
   if (task == "drain") {
     rd_kafka_conf_set(settings, "check.crcs", "true", nullptr, 0);  // As wm does.
     // With the default limit, the consumer sleeps for a second whenever its queue fills.

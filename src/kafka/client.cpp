@@ -24,6 +24,8 @@ KafkaConfiguration configuration_of(rd_kafka_type_t type, const KafkaAddress& ad
   };
   set("client.id", "wmark");
   set("reconnect.backoff.max.ms", "1000");
+  // Half of it must pass between two connections, which would delay every start.
+  set("reconnect.backoff.ms", "20");
   set("socket.keepalive.enable", "true");
   set("socket.nagle.disable", "true");
   // With its own copy of OpenSSL, the library takes the system's certificates and ignores these.
