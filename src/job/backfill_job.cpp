@@ -32,7 +32,8 @@ class BackfillRun : private EngineListener {
         layout_(ledger_.shape()),
         engine_(ledger_.engine_spec(), *this, ledger_.state()),
         windows_(fixed_windows_of(engine_)),
-        generation_(windows_.backfills().count() + 1) {
+        earlier_(windows_.backfills()),
+        generation_(earlier_.count() + 1) {
     engine_.context().sealed.use_archive(ledger_.archive());
   }
 
@@ -170,6 +171,7 @@ class BackfillRun : private EngineListener {
     if (repeats_last(recount)) {
       // The same events may have come in other files.
       if (commit.sources.empty()) return;
+      windows_.backfills() = earlier_;  // A repeat keeps no ids, so it must not be the last.
       commit.state = engine_.save();
       writer_.commit(std::move(commit));
       writer_.wait();
@@ -205,6 +207,7 @@ class BackfillRun : private EngineListener {
   Engine engine_;
   WindowOperator& windows_;
   Backfill backfill_;
+  Backfills earlier_;
   int64_t generation_;
   std::map<Time, std::map<std::string, KeptRow>> unpublished_;  // By window end and group.
   BackfillResult result_;

@@ -145,6 +145,20 @@ TEST_F(Backfilling, KeepsItsCauseApartAndChangesNothingTwice) {
             "3 8 14 25");
 }
 
+TEST_F(Backfilling, StillKnowsItsIdsAfterARepeat) {
+  job_ += " --id p";
+  feed(events_from("a:1,1 z:30,1"));
+  const std::string corrected = events_from("a:1,1 b:2,2 c:3,4");
+  for (const std::string name : {"first", "second", "third"}) {
+    const std::string file = folder_.write(name, (name == "second" ? "\n" : "") + corrected);
+    const Outcome outcome =
+        wm("backfill --from 0 --to 10 --reason fix --format json", {ledger_, file});
+    EXPECT_EQ(json_at(outcome.out, "applied"), name == "first" ? "true" : "false") << outcome.err;
+  }
+  feed(events_from("d:4,8 b:2,2"));
+  EXPECT_THAT(shown(), testing::ElementsAre("correction [0,10) 15"));
+}
+
 TEST_F(Backfilling, RefusesOpenPeriodsAndAsksBeforeEmptying) {
   feed(events_from("1,1 15,4 30,1"));
   EXPECT_THAT(backfill("--from 0 --to 40", events_from("1,2")), FailsWith(2, "still open"));
