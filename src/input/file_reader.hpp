@@ -62,9 +62,6 @@ class FileReader {
   [[nodiscard]] const std::string& unfinished() const { return unfinished_; }
   [[nodiscard]] std::string place() const;  // Of the current block, or of the end.
 
- protected:
-  [[nodiscard]] const StableSource& source() const { return source_; }
-
  private:
   void start_table(int64_t skipped);
   void start_pipeline(std::function<std::unique_ptr<BlockReader>()> open, Doorbell* news);

@@ -112,19 +112,17 @@ class BackfillAccounts {
     const Inspection inspection = intake_.inspector().inspect(source, matches);
     const Evidence& evidence = inspection.evidence;
     const Ruling ruling = rule_on(evidence);
+    std::vector<uint64_t> versions;
     for (const Comparison& original : evidence.originals) {
       if (&original == ruling.base || may_be_version_of(evidence, original))
-        given_.insert(original.id);
+        versions.push_back(original.id);
     }
+    given_.insert(versions.begin(), versions.end());
     if (ruling.kind == Ruling::Kind::is_counted || evidence.size == 0) return;
     const bool is_version = ruling.kind != Ruling::Kind::is_new &&
                             ruling.kind != Ruling::Kind::continues &&
                             (ruling.original != ruling.base || ruling.base->extends_last_line);
-    std::vector<uint64_t> versions;
-    for (const Comparison& original : evidence.originals) {
-      if (is_version && (&original == ruling.base || may_be_version_of(evidence, original)))
-        versions.push_back(original.id);
-    }
+    if (!is_version) versions.clear();
     CountedFile& file = intake_.take_in(source, inspection, is_version ? nullptr : ruling.base);
     given_.insert(file.id);
     has_version_ |= !versions.empty();
