@@ -1,52 +1,12 @@
 #include "cli/shared_flags.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <cstdlib>
-
-#include "cli/kafka_flags.hpp"
 
 namespace wmark {
 namespace {
 
 using Least = Arguments::Least;
-
-// More threads than this only wait for the one that reads.
-constexpr int kMostDefaultThreads = 8;
-constexpr int64_t kMostThreads = 256;
-
-int64_t default_threads() {
-  cpu_set_t allowed;
-  if (::sched_getaffinity(0, sizeof allowed, &allowed) != 0) return kMostDefaultThreads;
-  return std::min(CPU_COUNT(&allowed), kMostDefaultThreads);
-}
-
-Field field_flag(const Arguments& arguments, std::string_view flag, std::string_view fallback) {
-  return {arguments.text(flag, fallback), !arguments.has(flag)};
-}
-
-TimeSyntax read_time_syntax(const Arguments& arguments) {
-  TimeSyntax syntax;
-  syntax.unit = arguments.choice<TimeUnit>("time-unit",
-                                           {{"s", TimeUnit::seconds},
-                                            {"ms", TimeUnit::milliseconds},
-                                            {"us", TimeUnit::microseconds},
-                                            {"ns", TimeUnit::nanoseconds}},
-                                           TimeUnit::by_magnitude);
-  syntax.pattern = arguments.text("time-pattern", "");
-  if (syntax.pattern.find("%Z") != std::string::npos) {
-    arguments.refuse("time-pattern",
-                     "has %Z, but zone names are ambiguous; spell the name out in "
-                     "the pattern and give --input-tz");
-  }
-  if (!syntax.pattern.empty() && syntax.pattern.find('%') == std::string::npos) {
-    arguments.refuse("time-pattern", "is not a strptime pattern, such as \"%d/%m/%Y %H:%M:%S\"");
-  }
-  if (arguments.has("tz")) syntax.zone.reset();
-  if (arguments.has("input-tz")) syntax.zone = Zone(arguments.text("input-tz"));
-  return syntax;
-}
 
 }  // namespace
 
@@ -58,85 +18,6 @@ WindowSpec read_window_flags(const Arguments& arguments) {
   spec.offset = arguments.duration("offset", Least::any, 0);
   if (arguments.has("tz")) spec.zone = Zone(arguments.text("tz"));
   return Windowing(spec).spec();
-}
-
-FlagGroup input_flags() {
-  FlagGroup group{
-      "Input (files, folders, topics, or - for stdin; JSON Lines, JSON, CSV, Parquet; gzip, zstd)",
-      {{"event-time", "FIELD",
-        "When it happened (default: event_time). A dotted path reaches into objects."},
-       {"ingest-time", "FIELD", "When it arrived (default: ingest_time)."},
-       {"amount", "FIELD", "The quantity to add up (default: amount)."},
-       {"id", "FIELD", "Its identity, which a ledger keeps as evidence (default: id)."},
-       {"optional", "FIELDS",
-        "Events may lack these, however many in a row, and files may lack their columns."},
-       {"time-unit", "s|ms|us|ns", "The unit of epoch numbers (default: by magnitude)."},
-       {"time-pattern", "PATTERN", "Read times by this strptime pattern: \"%d/%m/%Y %H:%M:%S\"."},
-       {"input-tz", "ZONE", "The zone of times that name none (default: UTC; none with --tz)."},
-       {"decimal-mark", "point|comma", "Settles numbers such as 1,234."},
-       {"input-format", "jsonl|json|csv|tsv|parquet|arrow",
-        "How to read the input (default: by name and content). json is one array."},
-       {"order-by", "FIELD",
-        "Sort by this time or number first, for an export that lost its arrival order. Holds about "
-        "80 bytes an event in memory, 16 more for each further field, and with --late-out the "
-        "records."},
-       {"keep-order", "", "Take file order as arrival order even if ingest times disagree."},
-       {"on-bad", "stop|skip",
-        "What to do at a bad record (default: stop; a live job with a ledger skips the odd one, "
-        "and stops at a long run)."},
-       {"bad-out", "FILE", "Skip bad records, and keep them here."},
-       {"threads", "N", "Decode on N threads (default: the cores, up to 8). Results are the same."},
-       {"block-bytes", "N", ""}}};
-  std::ranges::move(kafka_flags(), std::back_inserter(group.flags));
-  return group;
-}
-
-InputOptions read_input_flags(const Arguments& arguments, std::vector<std::string> sources,
-                              Need ingest) {
-  InputOptions input;
-  input.sources = std::move(sources);
-  input.outputs = arguments.all("bad-out");
-  input.order_by = arguments.text("order-by", "");
-  input.checks_order = !arguments.has("keep-order");
-  read_kafka_flags(arguments, input);
-
-  ReadOptions& read = input.files.read;
-  read.projection.event_time = field_flag(arguments, "event-time", "event_time");
-  read.projection.ingest_time = field_flag(arguments, "ingest-time", "ingest_time");
-  read.projection.ingest = ingest;
-  read.projection.optional = arguments.list("optional");
-  if (std::ranges::count(read.projection.optional, read.projection.event_time.name) > 0)
-    throw_usage("every event needs its time, so that field cannot be --optional");
-  read.copies_records =
-      arguments.has("bad-out") || arguments.has("late-out") || arguments.has("right-late-out");
-  read.times = read_time_syntax(arguments);
-  read.format = arguments.choice<InputFormat>("input-format",
-                                              {{"jsonl", InputFormat::json_lines},
-                                               {"json", InputFormat::json_array},
-                                               {"csv", InputFormat::csv},
-                                               {"tsv", InputFormat::tsv},
-                                               {"parquet", InputFormat::guess},
-                                               {"arrow", InputFormat::guess}},
-                                              InputFormat::guess);
-  read.decimal_mark = arguments.choice<std::optional<DecimalMark>>(
-      "decimal-mark", {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}}, std::nullopt);
-  const int64_t threads = arguments.integer("threads", 1, default_threads());
-  read.threads = static_cast<size_t>(std::min(threads, kMostThreads));
-  read.block_bytes =
-      static_cast<size_t>(arguments.bytes("block-bytes", static_cast<int64_t>(read.block_bytes)));
-  return input;
-}
-
-void add_amount(const Arguments& arguments, Projection& projection) {
-  projection.add_number({field_flag(arguments, "amount", "amount")});
-}
-
-BadRecordOptions read_bad_record_flags(const Arguments& arguments, bool skips_odd) {
-  if (arguments.text("bad-out", "") == "-")
-    throw_usage("--bad-out needs the name of a file, and not -");
-  return {arguments.choice<bool>("on-bad", {{"stop", false}, {"skip", true}},
-                                 skips_odd || arguments.has("bad-out")),
-          arguments.text("bad-out", ""), skips_odd && !arguments.has("on-bad")};
 }
 
 FlagGroup watermark_flags() {

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/input_flags.hpp"
 #include "engine/watermark_tracker.hpp"
 #include "engine/windowing.hpp"
-#include "input/input.hpp"
-#include "job/bad_records.hpp"
 #include "output/style.hpp"
 
 // Flags that several commands take, each group with the function that reads it.
@@ -22,14 +21,6 @@ inline constexpr Flag kZoneFlag{
     "Begin days at midnight in this zone, such as Europe/Berlin, and show times in it."};
 
 [[nodiscard]] WindowSpec read_window_flags(const Arguments& arguments);
-
-[[nodiscard]] FlagGroup input_flags();
-// The projection holds only the two times; `add_amount` makes the amount its first number.
-[[nodiscard]] InputOptions read_input_flags(const Arguments& arguments,
-                                            std::vector<std::string> sources, Need ingest);
-void add_amount(const Arguments& arguments, Projection& projection);
-[[nodiscard]] BadRecordOptions read_bad_record_flags(const Arguments& arguments,
-                                                     bool skips_odd = false);
 
 [[nodiscard]] FlagGroup watermark_flags();
 // Adds what the watermark needs to `input`. The lateness is left at zero.
