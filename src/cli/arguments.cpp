@@ -1,5 +1,6 @@
 #include "cli/arguments.hpp"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
@@ -63,7 +64,7 @@ Decimal Arguments::percent(std::string_view flag) const {
 
 int64_t Arguments::bytes(std::string_view flag, int64_t fallback) const {
   if (!has(flag)) return fallback;
-  const std::string size = loose_name(text(flag));
+  const std::string size = absl::AsciiStrToLower(std::string(trim(text(flag))));
   const size_t unit_at = std::min(size.find_first_not_of("0123456789."), size.size());
   const auto number = parse_decimal(std::string_view(size).substr(0, unit_at));
   const std::string_view unit = trim(std::string_view(size).substr(unit_at));

@@ -39,6 +39,7 @@ AuditRequest read_audit_request(const Arguments& arguments, const Console& conso
   request.style = read_format_flags(arguments, console.out, OutputFormat::json);
 
   job.input = read_input_flags(arguments, arguments.positionals, needs.ingest);
+  job.input.files.read.keeps_whole_seconds = true;
   Projection& projection = job.input.files.read.projection;
   if (needs.amounts) add_amount(arguments, projection);
   job.bad_records = read_bad_record_flags(arguments);

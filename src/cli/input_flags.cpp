@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/kafka_flags.hpp"
+#include "input/bytes/recoded_bytes.hpp"
 
 namespace wmark {
 namespace {
@@ -29,17 +30,12 @@ TimeSyntax read_time_syntax(const Arguments& arguments) {
                                            {{"s", TimeUnit::seconds},
                                             {"ms", TimeUnit::milliseconds},
                                             {"us", TimeUnit::microseconds},
-                                            {"ns", TimeUnit::nanoseconds}},
+                                            {"ns", TimeUnit::nanoseconds},
+                                            {"excel", TimeUnit::excel},
+                                            {"ticks", TimeUnit::ticks}},
                                            TimeUnit::by_magnitude);
-  syntax.pattern = arguments.text("time-pattern", "");
-  if (syntax.pattern.find("%Z") != std::string::npos) {
-    arguments.refuse("time-pattern",
-                     "has %Z, but zone names are ambiguous; spell the name out in "
-                     "the pattern and give --input-tz");
-  }
-  if (!syntax.pattern.empty() && syntax.pattern.find('%') == std::string::npos) {
-    arguments.refuse("time-pattern", "is not a strptime pattern, such as \"%d/%m/%Y %H:%M:%S\"");
-  }
+  for (const std::string& pattern : arguments.all("time-pattern"))
+    syntax.patterns.emplace_back(pattern);
   if (arguments.has("tz")) syntax.zone.reset();
   if (arguments.has("input-tz")) syntax.zone = Zone(arguments.text("input-tz"));
   return syntax;
@@ -57,12 +53,23 @@ FlagGroup input_flags() {
        {"id", "FIELD", "Its identity, which a ledger keeps as evidence (default: id)."},
        {"optional", "FIELDS",
         "Events may lack these, however many in a row, and files may lack their columns."},
-       {"time-unit", "s|ms|us|ns", "The unit of epoch numbers (default: by magnitude)."},
-       {"time-pattern", "PATTERN", "Read times by this strptime pattern: \"%d/%m/%Y %H:%M:%S\"."},
+       {"time-unit", "s|ms|us|ns|excel|ticks",
+        "The unit of times that are numbers (default: epoch, by magnitude). excel is a "
+        "spreadsheet's serial days, and ticks are .NET's."},
+       {"time-pattern", "PATTERN",
+        "Read times by this strptime pattern: \"%d/%m/%Y %H:%M:%S\". May repeat."},
        {"input-tz", "ZONE", "The zone of times that name none (default: UTC; none with --tz)."},
        {"decimal-mark", "point|comma", "Settles numbers such as 1,234."},
+       {"currency", "SIGN", "An amount with another currency sign is a bad record."},
+       {"quote", "double|backslash|none",
+        "How a CSV cell holds a quote (default: double, unless a cell seems to swallow rows)."},
+       {"encoding", "NAME",
+        "The files' encoding, such as windows-1252 or utf-16 (default: utf-8)."},
+       {"unnest", "FIELD",
+        "The events are the elements of this array. The fields around it can be named too."},
        {"input-format", "jsonl|json|csv|tsv|parquet|arrow",
-        "How to read the input (default: by name and content). json is one array."},
+        "How to read the input (default: by name and content). json is arrays, or objects on any "
+        "lines."},
        {"order-by", "FIELD",
         "Sort by this time or number first, for an export that lost its arrival order. Holds about "
         "80 bytes an event in memory, 16 more for each further field, and with --late-out the "
@@ -99,7 +106,7 @@ InputOptions read_input_flags(const Arguments& arguments, std::vector<std::strin
   read.times = read_time_syntax(arguments);
   read.format = arguments.choice<InputFormat>("input-format",
                                               {{"jsonl", InputFormat::json_lines},
-                                               {"json", InputFormat::json_array},
+                                               {"json", InputFormat::json},
                                                {"csv", InputFormat::csv},
                                                {"tsv", InputFormat::tsv},
                                                {"parquet", InputFormat::guess},
@@ -107,6 +114,19 @@ InputOptions read_input_flags(const Arguments& arguments, std::vector<std::strin
                                               InputFormat::guess);
   read.decimal_mark = arguments.choice<std::optional<DecimalMark>>(
       "decimal-mark", {{"point", DecimalMark::point}, {"comma", DecimalMark::comma}}, std::nullopt);
+  read.quoting = arguments.choice<std::optional<Quoting>>(
+      "quote",
+      {{"double", Quoting::doubled}, {"backslash", Quoting::backslash}, {"none", Quoting::none}},
+      std::nullopt);
+  read.unnest = arguments.text("unnest", "");
+  read.currency = arguments.text("currency", "");
+  if (parse_amount(read.currency + "1", DecimalMark::point).value.currency != read.currency)
+    arguments.refuse("currency", "is not a currency sign, such as $ or €");
+  read.encoding = arguments.text("encoding", "");
+  if (arguments.has("encoding") && !is_known_encoding(read.encoding))
+    arguments.refuse("encoding", "is not an encoding; `iconv -l` lists them");
+  if (arguments.has("encoding") && input.reads_topics())
+    throw_usage("--encoding is for files; a topic's messages are JSON in UTF-8");
   const int64_t threads = arguments.integer("threads", 1, default_threads());
   read.threads = static_cast<size_t>(std::min(threads, kMostThreads));
   read.block_bytes =

@@ -41,10 +41,12 @@ void fail_check(const std::vector<std::string>& problems, const Console& console
 std::vector<std::pair<std::string, std::string>> reading_flags_of(const Arguments& arguments) {
   std::vector<std::pair<std::string, std::string>> flags;
   for (const char* flag :
-       {"event-time", "ingest-time", "amount", "id", "time-unit", "time-pattern", "input-tz", "tz",
-        "decimal-mark", "dedupe-within", "order-by", "advance"}) {
+       {"event-time", "ingest-time", "amount", "id", "time-unit", "input-tz", "tz", "decimal-mark",
+        "currency", "quote", "encoding", "unnest", "dedupe-within", "order-by", "advance"}) {
     if (arguments.has(flag)) flags.emplace_back(flag, arguments.text(flag));
   }
+  for (const std::string& pattern : arguments.all("time-pattern"))
+    flags.emplace_back("time-pattern", pattern);
   for (const char* flag : {"dedupe", "partitions", "optional"}) {
     if (arguments.has(flag)) flags.emplace_back(flag, absl::StrJoin(arguments.list(flag), ","));
   }

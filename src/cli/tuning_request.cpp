@@ -20,6 +20,7 @@ TuningRequest read_tuning_request(const Arguments& arguments) {
 
   AuditJob& job = request.job;
   job.input = read_input_flags(arguments, arguments.positionals, Need::optional);
+  job.input.files.read.keeps_whole_seconds = true;
   Projection& projection = job.input.files.read.projection;
   add_amount(arguments, projection);
   job.bad_records = read_bad_record_flags(arguments);

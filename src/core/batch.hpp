@@ -17,19 +17,50 @@ struct Record {
   uint32_t begin = 0;
   uint32_t end = 0;   // Before the line break.
   uint32_t line = 0;  // Counted from the batch's first line.
+  // Under --unnest, the events of one record share the rest, and this counts them from 1 among the
+  // batch's `elements`.
+  uint32_t element = 0;
+
+  [[nodiscard]] bool is_sibling_of(const Record& other) const {
+    return element != 0 && begin == other.begin;
+  }
+};
+
+// Where an element and its array stand in their record.
+struct Element {
+  uint32_t array_begin = 0;
+  uint32_t begin = 0;
+  uint32_t end = 0;
+  uint32_t array_end = 0;
 };
 
 struct BadRecord {
   size_t before_row = 0;
   Record record;
   std::string problem;
-  bool can_skip = true;  // Not if it may have swallowed its neighbours.
+  bool can_skip = true;       // Not if it may have swallowed its neighbours.
+  bool is_malformed = false;  // It is not JSON, or no object.
 };
 
 // A field that the last events of a batch lack.
 struct AbsentField {
   size_t field = 0;  // Among the projection's.
   size_t events = 0;
+};
+
+// The first of a batch's records in which a number has this currency sign.
+struct CurrencyUse {
+  size_t field = 0;  // Among the projection's.
+  std::string sign;
+  Record record;
+};
+
+// What decoding noticed, and only the whole stream can judge.
+struct Findings {
+  std::vector<CurrencyUse> currencies;
+  int64_t ambiguous_times = 0;  // Local event times in an hour that came twice.
+  std::string false_epoch;      // A sentence, if the leading times look like no epoch numbers.
+  bool keeps_epoch = false;     // They are promised to be read as such all the same.
 };
 
 // Consecutive events of one source, a column for each thing that was asked of them.
@@ -46,7 +77,10 @@ struct Batch {
   std::string_view text;
   int64_t first_line = 1;
   std::vector<Record> records;
+  std::vector<Element> elements;
   std::vector<BadRecord> bad;
+  bool has_decimal_commas = false;
+  Findings findings;
   std::vector<AbsentField> absent_at_end;  // Only the amount and fields that the user named.
   std::vector<std::string> last_names;     // The last event's fields, if any is absent.
   Arena arena;                             // Holds the long keys that `text` does not.
@@ -59,6 +93,15 @@ struct Batch {
   }
   [[nodiscard]] std::string_view text_of(const Record& record) const {
     return text.substr(record.begin, record.end - record.begin);
+  }
+  // The same with no other element in its array, so that it gives just this event again.
+  [[nodiscard]] std::string text_alone(const Record& record) const {
+    const std::string_view whole = text_of(record);
+    if (record.element == 0) return std::string(whole);
+    const auto [array_begin, begin, end, array_end] = elements[record.element - 1];
+    return std::string(whole.substr(0, array_begin + 1))
+        .append(whole.substr(begin, end - begin))
+        .append(whole.substr(array_end - 1));
   }
 };
 

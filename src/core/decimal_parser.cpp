@@ -117,6 +117,36 @@ Parsed<Decimal> parse_with_mark(std::string_view text, char mark) {
   return parse_decimal(plain.append(rest));
 }
 
+// The length of the currency sign that the text begins with: one of Unicode's, or a dollar sign
+// after its country, as in R$ and US$.
+size_t currency_sign_at(std::string_view text) {
+  const size_t letters = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  if (letters <= 3 && text[letters] == '$') return letters + 1;
+  const auto is_in = [&](std::string_view first, std::string_view last) {
+    const std::string_view start = text.substr(0, first.size());
+    return start.size() == first.size() && start >= first && start <= last;
+  };
+  if (is_in("£", "£") || is_in("¥", "¥")) return 2;
+  return is_in("\u20A0", "\u20BF") || is_in("฿", "฿") || is_in("￥", "￦") ? 3 : 0;
+}
+
+// Returns the text without its currency sign, which must stand at one end, a minus aside.
+std::string without_currency(std::string_view text, std::string_view& sign) {
+  const size_t last = text.find_last_of("0123456789");
+  const size_t first = text.find_first_of("0123456789.,");
+  for (size_t at = 0; at < text.size() && last != std::string_view::npos; ++at) {
+    const size_t length = at < first || at > last ? currency_sign_at(text.substr(at)) : 0;
+    if (length == 0) continue;
+    sign = text.substr(at, length);
+    const auto bare = [](std::string_view side) {
+      return std::string(
+          trim(absl::StrReplaceAll(std::string(side), {{"\u00A0", " "}, {"\u202F", " "}})));
+    };
+    return bare(text.substr(0, at)) + bare(text.substr(at + length));
+  }
+  return std::string(text);
+}
+
 }  // namespace
 
 Parsed<Decimal> parse_decimal(std::string_view text) {
@@ -154,10 +184,27 @@ Parsed<Decimal> parse_decimal(std::string_view text, DecimalMark mark) {
   return {.problem = "could have a fraction or a thousands separator; give --decimal-mark"};
 }
 
+Parsed<Amount> parse_amount(std::string_view text, DecimalMark mark) {
+  Amount amount;
+  Parsed<Decimal> number = parse_decimal(text, mark);
+  if (!number) {
+    const std::string bare = without_currency(text, amount.currency);
+    // Money seldom has three decimals, so €1.234 may well be a thousand and more.
+    const bool is_doubtful =
+        mark == DecimalMark::likely_point && bare.find(',') == std::string::npos;
+    if (!amount.currency.empty())
+      number = parse_decimal(bare, is_doubtful ? DecimalMark::unknown : mark);
+  }
+  amount.number = number.value;
+  return {amount, number.problem};
+}
+
 DecimalMark mark_proved_by(std::string_view text) {
   if (text.find_first_of(".,") == std::string_view::npos) return DecimalMark::unknown;
-  const bool point = static_cast<bool>(parse_with_mark(text, '.'));
-  const bool comma = static_cast<bool>(parse_with_mark(text, ','));
+  std::string_view currency;
+  const std::string bare = without_currency(text, currency);
+  const bool point = static_cast<bool>(parse_with_mark(bare, '.'));
+  const bool comma = static_cast<bool>(parse_with_mark(bare, ','));
   if (point == comma) return DecimalMark::unknown;
   return point ? DecimalMark::point : DecimalMark::comma;
 }

@@ -23,6 +23,13 @@ enum class DecimalMark {
 // Also reads numbers as people write them: 1,234.50, 1.234,50, 1 234,5.
 [[nodiscard]] Parsed<Decimal> parse_decimal(std::string_view text, DecimalMark mark);
 
+// Reads an amount, which may also have a currency sign before or after it: $1.50, -€3, 1,5 €.
+struct Amount {
+  Decimal number;
+  std::string_view currency;  // Part of the text; empty if it has none.
+};
+[[nodiscard]] Parsed<Amount> parse_amount(std::string_view text, DecimalMark mark);
+
 // The mark that this number proves its writer to use, or `unknown`.
 [[nodiscard]] DecimalMark mark_proved_by(std::string_view text);
 

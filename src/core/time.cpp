@@ -1,5 +1,7 @@
 #include "core/time.hpp"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -13,10 +15,29 @@ namespace {
 struct DurationUnit {
   std::string_view name;
   Duration length;
+  std::array<std::string_view, 3> words;  // Each may take an s.
 };
 
 constexpr std::array<DurationUnit, 6> kDurationUnits{
-    {{"d", kDay}, {"h", kHour}, {"m", kMinute}, {"s", kSecond}, {"ms", kMillisecond}, {"us", 1}}};
+    {{"d", kDay, {"day"}},
+     {"h", kHour, {"hr", "hour"}},
+     {"m", kMinute, {"min", "minute"}},
+     {"s", kSecond, {"sec", "second"}},
+     {"ms", kMillisecond, {"msec", "milli", "millisecond"}},
+     {"us", 1, {"usec", "micro", "microsecond"}}}};
+
+const DurationUnit* unit_named(std::string_view name) {
+  // To pandas and ISO 8601, M is a month, and MS the start of one.
+  if (name.empty() || name == "M" || name == "MS") return nullptr;
+  const std::string lower = absl::AsciiStrToLower(std::string(name));
+  const auto is_it = [&](std::string_view word) {
+    return !word.empty() && (lower == word || lower == std::string(word) + 's');
+  };
+  const auto* unit = std::ranges::find_if(kDurationUnits, [&](const DurationUnit& any) {
+    return lower == any.name || std::ranges::any_of(any.words, is_it);
+  });
+  return unit != kDurationUnits.end() ? unit : nullptr;
+}
 
 template <typename Clock>
 int64_t microseconds_now() {
@@ -52,8 +73,8 @@ Parsed<Duration> parse_duration(std::string_view text) {
     const auto number = parse_decimal(take_up_to(text, text.find_first_not_of(kNumberCharacters)));
     std::string_view name = trim(take_up_to(text, text.find_first_of(kNumberCharacters)));
     if (name.empty() && first && text.empty()) name = "s";
-    const auto* unit = std::ranges::find(kDurationUnits, name, &DurationUnit::name);
-    if (!number || unit == kDurationUnits.end()) return kMalformed;
+    const auto* unit = unit_named(name);
+    if (!number || unit == nullptr) return kMalformed;
     if (number.value.units() > (kLimitUnits - units) / unit->length) {
       return {.problem = "is longer than the limit of 8,000 years"};
     }
@@ -69,7 +90,7 @@ std::string format_duration(Duration duration) {
   if (duration == 0) return "0s";
   if (duration < kSecond) return in_seconds(duration * 1000).to_string() + "ms";
   std::string text;
-  for (const auto& [name, length] : kDurationUnits) {
+  for (const auto& [name, length, words] : kDurationUnits) {
     if (length <= kSecond || duration < length) continue;
     text.append(std::to_string(duration / length)).append(name);
     duration %= length;

@@ -50,7 +50,7 @@ inline constexpr Time kNever = std::numeric_limits<Time>::max();   // After ever
 // Never steps, unlike the wall clock. Only differences have meaning.
 [[nodiscard]] Duration steady_clock();
 
-// Reads bare seconds ("90", "0.25") or units ("250ms", "1h30m"), with an optional minus.
+// Reads bare seconds ("90", "0.25") or units ("250ms", "1h30m", "30 sec"), with an optional minus.
 [[nodiscard]] Parsed<Duration> parse_duration(std::string_view text);
 
 // "1h30m", "250ms": a form that parse_duration reads back.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/calendar_forms.hpp"
 #include "core/text.hpp"
 
 namespace wmark {
@@ -35,7 +36,7 @@ TimeColumnParser::Epoch TimeColumnParser::epoch_like(const Number& number, std::
 TimeColumnParser::Calendar TimeColumnParser::calendar_like(const TimeParser& parser,
                                                            std::string_view text, Time time) {
   constexpr size_t kUpToSeconds = 19;
-  if (text.size() < kUpToSeconds) return {};
+  if (text.size() < kUpToSeconds || !begins_with_date(text)) return {};
   Calendar like{text.size(), load_word(text.data()), load_word(text.data() + 3)};
   std::string_view offset = text.substr(kUpToSeconds);
   if (offset.starts_with('.')) {
@@ -47,7 +48,7 @@ TimeColumnParser::Calendar TimeColumnParser::calendar_like(const TimeParser& par
   }
   // Local clocks may be changed within the day, and AM and PM count hours their own way.
   const bool has_fixed_offset =
-      trim(offset).empty() ? parser.is_in_utc() : offset.find('M') == std::string_view::npos;
+      trim(offset).empty() ? parser.is_in_utc() : TimeCursor(trim(offset)).utc_offset().has_value();
   if (!has_fixed_offset || offset.size() > 8 || like.fraction_digits > 6 ||
       offset.starts_with(',')) {
     return {};

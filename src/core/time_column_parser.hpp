@@ -45,7 +45,7 @@ class TimeColumnParser {
   Parsed<Time> parse(std::string_view text, DecimalMark mark) {
     const Parsed<Time> time = parser_.parse(text, mark);
     if (time && !parser_.has_pattern()) {
-      number_ = number_like(text);
+      number_ = parser_.reads_epochs() ? number_like(text) : Number{};
       epoch_ = epoch_like(number_, text);
       calendar_ = calendar_like(parser_, text, time.value);
     }

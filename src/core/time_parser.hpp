@@ -1,25 +1,36 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "core/decimal_parser.hpp"
 #include "core/time.hpp"
+#include "core/time_pattern.hpp"
 #include "core/zone.hpp"
 
 namespace wmark {
 
-enum class TimeUnit { by_magnitude, seconds, milliseconds, microseconds, nanoseconds };
+enum class TimeUnit {
+  by_magnitude,
+  seconds,
+  milliseconds,
+  microseconds,
+  nanoseconds,
+  excel,  // Days from 30 December 1899, by a local clock.
+  ticks,  // .NET's tenths of a microsecond from the year 1, by a local clock.
+};
 
 struct TimeSyntax {
   TimeUnit unit = TimeUnit::by_magnitude;
-  std::string pattern;                // Tried before the built-in forms.
+  std::vector<TimePattern> patterns;
+  bool insists_on_pattern = true;     // Otherwise the built-in forms are tried after the patterns.
   std::optional<Zone> zone = Zone();  // Of times that name none; without it they are refused.
 };
 
-// Reads epoch numbers, RFC 3339 and its relatives, and the user's pattern. Whatever is finer than
-// a microsecond is floored.
+// Reads epoch numbers, the calendar forms, and the user's patterns. Whatever is finer than a
+// microsecond is floored. Every thread has its own.
 class TimeParser {
  public:
   explicit TimeParser(TimeSyntax syntax = {});
@@ -28,20 +39,28 @@ class TimeParser {
                                    DecimalMark mark = DecimalMark::likely_point) const;
 
   [[nodiscard]] bool is_in_utc() const { return zone_is_utc_; }
-  [[nodiscard]] bool has_pattern() const { return !syntax_.pattern.empty(); }
+  // Whether a number is an epoch time, in some unit.
+  [[nodiscard]] bool reads_epochs() const {
+    return syntax_.patterns.empty() && syntax_.unit < TimeUnit::excel;
+  }
+  [[nodiscard]] bool has_pattern() const { return !syntax_.patterns.empty(); }
   [[nodiscard]] Parsed<Time> from_epoch(Decimal number) const;
   // For a clock's reading that names no zone, given as if it were UTC.
   [[nodiscard]] Parsed<Time> from_local(Time reading) const;
 
+  // How many local times since the last call fell in an hour that came twice.
+  [[nodiscard]] int64_t take_ambiguous_count() const { return std::exchange(ambiguous_, 0); }
+
  private:
-  [[nodiscard]] std::optional<Parsed<Time>> parse_by_pattern(std::string_view text) const;
-  [[nodiscard]] Parsed<Time> parse_calendar(std::string_view text) const;
+  [[nodiscard]] std::optional<Parsed<Time>> parse_by_patterns(std::string_view text,
+                                                              DecimalMark mark) const;
+  [[nodiscard]] std::optional<Parsed<Time>> parse_number(std::string_view text,
+                                                         DecimalMark mark) const;
+  [[nodiscard]] Parsed<Time> from_clock(const Parsed<ClockReading>& clock) const;
 
   TimeSyntax syntax_;
   bool zone_is_utc_;
-  bool pattern_names_zone_ = false;
-  std::string pattern_sample_;
-  Zone utc_;
+  mutable int64_t ambiguous_ = 0;
 };
 
 }  // namespace wmark

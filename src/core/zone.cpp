@@ -22,11 +22,24 @@ Zone::Zone(const std::string& name) : name_(name) {
   rules_ = std::make_shared<Rules>(Rules{zone});
 }
 
-Time Zone::from_local(Time reading) const {
-  if (is_utc()) return reading;
+Zone::Instant Zone::from_local(Time reading) const {
+  if (is_utc()) return {reading};
   const int64_t second = floor_div(reading, kSecond);
-  const absl::Time instant = rules_->zone.At(absl::CivilSecond(1970) + second).pre;
-  return absl::ToUnixMicros(instant) + (reading - second * kSecond);
+  const auto found = rules_->zone.At(absl::CivilSecond(1970) + second);
+  return {absl::ToUnixMicros(found.pre) + (reading - second * kSecond),
+          found.kind == absl::TimeZone::TimeInfo::REPEATED};
+}
+
+std::optional<Time> Zone::from_local(Time reading, std::string_view abbreviation) const {
+  const int64_t second = floor_div(reading, kSecond);
+  const absl::CivilSecond shown = absl::CivilSecond(1970) + second;
+  const auto found = rules_->zone.At(shown);
+  for (const absl::Time instant : {found.pre, found.post}) {
+    const auto clock = rules_->zone.At(instant);
+    if (clock.cs == shown && clock.zone_abbr == abbreviation)
+      return absl::ToUnixMicros(instant) + (reading - second * kSecond);
+  }
+  return std::nullopt;
 }
 
 int64_t Zone::day_of(Time time) const {
@@ -46,14 +59,6 @@ std::string Zone::rfc3339(Time time) const {
 
 std::string Zone::format(const std::string& pattern, Time time) const {
   return absl::FormatTime(pattern, absl::FromUnixMicros(time), rules_->zone);
-}
-
-std::optional<Time> Zone::parse(const std::string& pattern, std::string_view text) const {
-  absl::Time time;
-  if (!absl::ParseTime(pattern, {text.data(), text.size()}, rules_->zone, &time, nullptr)) {
-    return std::nullopt;
-  }
-  return absl::ToUnixMicros(time);
 }
 
 }  // namespace wmark

@@ -20,18 +20,24 @@ class Zone {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_utc() const { return name_ == "UTC"; }
 
+  struct Instant {
+    Time time = 0;
+    bool is_ambiguous = false;  // The clocks were set back, and showed the reading twice.
+  };
+
   // The instant at which this zone's clocks show what UTC's show at `reading`. A reading that
   // occurs twice is the earlier instant, and one that is skipped moves forward by the skip.
-  [[nodiscard]] Time from_local(Time reading) const;
+  [[nodiscard]] Instant from_local(Time reading) const;
+  // The same for a reading marked as CET or the like. Nothing if the clocks never showed that.
+  [[nodiscard]] std::optional<Time> from_local(Time reading, std::string_view abbreviation) const;
 
   // Local days are numbered from 1970-01-01.
   [[nodiscard]] int64_t day_of(Time time) const;
   [[nodiscard]] Time midnight(int64_t day) const;
 
   [[nodiscard]] std::string rfc3339(Time time) const;
-  // Patterns are those of strftime and strptime, with Abseil's extensions.
+  // Patterns are those of strftime, with Abseil's extensions.
   [[nodiscard]] std::string format(const std::string& pattern, Time time) const;
-  [[nodiscard]] std::optional<Time> parse(const std::string& pattern, std::string_view text) const;
 
  private:
   struct Rules;

@@ -71,7 +71,7 @@ void FedJob::add(std::unique_ptr<TableSource> table) {
     if (told_.insert(message).second) console_.environment.notify(message);
   };
   const MountedTable mounted(kFedTableName, std::move(table));
-  bad_records_.emplace(job_.bad_records.skips, nullptr);
+  bad_records_.emplace(job_.bad_records.skips);
   Input input(job_.input, tell_once);
   input.survey().assume_seen(fields_seen_);
   do {

@@ -8,7 +8,7 @@ Grid::Grid(Duration length, Duration offset, std::optional<Zone> zone)
     : length_(length), offset_(offset), zone_(std::move(zone)) {}
 
 Time Grid::start_of(int64_t day) const {
-  return offset_ == 0 ? zone_->midnight(day) : zone_->from_local(day * kDay + offset_);
+  return offset_ == 0 ? zone_->midnight(day) : zone_->from_local(day * kDay + offset_).time;
 }
 
 int64_t Grid::day_of(Time time) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "input/bytes/file_bytes.hpp"
+#include "input/bytes/recoded_bytes.hpp"
 #include "input/formats/detect.hpp"
 
 namespace wmark {
@@ -53,8 +54,11 @@ BlockReader::BlockReader(std::unique_ptr<ByteSource> source, const SourceTraits&
   plain.is_growing &= !source_.was_compressed;
   if (!plain.is_growing && !source_.was_compressed) refuse_archive_stub(*source_.bytes, plain.name);
   padding_ = skip_zeros(*source_.bytes);
-  format_ = detect_format(*source_.bytes, plain, options);
-  may_map_ &= !format_->rewrites_text;
+  if (!options.encoding.empty()) {
+    source_.bytes = std::make_unique<PeekedBytes>(
+        recode(std::move(source_.bytes), options.encoding, plain.is_growing));
+  }
+  format_ = detect_format(source_.bytes, plain, options);
 }
 
 bool BlockReader::read(Block& block) {
@@ -84,7 +88,7 @@ bool BlockReader::read_new(Block& block) {
     const std::span<char> buffer(block.buffer);
     const size_t count = source_.bytes->read(buffer.subspan(size, room));
     if (count == 0) return finish(block, size);
-    const size_t end = format_->find_last_record_end(buffer.first(size + count), size);
+    const size_t end = format_->find_last_record_end({buffer.data(), size + count}, size);
     size += count;
     if (end > 0) {
       carried_.assign(buffer.data() + end, size - end);
@@ -97,7 +101,7 @@ bool BlockReader::read_new(Block& block) {
 bool BlockReader::read_mapped(Block& block) {
   while (scanned_ < rest_.size() || map_next_window()) {
     const size_t from = std::exchange(scanned_, std::min(scanned_ + block_bytes_, rest_.size()));
-    const size_t end = format_->find_last_record_end(rest_.first(scanned_), from);
+    const size_t end = format_->find_last_record_end({rest_.data(), scanned_}, from);
     if (end == 0) continue;
     block.window = window_;
     block.text = {rest_.data(), end};
@@ -133,14 +137,13 @@ bool BlockReader::map_next_window() {
 
 bool BlockReader::finish(Block& block, size_t size) {
   ended_ = true;
-  format_->check_end();
   end_text(block, size);
   block.may_be_unfinished = !source_.was_compressed;
   return size > 0;
 }
 
 void BlockReader::skip(int64_t bytes) {
-  if (bytes == 0 || (!format_->rewrites_text && source_.bytes->jump(bytes))) return;
+  if (bytes == 0 || source_.bytes->jump(bytes)) return;
   Block block;
   for (auto left = static_cast<size_t>(bytes); left > 0 && read_new(block);) {
     const size_t passed = std::min(left, block.text.size());

@@ -87,6 +87,12 @@ class Cursor {
     return unread.begin < unread.batch->size() ? &unread.batch->records[unread.begin] : nullptr;
   }
 
+  // Whether a record's bad elements have been taken, and its others have not.
+  [[nodiscard]] bool is_within_record() const {
+    const Record* next = unread.batch != nullptr && next_bad_ > 0 ? first_untaken() : nullptr;
+    return next != nullptr && next->is_sibling_of(unread.batch->bad[next_bad_ - 1].record);
+  }
+
  private:
   // If this throws, the record stays unread and the listener never hears of it.
   virtual void check_bad_record(const Batch& /*batch*/, const BadRecord& /*bad*/) const {}

@@ -6,15 +6,30 @@
 
 #include "core/decimal_parser.hpp"
 #include "core/digits.hpp"
+#include "core/false_epochs.hpp"
 #include "core/text.hpp"
 #include "core/time_column_parser.hpp"
+#include "input/formats/json_times.hpp"
+#include "input/formats/utf8.hpp"
+#include "input/path_fields.hpp"
 
 namespace wmark {
 namespace {
 
 bool spells_no_value(const Cell& cell) {
   const std::string_view text = trim(cell.text());
-  return !cell.has_value() || text.empty() || text == "NA" || text == "NULL" || text == "null";
+  constexpr std::array<std::string_view, 9> kMarks{"",    "NA", "NULL",   "null",  "n/a",
+                                                   "N/A", "-",  "\u2013", "\u2014"};
+  return !cell.has_value() || std::ranges::count(kMarks, text) > 0;
+}
+
+bool is_object(const Cell& cell) {
+  return cell.kind == Cell::Kind::unreadable && cell.text().starts_with('{');
+}
+
+TimeSyntax with_pattern_optional(TimeSyntax syntax) {
+  syntax.insists_on_pattern = false;
+  return syntax;
 }
 
 // These two take the usual cells, in a loop that has nothing else to do, and return how many in a
@@ -53,24 +68,28 @@ void erase_rows(Column& column, const std::map<size_t, std::string>& rows) {
 }  // namespace
 
 Decoder::Decoder(const Format& format, const ReadOptions& options)
-    : projection_(options.projection),
+    : options_(options),
+      projection_(options.projection),
       fields_(projection_.fields()),
       splitter_(format.make_splitter()),
       decimal_mark_(format.decimal_mark),
-      times_(options.times),
+      event_times_(options.times),
+      other_times_(with_pattern_optional(options.times)),
       cells_(fields_.size()) {}
 
 uint32_t Decoder::decode(Batch& batch) {
   batch.bad.clear();
   batch.arena.clear();
+  batch.findings = {};
+  batch.has_decimal_commas = decimal_mark_ == DecimalMark::comma;
   const uint32_t lines = splitter_->split(batch, cells_);
   rows_ = batch.records.size();
-  if (const size_t field = index_of(fields_, kFileField); field < fields_.size()) {
-    const Cell name(Cell::Kind::text, batch.arena.keep(batch.source));
-    for (size_t row = 0; row < rows_; ++row) cells_.column(field)[row] = name;
-  }
+  fill_from_path(batch);
+  if (!cells_.is_all_utf8) reject_other_encodings();
 
+  static_cast<void>(event_times_.take_ambiguous_count());
   read_times(projection_.event_time, Need::required, batch, batch.event_time);
+  batch.findings.ambiguous_times = event_times_.take_ambiguous_count();
   read_times(projection_.ingest_time, projection_.ingest, batch, batch.ingest_time);
   batch.numbers.resize(projection_.numbers.size());
   for (size_t column = 0; column < batch.numbers.size(); ++column) {
@@ -86,11 +105,41 @@ uint32_t Decoder::decode(Batch& batch) {
   }
   find_absent_at_end(batch);
   if (!rejected_.empty()) remove_rejected_rows(batch);
+  if (batch.size() == 0) batch.findings.false_epoch.clear();
   batch.last_names.clear();
   if (!batch.absent_at_end.empty())
     batch.last_names = field_names(batch.text_of(batch.records.back()));
   place_bad_records(batch);
   return lines;
+}
+
+void Decoder::fill_from_path(Batch& batch) {
+  for (size_t field = 0; field < fields_.size(); ++field) {
+    const std::span cells(cells_.column(field), rows_);
+    if (fields_[field].name == kFileField) {
+      std::ranges::fill(cells, Cell(Cell::Kind::text, batch.arena.keep(batch.source)));
+    } else if (const auto named = path_field(batch.source, fields_[field].name)) {
+      const std::string_view text = batch.arena.keep(named->value.value_or(""));
+      const bool has_zero = text.find('\0') != std::string_view::npos;
+      const Cell cell(!named->value ? Cell::Kind::null
+                      : has_zero    ? Cell::Kind::unescaped
+                                    : Cell::Kind::text,
+                      text);
+      std::ranges::replace_if(
+          cells, [](const Cell& own) { return own.kind == Cell::Kind::absent; }, cell);
+      cells_.is_all_utf8 &= is_utf8(text);
+    }
+  }
+}
+
+void Decoder::reject_other_encodings() {
+  for (size_t field = 0; field < fields_.size(); ++field) {
+    if (fields_[field].name == kFileField) continue;
+    for (size_t row = 0; row < rows_; ++row) {
+      const Cell& cell = cells_.at(row, field);
+      if (cell.has_value() && !is_utf8(cell.text())) reject(row, field, kNotUtf8);
+    }
+  }
 }
 
 std::vector<bool> Decoder::fields_present() const {
@@ -118,8 +167,7 @@ void Decoder::find_absent_at_end(Batch& batch) const {
   }
 }
 
-void Decoder::read_times(const Field& wanted, Need need, const Batch& batch,
-                         std::vector<Time>& column) {
+void Decoder::read_times(const Field& wanted, Need need, Batch& batch, std::vector<Time>& column) {
   if (need == Need::unused) {
     column.resize(rows_, kNoTime);
     return;
@@ -128,13 +176,14 @@ void Decoder::read_times(const Field& wanted, Need need, const Batch& batch,
   const size_t field = index_of(fields_, wanted.name);
   const Cell* const cells = cells_.column(field);
   const std::span<Time> times(column);
-  TimeColumnParser parser(times_, decimal_mark_);
+  TimeColumnParser parser(parser_of(field), decimal_mark_);
   for (size_t row = 0; row < times.size(); ++row) {
     row += parser.parse_like_last(std::span(cells + row, cells + rows_), &times[row]);
     if (row == times.size()) break;
     const Cell& cell = cells[row];
-    const auto time =
-        cell.has_value() ? parser.parse(cell.text(), mark_of(cell)) : Parsed<Time>{.problem = ""};
+    const auto time = !cell.has_value() ? Parsed<Time>{.problem = ""}
+                      : is_object(cell) ? parse_time_object(cell.text())
+                                        : parser.parse(cell.text(), mark_of(cell));
     times[row] = time ? time.value : kNoTime;
     if (time || need == Need::advisory) continue;
     if (!spells_no_value(cell)) {
@@ -143,10 +192,50 @@ void Decoder::read_times(const Field& wanted, Need need, const Batch& batch,
       reject_missing(row, field, batch);
     }
   }
+  if (need != Need::advisory) look_for_false_epoch(field, batch);
 }
 
-void Decoder::read_numbers(const NumberColumn& wanted, const Batch& batch,
-                           std::vector<Decimal>& column) {
+void Decoder::look_for_false_epoch(size_t field, Batch& batch) const {
+  const TimeSyntax& syntax = options_.times;
+  if (syntax.unit != TimeUnit::by_magnitude || !syntax.patterns.empty() ||
+      !batch.findings.false_epoch.empty())
+    return;
+  std::optional<size_t> first;
+  const auto number_at = [&](size_t row) -> std::optional<Decimal> {
+    const Cell& cell = cells_.at(row, field);
+    if (spells_no_value(cell) || rejected_.contains(row)) return std::nullopt;
+    if (!first) first = row;
+    return parse_decimal(cell.text(), mark_of(cell)).value;
+  };
+  const FalseEpoch* form = find_false_epoch(rows_, number_at, !batch.header.empty());
+  if (form == nullptr) return;
+  const Cell& cell = cells_.at(*first, field);
+  const Decimal number = *number_at(*first);
+  batch.findings.false_epoch = form->describe(fields_[field].name, number);
+  batch.findings.keeps_epoch =
+      options_.keeps_whole_seconds && cell.kind == Cell::Kind::literal && cell.size <= 10 &&
+      fields_[field].is_default &&
+      std::ranges::count(field_names(batch.text_of(batch.records[*first])), "ingest_time") > 0;
+}
+
+Parsed<Decimal> Decoder::read_amount(size_t row, size_t field, Batch& batch) const {
+  const Cell& cell = cells_.at(row, field);
+  const auto [amount, problem] = parse_amount(cell.text(), mark_of(cell));
+  if (problem != nullptr || amount.currency.empty()) return {amount.number, problem};
+  if (!options_.currency.empty() && amount.currency != options_.currency)
+    return {.problem = "is in another currency than --currency"};
+  std::vector<CurrencyUse>& uses = batch.findings.currencies;
+  const auto is_it = [&, sign = amount.currency](const CurrencyUse& use) {
+    return use.field == field && use.sign == sign;
+  };
+  // Two are enough to show a mixture.
+  if (!rejected_.contains(row) && std::ranges::count(uses, field, &CurrencyUse::field) < 2 &&
+      std::ranges::none_of(uses, is_it))
+    uses.push_back({field, std::string(amount.currency), batch.records[row]});
+  return {amount.number};
+}
+
+void Decoder::read_numbers(const NumberColumn& wanted, Batch& batch, std::vector<Decimal>& column) {
   column.resize(rows_);
   const size_t field = index_of(fields_, wanted.field.name);
   const bool is_amount = wanted.kind == NumberColumn::Kind::amount;
@@ -158,8 +247,7 @@ void Decoder::read_numbers(const NumberColumn& wanted, const Batch& batch,
     const Cell& cell = cells[row];
     column[row] = Decimal::null();
     if (!cell.has_value() && is_amount) continue;
-    const auto number = is_amount ? parse_decimal(cell.text(), mark_of(cell))  //
-                                  : read_ordinal(field, cell);
+    const auto number = is_amount ? read_amount(row, field, batch) : read_ordinal(field, cell);
     if (number) {
       column[row] = number.value;
     } else if (!spells_no_value(cell)) {
@@ -175,7 +263,8 @@ Parsed<Decimal> Decoder::read_ordinal(size_t field, const Cell& cell) const {
   if (name != projection_.event_time.name && name != projection_.ingest_time.name) {
     if (const auto number = parse_decimal(cell.text(), mark_of(cell))) return number;
   }
-  const auto time = times_.parse(cell.text(), mark_of(cell));
+  const auto time = is_object(cell) ? parse_time_object(cell.text())
+                                    : parser_of(field).parse(cell.text(), mark_of(cell));
   return {in_seconds(time.value), time.problem};
 }
 
@@ -243,7 +332,7 @@ void Decoder::make_spelt_nulls_null(const std::vector<Field>& parts, Arena& aren
 void Decoder::reject(size_t row, size_t field, const char* problem) {
   if (rejected_.contains(row)) return;
   rejected_[row] = fmt::format("{} {} {}", printable(fields_[field].name),
-                               in_quotes(cells_.at(row, field).text()), problem);
+                               in_quotes(as_utf8(cells_.at(row, field).text())), problem);
 }
 
 void Decoder::reject_missing(size_t row, size_t field, const Batch& batch) {
@@ -253,10 +342,17 @@ void Decoder::reject_missing(size_t row, size_t field, const Batch& batch) {
     rejected_[row] = printable(name) + " has no value";
     return;
   }
-  const auto names = field_names(batch.text_of(batch.records[row]));
-  rejected_[row] = fmt::format("no field {}; {}", in_quotes(name), list_fields(names));
-  if (name == projection_.event_time.name) rejected_[row] += "; name it with --event-time";
-  if (name == projection_.ingest_time.name) rejected_[row] += "; name it with --ingest-time";
+  // All the elements of one record get the same words, which take as long to find as it is.
+  const Record& record = batch.records[row];
+  if (!missing_ || missing_->field != field || !record.is_sibling_of(missing_->record)) {
+    const std::string_view text = batch.text_of(record);
+    missing_ = {record, field,
+                fmt::format("no field {}; {}", in_quotes(name), list_fields(field_names(text)))};
+    if (name == projection_.event_time.name)
+      missing_->problem += "; " + splitter_->advice_on_missing_time(text);
+    if (name == projection_.ingest_time.name) missing_->problem += "; name it with --ingest-time";
+  }
+  rejected_[row] = missing_->problem;
 }
 
 void Decoder::remove_rejected_rows(Batch& batch) {
@@ -269,11 +365,15 @@ void Decoder::remove_rejected_rows(Batch& batch) {
   for (auto& column : batch.numbers) erase_rows(column, rejected_);
   for (auto& column : batch.keys) erase_rows(column, rejected_);
   rejected_.clear();
+  missing_.reset();
 }
 
 void Decoder::place_bad_records(Batch& batch) {
-  std::ranges::sort(batch.bad, {}, [](const BadRecord& bad) { return bad.record.begin; });
+  std::ranges::sort(batch.bad, {}, [](const BadRecord& bad) {
+    return std::pair(bad.record.begin, bad.record.element);
+  });
   for (BadRecord& bad : batch.bad) {
+    bad.problem = as_utf8(bad.problem);
     const auto next = std::ranges::lower_bound(batch.records, bad.record.begin, {}, &Record::begin);
     bad.before_row = static_cast<size_t>(next - batch.records.begin());
   }

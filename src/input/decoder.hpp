@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,11 +27,18 @@ class Decoder {
   }
 
  private:
-  void read_times(const Field& wanted, Need need, const Batch& batch, std::vector<Time>& column);
-  void read_numbers(const NumberColumn& wanted, const Batch& batch, std::vector<Decimal>& column);
+  void fill_from_path(Batch& batch);
+  void reject_other_encodings();
+  void read_times(const Field& wanted, Need need, Batch& batch, std::vector<Time>& column);
+  void look_for_false_epoch(size_t field, Batch& batch) const;
+  void read_numbers(const NumberColumn& wanted, Batch& batch, std::vector<Decimal>& column);
   void read_keys(const std::vector<Field>& parts, Arena& arena, std::vector<Key>& column);
   void make_spelt_nulls_null(const std::vector<Field>& parts, Arena& arena,
                              std::vector<Key>& column) const;
+  [[nodiscard]] Parsed<Decimal> read_amount(size_t row, size_t field, Batch& batch) const;
+  [[nodiscard]] const TimeParser& parser_of(size_t field) const {
+    return field == 0 ? event_times_ : other_times_;
+  }
   [[nodiscard]] Parsed<Decimal> read_ordinal(size_t field, const Cell& cell) const;
   // A JSON number has a point, however the numbers in the input's strings are written.
   [[nodiscard]] DecimalMark mark_of(const Cell& cell) const {
@@ -43,14 +51,22 @@ class Decoder {
   void remove_rejected_rows(Batch& batch);
   static void place_bad_records(Batch& batch);
 
+  const ReadOptions& options_;
   const Projection& projection_;
   std::vector<Field> fields_;
   std::unique_ptr<Splitter> splitter_;
   DecimalMark decimal_mark_;
-  TimeParser times_;
+  TimeParser event_times_;
+  TimeParser other_times_;  // Another system may have written them, and not by the pattern.
   CellTable cells_;
   size_t rows_ = 0;
   std::map<size_t, std::string> rejected_;  // The first problem of each row that has one.
+  struct Missing {
+    Record record;
+    size_t field = 0;
+    std::string problem;
+  };
+  std::optional<Missing> missing_;  // The last field that was.
 };
 
 }  // namespace wmark

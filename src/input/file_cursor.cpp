@@ -23,6 +23,7 @@ Cursor::State FileCursor::next_batch() {
   const DecodedBlock& block = reader_->current();
   // First, so that the position stays before the block if the survey refuses it.
   begin_batch(block.batch);
+  context_.survey.note_findings(block.batch, reader_->has_leading_records());
   context_.survey.note_fields(block.batch, block.fields_present, block.field_names,
                               reader_->is_table());
   if (context_.checks_order) context_.survey.note_order(block.batch, newest_ingest_);
@@ -37,6 +38,7 @@ void FileCursor::close_file() {
 }
 
 bool FileCursor::save_position() {
+  if (is_within_record()) return false;
   if (reader_) reader_->save_position(unread.batch != nullptr ? first_untaken() : nullptr);
   return true;
 }

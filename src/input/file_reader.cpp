@@ -67,6 +67,7 @@ void FileReader::start_pipeline(std::function<std::unique_ptr<BlockReader>()> op
 }
 
 FileReader::State FileReader::advance() {
+  if (current_ != nullptr && current_->batch.size() > 0) has_leading_records_ = false;
   if (current_ != nullptr) line_ += std::exchange(current_, nullptr)->lines;
   State state = State::ended;
   try {

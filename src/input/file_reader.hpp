@@ -55,6 +55,8 @@ class FileReader {
   // `untaken` is the first record of the current block that has not been taken, if any.
   virtual void save_position(const Record* /*untaken*/) {}
 
+  // Whether no event comes before the current block.
+  [[nodiscard]] bool has_leading_records() const { return has_leading_records_; }
   [[nodiscard]] bool is_table() const { return is_table_; }
   [[nodiscard]] virtual int64_t bytes_read() const { return file_ ? file_->bytes_read() : 0; }
   [[nodiscard]] int64_t size() const;
@@ -72,6 +74,7 @@ class FileReader {
   std::optional<InputFile> file_;  // In place of the source's.
   bool is_table_ = false;
   bool is_at_first_record_;
+  bool has_leading_records_ = is_at_first_record_;
   int64_t line_;
   std::string unfinished_;
   std::unique_ptr<BlockReader> blocks_;

@@ -2,14 +2,16 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 
 #include "core/decimal_parser.hpp"
 #include "core/time_parser.hpp"
+#include "input/formats/scan/csv_scan.hpp"
 #include "input/projection.hpp"
 
 namespace wmark {
 
-enum class InputFormat { guess, json_lines, json_array, csv, tsv };
+enum class InputFormat { guess, json_lines, json, csv, tsv };
 
 // How bytes become batches.
 struct ReadOptions {
@@ -17,6 +19,13 @@ struct ReadOptions {
   InputFormat format = InputFormat::guess;
   TimeSyntax times;
   std::optional<DecimalMark> decimal_mark;
+  std::optional<Quoting> quoting;
+  std::string encoding;  // By iconv's name; empty for UTF-8.
+  std::string unnest;    // The field whose elements are the events, if any.
+  std::string currency;  // If given, an amount with another sign is a bad record.
+  // The audits promise to read JSON's whole `event_time` and `ingest_time` as seconds, however
+  // small.
+  bool keeps_whole_seconds = false;
   bool copies_records = false;  // Even a table's rows then need text, of all their columns.
   size_t threads = 1;
   // A block, its index and its columns then fit in one core's cache.

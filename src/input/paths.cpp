@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <unordered_map>
 
 #include "core/error.hpp"
+#include "input/folder_order.hpp"
+#include "input/lake_tables.hpp"
 #include "input/sources/file_names.hpp"
 #include "input/tables/catalog.hpp"
 
@@ -26,13 +29,17 @@ void add_folder(const fs::path& folder, const std::vector<std::string>& outputs,
   std::error_code error;
   const fs::path real_folder = fs::canonical(folder, error);
   seen.insert(real_folder);
-  std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
+  refuse_lake_table(folder);
+  std::unordered_map<std::string, fs::directory_entry> entries;
+  std::vector<std::string> names;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, error))
+    entries.emplace(names.emplace_back(entry.path().filename()), entry);
   // Its parent may have been listed just before it was removed.
   if (error && error != std::errc::no_such_file_or_directory)
     throw Error(ErrorKind::failure, "cannot list " + folder.string() + ": " + error.message());
-  std::ranges::sort(entries, {}, [](const auto& entry) -> auto& { return entry.path().native(); });
-  for (const fs::directory_entry& entry : entries) {
-    const std::string name = entry.path().filename();
+  sort_by_arrival(names);
+  for (const std::string& name : names) {
+    const fs::directory_entry& entry = entries.at(name);
     const bool is_hidden = name.starts_with('.') || name.starts_with('_');
     if (is_hidden || is_partial_download(name)) {
       listing.passed_over.emplace_back(entry.path(),
@@ -65,6 +72,7 @@ Listing list_source(const std::string& source, const std::vector<std::string>& o
     return {type == fs::file_type::regular ? Listing::Kind::file : Listing::Kind::stream, {source}};
   Listing listing{Listing::Kind::folder};
   std::set<std::string> seen;
+  refuse_part_of_lake_table(source);
   add_folder(source, outputs, seen, listing);
   return listing;
 }

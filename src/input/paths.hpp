@@ -15,9 +15,10 @@ struct Listing {
   std::vector<std::pair<std::string, std::string>> passed_over;  // Each with the reason.
 };
 
-// A folder gives all files below it, in name order. It passes over names that begin with a dot or
-// an underscore, such as _SUCCESS, and partial downloads, and leaves out the command's own
-// `outputs`. Throws if the source itself is one of those.
+// A folder gives all files below it, as `sort_by_arrival` orders them. It passes over names that
+// begin with a dot or an underscore, such as _SUCCESS, and partial downloads, and leaves out the
+// command's own `outputs`. Throws if the source itself is one of those, or a Delta, Iceberg or Hudi
+// table.
 [[nodiscard]] Listing list_source(const std::string& source,
                                   const std::vector<std::string>& outputs);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "input/formats/utf8.hpp"
 
 namespace wmark {
 
@@ -39,7 +40,10 @@ size_t index_of(const std::vector<Field>& fields, std::string_view name) {
 }
 
 std::string loose_name(std::string_view name) {
-  return absl::AsciiStrToLower(std::string(trim(name)));
+  std::string loose = absl::AsciiStrToLower(std::string(trim(name)));
+  std::ranges::replace_if(
+      loose, [](char c) { return c == ' ' || c == '-'; }, '_');
+  return loose;
 }
 
 std::string list_fields(const std::vector<std::string>& names) {
@@ -47,7 +51,7 @@ std::string list_fields(const std::vector<std::string>& names) {
   if (names.empty()) return "it has no fields";
   std::string list = "the fields are ";
   for (size_t index = 0; index < std::min<size_t>(names.size(), kMostListed); ++index) {
-    list += (index > 0 ? ", " : "") + in_quotes(names[index]);
+    list += (index > 0 ? ", " : "") + in_quotes(as_utf8(names[index]));
   }
   const int64_t others = std::ssize(names) - kMostListed;
   if (others > 0) list += " and " + with_thousands(others) + " more";

@@ -53,7 +53,7 @@ struct Projection {
 
 [[nodiscard]] size_t index_of(const std::vector<Field>& fields, std::string_view name);
 
-// The form in which names are compared when no name matches exactly.
+// The form in which names are compared when no name matches exactly: "Event Time" is event_time.
 [[nodiscard]] std::string loose_name(std::string_view name);
 
 // "the fields are a, b, c", for a message about a field that is missing.

@@ -55,10 +55,12 @@ void SortedCursor::keep(const Events& events) {
   kept.records = rows_of(from.records, events);
   if (!keeps_text_) return;
   const uint32_t begin = kept.records.front().begin;
+  kept.elements = from.elements;
+  kept.has_decimal_commas = from.has_decimal_commas;
   kept.header = kept.arena.keep(from.header);
   kept.text = kept.arena.keep(from.text.substr(begin, kept.records.back().end - begin));
   for (Record& record : kept.records)
-    record = {record.begin - begin, record.end - begin, record.line};
+    record = {record.begin - begin, record.end - begin, record.line, record.element};
 }
 
 }  // namespace wmark

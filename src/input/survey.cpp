@@ -36,6 +36,45 @@ void Survey::judge_as_it_comes() {
   if (other_ != nullptr) other_->judge_as_it_comes();
 }
 
+void Survey::note_findings(const Batch& batch, bool leads) {
+  const Findings& findings = batch.findings;
+  if (leads && !findings.false_epoch.empty() && !has_small_times_) {
+    const std::string problem = batch.place_of(batch.records[0]) + ": " + findings.false_epoch;
+    if (!findings.keeps_epoch) throw SourceRefused(problem);
+    notify_(problem);
+  }
+  if (batch.size() > 0 && (leads || findings.false_epoch.empty()))
+    has_small_times_ = batch.event_time[0] < 365 * kDay;
+
+  for (const CurrencyUse& use : findings.currencies) {
+    const std::string& known = fields_[use.field].currency;
+    const std::string& first =
+        !known.empty()
+            ? known
+            : std::ranges::find(findings.currencies, use.field, &CurrencyUse::field)->sign;
+    if (use.sign == first) continue;
+    throw SourceRefused(fmt::format(
+        "{}: {} is in {}, but earlier ones are in {}, and two currencies cannot be added; to count "
+        "only one, give --currency {} --on-bad skip",
+        batch.place_of(use.record), printable(fields_[use.field].name), use.sign, first,
+        shell_word(first)));
+  }
+  for (const CurrencyUse& use : findings.currencies) fields_[use.field].currency = use.sign;
+
+  ambiguous_times_ += findings.ambiguous_times;
+  if (judges_as_it_comes_ && ambiguous_times_ > 0 && steady_clock() >= next_telling_)
+    tell_of_ambiguous_times();
+}
+
+void Survey::tell_of_ambiguous_times() {
+  if (other_ != nullptr) other_->tell_of_ambiguous_times();
+  if (ambiguous_times_ == 0) return;
+  next_telling_ = steady_clock() + 10 * kMinute;
+  notify_(count_of(std::exchange(ambiguous_times_, 0), "event time") +
+          " with no zone fell in an hour that came twice, when the clocks were set back; such a "
+          "time is read as the earlier of the two");
+}
+
 void Survey::note_fields(const Batch& batch, const std::vector<bool>& present,
                          const std::vector<std::string>& names, bool is_table) {
   if (batch.size() > 0 && (is_table || !batch.header.empty()))
@@ -196,6 +235,7 @@ std::vector<std::string> Survey::vanished_fields() const {
 }
 
 void Survey::check_fields() {
+  tell_of_ambiguous_times();
   if (other_ != nullptr) other_->check_fields();
   if (!fields_[0].is_seen) return;  // There were no events.
   for (const FieldRecord& field : fields_) {
@@ -209,6 +249,7 @@ std::vector<std::string> Survey::fields_seen() const {
   std::vector<std::string> names;
   for (const FieldRecord& field : fields_) {
     if (field.is_seen) names.push_back(field.name);
+    if (!field.currency.empty()) names.push_back(field.name + '\0' + field.currency);
   }
   if (other_ == nullptr) return names;
   names.emplace_back();
@@ -257,8 +298,13 @@ void Survey::assume_seen(const std::vector<std::string>& names) {
       side = other_;
       continue;
     }
-    const auto field = std::ranges::find(side->fields_, names[index], &FieldRecord::name);
-    if (field != side->fields_.end()) field->is_seen = true;
+    const size_t zero = names[index].find('\0');
+    const auto field =
+        std::ranges::find(side->fields_, names[index].substr(0, zero), &FieldRecord::name);
+    if (field == side->fields_.end()) continue;
+    field->is_seen |= zero == std::string::npos;
+    if (zero != std::string::npos && field->currency.empty())
+      field->currency = names[index].substr(zero + 1);
   }
   // It matters only for as long as the amount has not been seen.
   if (fields_[0].is_seen) source_without_amount_ = "the input of earlier runs";

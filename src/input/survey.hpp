@@ -17,8 +17,8 @@ class SourceRefused : public Error {
   explicit SourceRefused(const std::string& message) : Error(ErrorKind::bad_data, message) {}
 };
 
-// Notices what no single record shows: fields that never come or that vanish, and a lost arrival
-// order.
+// Notices what no single record shows: fields that never come or that vanish, a lost arrival
+// order, a second currency, and numbers that are no epoch times.
 class Survey {
  public:
   Survey(const Projection& projection, Notify notify);
@@ -34,6 +34,13 @@ class Survey {
   // SourceRefused.
   void note_fields(const Batch& batch, const std::vector<bool>& present,
                    const std::vector<std::string>& names, bool is_table = false);
+
+  // Called before that. Throws SourceRefused for a second currency, and for false epoch times in a
+  // batch that `leads` its source.
+  void note_findings(const Batch& batch, bool leads);
+  // Says how many local times since the last call were in an hour that came twice, if any were.
+  void tell_of_ambiguous_times();
+  [[nodiscard]] bool has_seen_events() const { return fields_[0].is_seen; }
 
   // `newest` is the greatest ingest time that came before the batch in its sequence.
   void note_order(const Batch& batch, Time& newest);
@@ -55,7 +62,8 @@ class Survey {
   }
 
   // For a job that resumes: the fields that its earlier runs saw, with an empty name between a
-  // join's two sides, and where those have been absent since.
+  // join's two sides, and where those have been absent since. A field whose numbers had a currency
+  // sign is listed again, with a zero byte and the sign after its name.
   [[nodiscard]] std::vector<std::string> fields_seen() const;
   void assume_seen(const std::vector<std::string>& names);
   [[nodiscard]] std::string save_absences() const;
@@ -77,6 +85,7 @@ class Survey {
     bool is_amount = false;    // The default amount matters too, although it need not be there.
     bool is_seen = false;
     bool has_told_vanishing = false;
+    std::string currency;
     Absence overall;  // It finds a change among files that are each too short to show it.
     std::map<std::string, Absence, std::less<>> by_source;
 
@@ -98,6 +107,9 @@ class Survey {
   Survey* other_ = nullptr;
   bool judges_as_it_comes_ = false;
   bool has_told_of_no_amount_ = false;
+  bool has_small_times_ = false;  // The input counts seconds from zero, as simulations do.
+  int64_t ambiguous_times_ = 0;
+  Duration next_telling_ = 0;
   std::vector<FieldRecord> fields_;
   std::vector<std::string> sample_names_;
   std::string source_without_amount_;

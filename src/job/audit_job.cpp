@@ -139,7 +139,8 @@ StreamFacts run_audit(const AuditJob& job, const AuditConsumer& consumer,
   input.survey().assume_seen(job.fields_seen);
   std::optional<Output> bad_out;
   if (!job.bad_records.out_path.empty()) bad_out.emplace(job.bad_records.out_path);
-  BadRecords bad_records(job.bad_records.skips, bad_out ? &*bad_out : nullptr);
+  BadRecords bad_records(job.bad_records.skips);
+  if (bad_out) bad_records.keep_in(*bad_out, job.bad_records.out_path, job.input.files.read);
   AuditListener listener(job, consumer, bad_records);
 
   const std::string& disorder = input.survey().disorder();

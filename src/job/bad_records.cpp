@@ -4,10 +4,6 @@
 
 namespace wmark {
 
-BadRecords::BadRecords(bool skips, Output* kept_in) : skips_(skips) {
-  if (kept_in != nullptr) kept_.emplace(*kept_in);
-}
-
 void BadRecords::take(const Batch& batch, const BadRecord& bad) {
   if (!skips_) throw StoppedAtBadRecord(describe(batch, bad));
   if (!bad.can_skip) {

@@ -6,7 +6,7 @@
 
 #include "core/batch.hpp"
 #include "core/error.hpp"
-#include "output/record_file.hpp"
+#include "job/record_file.hpp"
 
 namespace wmark {
 
@@ -32,8 +32,11 @@ class StoppedAtBadRecord : public Error {
 // Stops at a bad record, or counts it and keeps it.
 class BadRecords {
  public:
-  BadRecords(bool skips, Output* kept_in);
+  explicit BadRecords(bool skips) : skips_(skips) {}
 
+  void keep_in(Output& out, const std::string& path, const ReadOptions& options) {
+    kept_.emplace(out, path, options, RecordFile::Holds::bad_records);
+  }
   void take(const Batch& batch, const BadRecord& bad);
   [[nodiscard]] int64_t count() const { return count_; }
   void report(const Notify& notify) const;

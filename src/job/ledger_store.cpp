@@ -95,7 +95,7 @@ class LedgerStore : public Store {
 
   void add_bad_record(const Batch& batch, const BadRecord& bad) override {
     writer_.add(KeptBadRecord{std::string(batch.source), batch.line_of(bad.record), bad.problem,
-                              std::string(batch.text_of(bad.record))});
+                              batch.text_alone(bad.record)});
   }
 
   void note_lateness_restored(Duration lateness, Time at) override {

@@ -60,11 +60,16 @@ class StreamRun : public InputListener, public EngineListener {
 
     store_->begin(*engine_, *input_);
     const std::string& bad_out = job.bad_records.out_path;
-    bad_records_.emplace(job.bad_records.skips,
-                         bad_out.empty() ? nullptr : &store_->open_side_file(bad_out));
-    if (!job.late_out.empty()) late_outs_[0].emplace(store_->open_side_file(job.late_out));
-    if (!job.right_late_out.empty())
-      late_outs_[1].emplace(store_->open_side_file(job.right_late_out));
+    bad_records_.emplace(job.bad_records.skips);
+    if (!bad_out.empty())
+      bad_records_->keep_in(store_->open_side_file(bad_out), bad_out, job.input.files.read);
+    for (size_t side = 0; side < late_outs_.size(); ++side) {
+      const std::string& path = side == 0 ? job.late_out : job.right_late_out;
+      if (path.empty()) continue;
+      late_outs_[side].emplace(store_->open_side_file(path), path,
+                               (side == 0 ? job.input : *job.right_input).files.read,
+                               RecordFile::Holds::events);
+    }
   }
 
   StreamSummary run() {
@@ -147,6 +152,7 @@ class StreamRun : public InputListener, public EngineListener {
   }
 
   void stop_early() {
+    input_->survey().tell_of_ambiguous_times();
     if (bad_runs_) bad_runs_->check_end();
     if (const auto missing = input_->survey().missing_field()) {
       if (input_->is_live()) throw Error(ErrorKind::bad_data, *missing);

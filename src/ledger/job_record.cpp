@@ -70,12 +70,11 @@ JobFlags differences_of(const JobFlags& theirs, const JobFlags& ours) {
 
 // Some flags may change freely, and a default is the same whether or not it is spelled out.
 bool leaves_reading_alone(const JobFlags::value_type& flag) {
-  static const JobFlags kDefaults{{"event-time", "event_time"},
-                                  {"ingest-time", "ingest_time"},
-                                  {"amount", "amount"},
-                                  {"id", "id"},
-                                  {"input-tz", "UTC"}};
-  constexpr std::array kFree{"left", "right", "optional", "order-by", "advance", "partitions"};
+  static const JobFlags kDefaults{{"event-time", "event_time"}, {"ingest-time", "ingest_time"},
+                                  {"amount", "amount"},         {"id", "id"},
+                                  {"input-tz", "UTC"},          {"quote", "double"}};
+  constexpr std::array kFree{"left",    "right",      "optional", "order-by",
+                             "advance", "partitions", "currency"};
   return std::ranges::count(kFree, flag.first) > 0 || std::ranges::count(kDefaults, flag) > 0;
 }
 

@@ -15,7 +15,7 @@ class Outliner : public InputListener {
   explicit Outliner(const AuditJob& job)
       : column_(job.watermark.partition_column),
         max_future_(job.watermark.max_future),
-        bad_records_(job.bad_records.skips, nullptr) {}
+        bad_records_(job.bad_records.skips) {}
 
   void on_events(const Events& events, size_t /*side*/) override {
     const Batch& batch = *events.batch;

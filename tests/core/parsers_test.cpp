@@ -98,6 +98,9 @@ TEST(Durations, AreSecondsOrHaveUnits) {
                                    {"1h30m", "5400"},
                                    {"1.5d", "129600"},
                                    {"-5s", "-5"},
+                                   {"30sec", "30"},
+                                   {"2 Hours 5 mins", "7500"},
+                                   {"1M", "not a duration"},
                                    {"", "not a duration"},
                                    {"m", "not a duration"},
                                    {"1h30", "not a duration"},
@@ -133,7 +136,7 @@ TEST(Times, Rfc3339AndItsRelatives) {
                     {"2024-02-29", "1709164800"},
                     {"2026-02-29", "not a date"},
                     {"2026-01-31T24:00:00Z", "RFC 3339"},
-                    {"2026-01-31 00:00:00 EST", "RFC 3339"},
+                    {"2026-01-31 00:00:00 EST", "--input-tz"},
                     {"01/02/2026", "--time-pattern"},
                     {"31.01.2026", "--time-pattern"}});
 }
@@ -143,16 +146,6 @@ TEST(Times, ThoseWithNoZoneAreInTheInputZone) {
                                                  {"2026-07-01 02:00", "1782864000"},
                                                  {"2026-01-31T00:00Z", "1769817600"}});
   expect_times({.zone = std::nullopt}, {{"2026-01-31", "--input-tz"}, {"5", "5"}});
-}
-
-TEST(Times, APatternComesFirst) {
-  expect_times({.pattern = "%d/%m/%Y %H:%M:%S.%f"}, {{"01/02/2026 00:00:01.25", "1769904001.25"},
-                                                     {"2026-01-31", "1769817600"},
-                                                     {"30/02/2026 00:00:00.0", "does not match"},
-                                                     {"01/02/26 00:00:00.0", "does not match"}});
-  expect_times({.pattern = "%Y%m%d"}, {{"20260131", "1769817600"}, {"20261341", "does not match"}});
-  expect_times({.pattern = "%d/%b/%Y:%H:%M:%S %z", .zone = Zone("Asia/Seoul")},
-               {{"31/Jan/2026:01:00:00 +0100", "1769817600"}});
 }
 
 }  // namespace

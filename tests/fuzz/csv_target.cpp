@@ -42,14 +42,14 @@ Rows rows_of_tokens(std::string_view text, const CsvTokens& tokens) {
   for (const uint32_t row_end : tokens.row_ends) {
     for (; cell < row_end; begin = tokens.cell_ends[cell++] + 1) {
       rows.back().emplace_back(
-          csv_value(text.substr(begin, tokens.cell_ends[cell] - begin), arena));
+          csv_value(text.substr(begin, tokens.cell_ends[cell] - begin), {}, arena));
     }
     end_row(rows);
   }
   return rows;
 }
 
-void check_cuts(std::string_view text, const CsvTokens& tokens, size_t piece) {
+void check_cuts(std::string_view text, CsvDialect dialect, const CsvTokens& tokens, size_t piece) {
   std::vector<size_t> row_ends{0};
   for (const uint32_t cells : tokens.row_ends) row_ends.push_back(tokens.cell_ends[cells - 1] + 1);
   QuoteState state;
@@ -57,7 +57,7 @@ void check_cuts(std::string_view text, const CsvTokens& tokens, size_t piece) {
     const std::string_view seen = text.substr(0, from + piece);
     const size_t last_end = std::ranges::upper_bound(row_ends, seen.size())[-1];
     const size_t expected = last_end > from ? last_end : 0;
-    require(find_last_csv_row_end(seen, from, {}, state) == expected,
+    require(find_last_csv_row_end(seen, from, dialect, state) == expected,
             "rows end in the same places when the text comes in pieces");
   }
 }
@@ -73,13 +73,16 @@ bool is_read_differently(std::string_view text) {
 
 void check_csv(std::string_view text) {
   CsvTokens tokens;
-  tokenize_csv(text, {}, tokens);
-  for (const size_t piece : {1U, 7U, 100U}) check_cuts(text, tokens, piece);
+  for (const Quoting quoting : {Quoting::none, Quoting::backslash, Quoting::doubled}) {
+    const CsvDialect dialect{.quoting = quoting};
+    tokenize_csv(text, dialect, tokens);
+    for (const size_t piece : {1U, 7U, 100U}) check_cuts(text, dialect, tokens, piece);
 
-  const CsvLayout layout{.header = "a,b", .names = {"a", "b"}, .column_of_field = {1, 0}};
-  const Split split(*make_csv_splitter(layout), text, 2);
-  require(split.batch.records.size() + split.batch.bad.size() <= tokens.row_ends.size(),
-          "no row is both a record and bad");
+    const CsvLayout layout{dialect, "a,b", {"a", "b"}, {1, 0}, TimeSyntax()};
+    const Split split(*make_csv_splitter(layout), text, 2);
+    require(split.batch.records.size() + split.batch.bad.size() <= tokens.row_ends.size(),
+            "no row is both a record and bad");
+  }
 
   if (is_read_differently(text)) return;
   if (const auto expected = rows_by_libcsv(text)) {
@@ -96,7 +99,7 @@ std::string sample_csv(Random& random) {
                      R"( "say ""hi""" )", "\"a cell of some length, for a change\""});
     text += random.pick({",", ",", "\n", "\r\n"});
   }
-  while (random.one_in(2)) mutate(random, text, "\"\", \na");
+  while (random.one_in(2)) mutate(random, text, "\"\", \na\\");
   return text;
 }
 

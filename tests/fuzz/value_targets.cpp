@@ -75,7 +75,8 @@ void check_times(std::string_view input) {
                                    TimeParser({.unit = TimeUnit::nanoseconds}),
                                    TimeParser({.zone = Zone("Europe/Berlin")}),
                                    TimeParser({.zone = std::nullopt}),
-                                   TimeParser({.pattern = "%Y%m%d%H"})};
+                                   TimeParser({.unit = TimeUnit::ticks}),
+                                   TimeParser({.patterns = {TimePattern("%Y%m%d%H")}})};
   const std::vector<std::string> lines = absl::StrSplit(std::string(input), '\n');
   for (const std::string& line : lines) check_against_abseil(kParsers[0], line);
   for (const TimeParser& parser : kParsers) {
@@ -113,6 +114,9 @@ std::string sample_times(Random& random) {
                                   "2026-03-29 01:30:00",
                                   "1969-12-31T23:59:59.123456-01:30",
                                   "2026-01-31 11:00:00.5 UTC",
+                                  "2026-03-29 01:30:00 CET",
+                                  "Sun Mar 29 01:30:00 2026",
+                                  "2026-01-31T12:00:00Z[UTC]",
                                   "2026/01/31 11:00:00 PM",
                                   "2026-01-31T12:00:00,25Z",
                                   "2026-01-31T12:00:00.1234567",

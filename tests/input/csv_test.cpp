@@ -54,9 +54,9 @@ TEST_F(Csv, AnAmbiguousValueNamesItsRemedy) {
 TEST_F(Csv, OtherEncodingsAreNamed) {
   using std::string_literals::operator""s;
   for (const std::string& content :
-       {"event_time,x\n1,caf\xE9\n"s, "event_time,caf\xE9\n1,2\n"s, "\xFF\xFEt\0,\0x\0"s,
+       {"event_time,amount\n1,\xA3"s, "\xE9vent_time,x\n1,2\n"s, "\xFF\xFEt\0,\0x\0"s,
         "e\0v\0e\0n\0t\0_\0t\0i\0m\0e\0\n\0"s, "\0{\0}\0\n"s}) {
-    EXPECT_THAT(read("a.csv", content), FailsWith(4, "UTF-8")) << content;
+    EXPECT_THAT(read("a.csv", content), FailsWith(4, "--encoding")) << content;
   }
   EXPECT_THAT(read("a.csv", "event_time,x\n1,a\0b\n"s),
               FailsWith(4, "a.csv:2: the row holds a zero"));

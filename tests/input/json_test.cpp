@@ -73,9 +73,8 @@ TEST_F(Json, ABadLineIsNamedAndTakesNoNeighbourWithIt) {
                                 "null",
                                 R"("text")",
                                 "}",
-                                R"({"event_time":1}{"event_time":2})",
                                 R"({"event_time":1},)",
-                                "{\"event_time\":1,\"x\":\"\xFF\"}",
+                                "{\"event_time\":1,\"amount\":\"\xFF\"}",
                                 "{}",
                                 R"({"event_time":null})",
                                 R"({"event_time":true})",
@@ -98,9 +97,10 @@ TEST_F(Json, ABadLineIsNamedAndTakesNoNeighbourWithIt) {
 
 TEST_F(Json, AFileThatIsNotLinesNamesTheRemedy) {
   const std::string array = R"([{"event_time":70,"amount":1.5},{"event_time":5,"amount":2}])";
-  EXPECT_THAT(read("a.jsonl", array), FailsWith(4, "--input-format json"));
-  expect_clean("a.jsonl", array, "--input-format json");
-  EXPECT_THAT(read("a.jsonl", "{\"event_time\":1}\r{\"event_time\":2}\r"), FailsWith(4, "CRLF"));
+  EXPECT_THAT(read("a.jsonl", kLines + array), FailsWith(4, "--input-format json"));
+  expect_clean("a.jsonl", array);
+  EXPECT_THAT(read("a.jsonl", "{\"event_time\":1}\r{\"event_time\":2}\r").out,
+              HasSubstr(R"("events":2)"));
 }
 
 TEST_F(Json, ALineThatIsCutAnywhereIsBad) {

@@ -39,6 +39,19 @@ TEST_F(Kafka, MessagesHaveTheirEnvelopeAsFields) {
   EXPECT_THAT(outcome.err, HasSubstr("1 bad record, first " + topic.name() + "/1:2: "));
 }
 
+TEST_F(Kafka, AMessagesElementsCountOnceAcrossAStop) {
+  Topic topic(cluster, 2);
+  topic.send(0, R"({"r":[{"amount":1},{"amount":2}]})", "a", 3000);
+  topic.send(1, R"({"r":[{"amount":4},{"amount":"x"},{"amount":8}]})", "a", 4000);
+  topic.send(0, R"({"r":[]})", "a", 5000);
+  topic.flush();
+  const std::string flags =
+      "--unnest r --event-time @timestamp --time-pattern %Y%m%d --ledger " + folder.path("job.db");
+  EXPECT_EQ(run_to_end(topic, flags).code, 4);
+  EXPECT_EQ(run_to_end(topic, flags + " --on-bad skip --final").code, 0);
+  EXPECT_THAT(wm_ok("show", {folder.path("job.db")}), HasSubstr(R"("events":4,"amount":15)"));
+}
+
 TEST_F(Kafka, OffsetsLiveInTheLedgerAndAreMirrored) {
   Topic topic(cluster, 2);
   topic.send(0, event(1, 1));

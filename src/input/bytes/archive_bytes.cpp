@@ -86,6 +86,9 @@ class ZstdBytes : public ArchiveBytes {
  public:
   explicit ZstdBytes(std::unique_ptr<ByteSource> source) : ArchiveBytes(std::move(source), "zstd") {
     if (!context_) throw std::bad_alloc();
+    // For `zstd --long`. Memory is taken only for the window that an archive asks for.
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
 
  private:

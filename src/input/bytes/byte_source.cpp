@@ -5,12 +5,37 @@
 
 namespace wmark {
 
+size_t RewrittenBytes::read(std::span<char> into) {
+  while (taken_ == out_.size()) {
+    if (fault_) throw InputFault(*fault_);
+    if (ended_) return 0;
+    const size_t count = source_->read(into);
+    ended_ = count == 0;
+    out_.clear();
+    taken_ = 0;
+    try {
+      rewrite({into.data(), count}, out_);
+    } catch (const InputFault& fault) {
+      fault_ = fault;
+    }
+  }
+  const size_t count = out_.copy(into.data(), into.size(), taken_);
+  taken_ += count;
+  return count;
+}
+
 bool PeekedBytes::peek_more() {
   if (ended_) return false;
   head_.erase(0, std::exchange(taken_, 0));
   const size_t size = head_.size();
   head_.resize(size + std::clamp<size_t>(size, 4 << 10, 1 << 20));
-  const size_t count = source_->read(std::span(head_).subspan(size));
+  size_t count = 0;
+  try {
+    count = source_->read(std::span(head_).subspan(size));
+  } catch (const InputFault& fault) {
+    if (size == 0) throw;
+    fault_ = fault;
+  }
   head_.resize(size + count);
   ended_ = count == 0;
   return !ended_;
@@ -30,6 +55,7 @@ bool PeekedBytes::jump(int64_t bytes) {
 }
 
 size_t PeekedBytes::read(std::span<char> into) {
+  if (head().empty()) check_intact();
   if (head().empty()) return ended_ ? 0 : source_->read(into);
   const size_t count = head().copy(into.data(), into.size());
   taken_ += count;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -33,14 +34,36 @@ class ByteSource {
   [[nodiscard]] virtual const InputFile* plain_file() const { return nullptr; }
 };
 
+// Another source's bytes, rewritten as they pass.
+class RewrittenBytes : public ByteSource {
+ public:
+  explicit RewrittenBytes(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
+  size_t read(std::span<char> into) final;
+
+ private:
+  // Puts what `bytes` become in `out`, which is empty. No bytes mean the end. If it throws an
+  // InputFault, `out` is still delivered first, so that the fault's line is known.
+  virtual void rewrite(std::string_view bytes, std::string& out) = 0;
+
+  std::unique_ptr<ByteSource> source_;
+  std::string out_;
+  size_t taken_ = 0;
+  bool ended_ = false;
+  std::optional<InputFault> fault_;
+};
+
 // Lets the start of a source be looked at, and then read.
 class PeekedBytes : public ByteSource {
  public:
   explicit PeekedBytes(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
 
   [[nodiscard]] std::string_view head() const { return std::string_view(head_).substr(taken_); }
-  // Lengthens the head. Returns false at the end.
+  // Lengthens the head. Returns false at the end, or at a fault, which is thrown once the head has
+  // been read, so that its line is known.
   bool peek_more();
+  void check_intact() const {
+    if (fault_) throw InputFault(*fault_);
+  }
   // Peeks until it can tell whether the head starts with `prefix`.
   bool starts_with(std::string_view prefix);
   void skip(size_t count) { taken_ += count; }
@@ -58,6 +81,7 @@ class PeekedBytes : public ByteSource {
   std::string head_;
   size_t taken_ = 0;
   bool ended_ = false;
+  std::optional<InputFault> fault_;
 };
 
 }  // namespace wmark

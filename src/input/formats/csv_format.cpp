@@ -9,6 +9,7 @@
 #include "input/formats/csv_splitter.hpp"
 #include "input/formats/json_format.hpp"
 #include "input/formats/utf8.hpp"
+#include "input/path_fields.hpp"
 
 namespace wmark {
 namespace {
@@ -24,12 +25,14 @@ class CsvFormat : public Format {
     records_show_their_end = false;
   }
 
-  size_t find_last_record_end(std::span<char> text, size_t from) override {
-    return find_last_csv_row_end({text.data(), text.size()}, from, layout_.dialect, quotes_);
+  size_t find_last_record_end(std::string_view text, size_t from) override {
+    return find_last_csv_row_end(text, from, layout_.dialect, quotes_);
   }
 
   [[nodiscard]] std::string_view long_record_hint() const override {
-    return quotes_.inside ? "; a quote is never closed" : "";
+    return quotes_.inside
+               ? "; a quote is never closed; if quotes are plain text here, give --quote none"
+               : "";
   }
 
   [[nodiscard]] std::unique_ptr<Splitter> make_splitter() const override {
@@ -56,6 +59,12 @@ std::vector<size_t> columns_named(const std::vector<std::string>& names, const s
     if (loose_name(names[column]) == wanted) loose.push_back(column);
   }
   return exact.empty() ? loose : exact;
+}
+
+// A name that is not found may only be in another encoding.
+std::string advice_on_encoding(std::string_view header) {
+  const bool is_text = is_utf8(header) && header.find('\0') == std::string_view::npos;
+  return is_text ? "" : std::string("; the header ") + kNotUtf8;
 }
 
 // Spreadsheets on old Macs end lines with a carriage return alone.
@@ -97,21 +106,30 @@ class HeaderSearch {
     const std::string_view separators = options_.format == InputFormat::tsv ? "\t" : kCsvSeparators;
     std::optional<HeaderCandidate> best;
     for (const char separator : separators) {
-      const HeaderCandidate candidate{first_csv_row(text, {separator, newline_}), offset_, line_};
+      const HeaderCandidate candidate{
+          first_csv_row(text, {separator, newline_, options_.quoting.value_or(Quoting::doubled)}),
+          offset_, line_};
       const auto& names = candidate.layout.names;
       if (trim(candidate.layout.header).empty()) continue;
       if (names.size() > widest_.layout.names.size()) widest_ = candidate;
-      if (columns_named(names, options_.projection.event_time.name).empty()) continue;
+      if (!names_event_time(names)) continue;
       if (!best || names.size() > best->layout.names.size()) best = candidate;
     }
     return best;
   }
 
+  // Where a folder gives the event time, the header is the first row.
+  [[nodiscard]] bool names_event_time(const std::vector<std::string>& names) const {
+    const std::string& name = options_.projection.event_time.name;
+    return !columns_named(names, name).empty() || path_field(source_.name, name);
+  }
+
   [[noreturn]] void refuse() const {
+    bytes_.check_intact();
     std::string problem = fmt::format("no header has the field {}; {}; name it with --event-time",
                                       in_quotes(options_.projection.event_time.name),
                                       list_fields(widest_.layout.names));
-    if (!is_csv_text(widest_.layout.header)) problem = kNotUtf8;
+    problem += advice_on_encoding(widest_.layout.header);
     if (widest_.layout.names.empty()) problem = "the input is not JSON, nor CSV with a header";
     throw Error(ErrorKind::bad_data, fmt::format("{}:{}: {}", source_.name, widest_.line, problem));
   }
@@ -130,16 +148,19 @@ void place_fields(HeaderCandidate& header, const SourceTraits& source,
   const auto refuse = [&](const std::string& problem) {
     throw Error(ErrorKind::bad_data, fmt::format("{}:{}: {}", source.name, header.line, problem));
   };
-  if (!is_csv_text(header.layout.header)) refuse(kNotUtf8);
+  if (header.layout.header.find('\0') != std::string::npos)
+    refuse(std::string("the header ") + kNotUtf8);
   for (const Field& field : fields) {
     const std::vector<size_t> columns = columns_named(header.layout.names, field.name);
     if (columns.size() > 1) {
       refuse(fmt::format("{} columns are named {}; rename all but one", columns.size(),
                          in_quotes(field.name)));
     }
-    if (columns.empty() && !field.is_default && field.name != kFileField) {
-      refuse(
-          fmt::format("no field {}; {}", in_quotes(field.name), list_fields(header.layout.names)));
+    if (columns.empty() && !field.is_default && field.name != kFileField &&
+        !path_field(source.name, field.name)) {
+      refuse(fmt::format("no field {}; {}{}", in_quotes(field.name),
+                         list_fields(header.layout.names),
+                         advice_on_encoding(header.layout.header)));
     }
     header.layout.column_of_field.push_back(columns.empty() ? kNoColumn : columns[0]);
   }
@@ -178,9 +199,10 @@ std::unique_ptr<Format> csv_format(PeekedBytes& bytes, const SourceTraits& sourc
   if (!header) {
     bytes.skip(bytes.head().size());
     bytes.end_here();
-    return json_lines_format(fields);  // Any format will do for no records.
+    return json_lines_format(options);  // Any format will do for no records.
   }
   place_fields(*header, source, fields);
+  if (!options.quoting) header->layout.times = options.times;
   const CsvLayout& layout = header->layout;
   bytes.skip(std::min(header->offset + layout.header.size() + 1, bytes.head().size()));
 

@@ -1,5 +1,6 @@
 #include "input/formats/csv_splitter.hpp"
 
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -27,11 +28,13 @@ class CsvSplitter : public Splitter {
     // A header may end with separators that its rows lack.
     while (layout_.names.size() > 1 && layout_.names.back().empty()) layout_.names.pop_back();
     blank_ = std::string(" \t\r\"") + layout_.dialect.separator;
+    if (layout_.times) times_.emplace(*layout_.times);
   }
 
   uint32_t split(Batch& batch, CellTable& cells) override {
     const std::string_view text = batch.text;
     tokenize_csv(text, layout_.dialect, tokens_);
+    cells.is_all_utf8 = is_utf8(text);
     const uint32_t lines = find_records(batch);
     cells.make_room(batch.records.size() + 1);
     const auto fill = [&](size_t field) {
@@ -46,15 +49,17 @@ class CsvSplitter : public Splitter {
   }
 
   std::vector<std::string> field_names(std::string_view /*record*/) override {
-    return layout_.names;
+    std::vector<std::string> names = layout_.names;
+    for (std::string& name : names) name = as_utf8(name);
+    return names;
   }
 
  private:
   [[nodiscard]] char newline() const { return layout_.dialect.newline; }
 
   uint32_t find_records(Batch& batch) {
-    const bool is_sound = is_csv_text(batch.text) && tokens_.suspects.empty() &&  //
-                          !tokens_.ends_inside_quotes;
+    const bool is_sound = batch.text.find('\0') == std::string_view::npos &&
+                          tokens_.suspects.empty() && !tokens_.ends_inside_quotes;
     const size_t sound_cells = is_sound ? layout_.names.size() : 0;
     const bool has_quoted_newlines = tokens_.has_quoted_newlines;
     const uint32_t* const cell_ends = tokens_.cell_ends.data();
@@ -67,10 +72,10 @@ class CsvSplitter : public Splitter {
     for (const uint32_t row_end : tokens_.row_ends) {
       const std::span<const uint32_t> ends(cell_ends + first_cell, cell_ends + row_end);
       const Record& record = batch.records[rows] = {begin, ends.back(), line++};
-      if (has_quoted_newlines)
-        line += static_cast<uint32_t>(count_byte(batch.text_of(record), newline()));
+      const size_t breaks = has_quoted_newlines ? count_byte(batch.text_of(record), newline()) : 0;
+      line += static_cast<uint32_t>(breaks);
       first_cells_[rows] = first_cell;
-      if (ends.size() == sound_cells || passes_checks(record, ends, batch)) ++rows;
+      if ((ends.size() == sound_cells && breaks == 0) || passes_checks(record, ends, batch)) ++rows;
       begin = ends.back() + 1;
       first_cell = row_end;
     }
@@ -100,13 +105,14 @@ class CsvSplitter : public Splitter {
       });
     };
     const auto is_time = [&](const std::string& name) {
-      return is_same(name, layout_.names[layout_.column_of_field[0]]);
+      const size_t column = layout_.column_of_field[0];
+      return column != kNoColumn && is_same(name, layout_.names[column]);
     };
     const auto is_numeric = [](const std::string& cell) {
       return !cell.empty() && is_digit(cell[0]);
     };
     for (const char separator : kCsvSeparators) {
-      const auto names = first_csv_row(row, {separator, newline()}).names;
+      const auto names = first_csv_row(row, {separator, newline(), layout_.dialect.quoting}).names;
       if (separator == layout_.dialect.separator &&
           std::ranges::equal(names, layout_.names, is_same))
         return Heading::same;
@@ -138,12 +144,14 @@ class CsvSplitter : public Splitter {
     const char* const text = batch.text.data();
     const uint32_t* const ends = tokens_.cell_ends.data() + column;
     const bool has_doubled_quotes = tokens_.has_doubled_quotes;
+    const bool is_unusual = layout_.dialect.quoting != Quoting::doubled;
     for (const uint32_t first : first_cells_) {
       const uint32_t begin = first + column == 0 ? 0 : (ends + first)[-1] + 1;
       const std::string_view cell(text + begin, ends[first] - begin);
       bool was_quoted = false;
       std::string_view value = strip_cell(cell, was_quoted);
-      if (was_quoted && has_doubled_quotes) value = csv_value(cell, batch.arena);
+      if ((was_quoted && has_doubled_quotes) || is_unusual)
+        value = csv_value(cell, layout_.dialect, batch.arena);
       // \N is how PostgreSQL, MySQL and ClickHouse write a null.
       const bool is_null = value.empty() || (value[0] == '\\' && value == "\\N");
       *cells++ = {is_null ? Cell::Kind::null : Cell::Kind::text, value};
@@ -179,22 +187,59 @@ class CsvSplitter : public Splitter {
     const std::string_view row = batch.text_of(record);
     std::string problem;
     if (tokens_.ends_inside_quotes && record.end == batch.text.size()) {
-      problem = "a quote is never closed";
+      problem = "a quote is never closed; if quotes are plain text here, give --quote none";
     } else if (has_text_after_quote(record, ends, batch.text)) {
-      problem = "text follows a closing quote; a quote inside a quoted cell must be doubled";
+      problem =
+          row.find("\\\"") != std::string_view::npos && layout_.dialect.quoting == Quoting::doubled
+              ? "text follows a closing quote; if a backslash escapes quotes here, give --quote "
+                "backslash"
+              : "text follows a closing quote; a quote inside a quoted cell must be doubled, or if "
+                "quotes are plain text here, give --quote none";
     } else if (is_filler(row)) {
       return false;
-    } else if (!is_csv_text(row)) {
-      problem = is_utf8(row) ? "the row holds a zero byte" : kNotUtf8;
+    } else if (row.find('\0') != std::string_view::npos) {
+      problem = "the row holds a zero byte";
+    } else if (holds_whole_rows(row)) {
+      problem =
+          "a quoted cell holds what look like whole rows; if quotes are plain text here, give "
+          "--quote none, or if the cell is meant so, --quote double";
     } else if (!has_right_cells(ends, batch.text)) {
       problem = fmt::format("the row has {}, but the header has {}",
                             count_of(std::ssize(ends), "cell"), layout_.names.size());
+      if (row.find('\\') != std::string_view::npos && layout_.times)
+        problem += "; if a backslash escapes quotes or separators here, give --quote backslash";
     } else {
       return true;
     }
     if (take_header(record, batch)) return false;
     const bool may_hold_others = trim_end(row).find(newline()) != std::string_view::npos;
     batch.bad.push_back({.record = record, .problem = problem, .can_skip = !may_hold_others});
+    return false;
+  }
+
+  // Whether two of the record's lines would be rows if quotes were text: they have the header's
+  // cells, and times within a year of each other. A cell that merely has line breaks gives one.
+  [[nodiscard]] bool holds_whole_rows(std::string_view record) const {
+    if (!times_ || record.find(newline()) == std::string_view::npos) return false;
+    const size_t column = layout_.column_of_field[0];
+    const bool doubles_quotes = record.find(R"("")") != std::string_view::npos;
+    std::optional<Time> last;
+    for (const auto line :
+         absl::StrSplit(absl::string_view(record.data(), record.size()), newline())) {
+      const std::vector<std::string> cells = absl::StrSplit(line, layout_.dialect.separator);
+      const auto is_blank = [](const std::string& cell) { return trim(cell).empty(); };
+      const bool has_cells =
+          cells.size() >= layout_.names.size() &&
+          std::all_of(cells.begin() + std::ssize(layout_.names), cells.end(), is_blank);
+      Parsed<Time> time{.problem = has_cells ? nullptr : ""};
+      if (bool was_quoted = false; has_cells && column != kNoColumn)
+        time = times_->parse(strip_cell(cells[column], was_quoted));
+      // A writer that doubles its quotes meant them, unless the first line too is a row.
+      if (!time && !last && doubles_quotes) return false;
+      if (!time) continue;
+      if (last && std::abs(time.value - *last) <= 366 * kDay) return true;
+      last = time.value;
+    }
     return false;
   }
 
@@ -217,6 +262,7 @@ class CsvSplitter : public Splitter {
 
   CsvLayout layout_;
   std::string blank_;
+  std::optional<TimeParser> times_;
   CsvTokens tokens_;
   std::vector<uint32_t> first_cells_;  // For each record, an index in the tokens' `cell_ends`.
 };
@@ -242,24 +288,30 @@ CsvLayout first_csv_row(std::string_view text, CsvDialect dialect) {
   Arena arena;
   for (uint32_t cell = 0, begin = 0; cell < tokens.row_ends[0]; ++cell) {
     const uint32_t end = tokens.cell_ends[cell];
-    layout.names.emplace_back(csv_value(text.substr(begin, end - begin), arena));
+    layout.names.emplace_back(csv_value(text.substr(begin, end - begin), dialect, arena));
     begin = end + 1;
   }
   layout.header = text.substr(0, tokens.cell_ends[tokens.row_ends[0] - 1]);
   return layout;
 }
 
-bool is_csv_text(std::string_view text) {
-  return is_utf8(text) && text.find('\0') == std::string_view::npos;
-}
-
-std::string_view csv_value(std::string_view cell, Arena& arena) {
+std::string_view csv_value(std::string_view cell, CsvDialect dialect, Arena& arena) {
+  if (dialect.quoting == Quoting::none) return trim(cell);
   bool was_quoted = false;
   const std::string_view value = strip_cell(cell, was_quoted);
-  if (!was_quoted || value.find('"') == std::string_view::npos) return value;
-  std::string single;
-  for (size_t at = 0; at < value.size(); at += value[at] == '"' ? 2 : 1) single += value[at];
-  return arena.keep(single);
+  const std::string escapable{'"', '\\', dialect.separator, dialect.newline};
+  const auto is_escape = [&](size_t at) {
+    if (value[at] == '"') return was_quoted;
+    return value[at] == '\\' && dialect.quoting == Quoting::backslash && at + 1 < value.size() &&
+           escapable.find(value[at + 1]) != std::string::npos;
+  };
+  if (value.find_first_of("\"\\") == std::string_view::npos) return value;
+  std::string plain;
+  for (size_t at = 0; at < value.size(); ++at) {
+    at += is_escape(at) && at + 1 < value.size() ? 1 : 0;
+    plain += value[at];
+  }
+  return arena.keep(plain);
 }
 
 }  // namespace wmark

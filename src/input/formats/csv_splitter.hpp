@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/time_parser.hpp"
 #include "input/formats/format.hpp"
 #include "input/formats/scan/csv_scan.hpp"
 
@@ -18,6 +20,8 @@ struct CsvLayout {
   std::string header;  // As written, without its line break.
   std::vector<std::string> names;
   std::vector<size_t> column_of_field;
+  // Given unless the user has stated the quoting. It then finds rows that a stray quote swallowed.
+  std::optional<TimeSyntax> times;
 };
 
 [[nodiscard]] std::unique_ptr<Splitter> make_csv_splitter(CsvLayout layout);
@@ -25,10 +29,7 @@ struct CsvLayout {
 // The text's first row, taken as a header. It has no names if a quote is never closed.
 [[nodiscard]] CsvLayout first_csv_row(std::string_view text, CsvDialect dialect);
 
-// UTF-8 with no zero bytes, which UTF-16 has.
-[[nodiscard]] bool is_csv_text(std::string_view text);
-
-// A cell's value, without the spaces and quotes around it. `arena` holds it if quotes are doubled.
-[[nodiscard]] std::string_view csv_value(std::string_view cell, Arena& arena);
+// A cell's value, without the spaces and quotes around it. `arena` holds it if it has escapes.
+[[nodiscard]] std::string_view csv_value(std::string_view cell, CsvDialect dialect, Arena& arena);
 
 }  // namespace wmark

@@ -5,12 +5,13 @@
 
 #include "core/text.hpp"
 #include "input/formats/json_format.hpp"
+#include "input/formats/json_values.hpp"
 
 namespace wmark {
 namespace {
 
 void refuse_other_kinds(PeekedBytes& bytes, const std::string& name) {
-  constexpr const char* kUtf16 = "the text is UTF-16, not UTF-8; save it as UTF-8, or use iconv";
+  constexpr const char* kUtf16 = "the text is UTF-16, not UTF-8; give --encoding utf-16";
   constexpr const char* kTable =
       "this is Parquet or Arrow, which is read only from a plain file, with no other "
       "--input-format";
@@ -29,34 +30,49 @@ void refuse_other_kinds(PeekedBytes& bytes, const std::string& name) {
   }
 }
 
+// Of the first byte from `offset` that is not blank, or zero.
+char first_mark(PeekedBytes& bytes, size_t offset = 0) {
+  constexpr size_t kMostBlanks = 1 << 20;
+  const auto rest = [&] { return trim(bytes.head().substr(offset)); };
+  while (rest().empty() && bytes.head().size() < kMostBlanks && bytes.peek_more()) {
+  }
+  return rest().empty() ? '\0' : rest()[0];
+}
+
 InputFormat guess_format(PeekedBytes& bytes, std::string_view path) {
   const std::string name = loose_name(without_archive_suffix(path));
-  if (name.ends_with(".jsonl") || name.ends_with(".ndjson")) return InputFormat::json_lines;
-  constexpr size_t kMostBlanks = 1 << 20;
-  while (trim(bytes.head()).empty() && bytes.head().size() < kMostBlanks && bytes.peek_more()) {
+  const char first = first_mark(bytes);
+  if (first == '{') return needs_line_breaks(bytes) ? InputFormat::json : InputFormat::json_lines;
+  if (name.ends_with(".jsonl") || name.ends_with(".ndjson")) {
+    // A stray first line such as "[INFO] starting" is only a bad record.
+    const char second = first == '[' ? first_mark(bytes, bytes.head().find('[') + 1) : '\0';
+    return second == '{' || second == ']' ? InputFormat::json : InputFormat::json_lines;
   }
-  const std::string_view start = trim(bytes.head());
-  if (start.empty() || start.starts_with('{')) return InputFormat::json_lines;
+  if (trim(bytes.head()).empty()) return InputFormat::json_lines;
   if (name.ends_with(".csv") || name.ends_with(".tsv")) return InputFormat::csv;
-  if (start.starts_with('[')) return InputFormat::json_array;
+  if (first == '[') return InputFormat::json;
   return name.ends_with(".json") ? InputFormat::json_lines : InputFormat::csv;
 }
 
 }  // namespace
 
-std::unique_ptr<Format> detect_format(PeekedBytes& bytes, const SourceTraits& source,
-                                      const ReadOptions& options) {
-  refuse_other_kinds(bytes, source.name);
-  if (bytes.starts_with(kByteOrderMark)) bytes.skip(kByteOrderMark.size());
+std::unique_ptr<Format> detect_format(std::unique_ptr<PeekedBytes>& bytes,
+                                      const SourceTraits& source, const ReadOptions& options) {
+  refuse_other_kinds(*bytes, source.name);
+  if (bytes->starts_with(kByteOrderMark)) bytes->skip(kByteOrderMark.size());
   const InputFormat kind =
-      options.format == InputFormat::guess ? guess_format(bytes, source.name) : options.format;
+      options.format == InputFormat::guess ? guess_format(*bytes, source.name) : options.format;
   std::unique_ptr<Format> format;
   if (kind == InputFormat::json_lines) {
-    format = json_lines_format(options.projection.fields());
-  } else if (kind == InputFormat::json_array) {
-    format = json_array_format(options.projection.fields());
+    format = json_lines_format(options);
+  } else if (kind == InputFormat::json) {
+    format = json_values_format(options);
+    format->is_array = first_mark(*bytes) == '[';
+    bytes = std::make_unique<PeekedBytes>(as_json_lines(std::move(bytes)));
+  } else if (options.unnest.empty()) {
+    format = csv_format(*bytes, source, options);
   } else {
-    format = csv_format(bytes, source, options);
+    throw Error(ErrorKind::bad_data, source.name + " is not JSON, so it has no array for --unnest");
   }
   if (options.decimal_mark) format->decimal_mark = *options.decimal_mark;
   return format;

@@ -11,8 +11,9 @@
 namespace wmark {
 
 // Settles a source's format by the options, else by its name and first bytes. Leaves `bytes` at
-// the first record.
-[[nodiscard]] std::unique_ptr<Format> detect_format(PeekedBytes& bytes, const SourceTraits& source,
+// the first record, and replaces them if they have to be rewritten.
+[[nodiscard]] std::unique_ptr<Format> detect_format(std::unique_ptr<PeekedBytes>& bytes,
+                                                    const SourceTraits& source,
                                                     const ReadOptions& options);
 
 [[nodiscard]] std::string_view without_archive_suffix(std::string_view name);

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,7 +30,7 @@ struct Cell {
     text,
     unescaped,   // Text that may hold a zero byte.
     literal,     // JSON without quotes, whose spelling has not been checked.
-    unreadable,  // An object, an array, or a string with a bad escape.
+    unreadable,  // An object or an array as written, or a string with a bad escape.
   };
 
   Cell() = default;
@@ -70,6 +69,9 @@ class CellTable {
   [[nodiscard]] Cell* column(size_t field) { return columns_[field].data(); }
   [[nodiscard]] const Cell& at(size_t row, size_t field) const { return columns_[field][row]; }
 
+  // False if the block has bytes that are not UTF-8, which is no harm unless a cell holds them.
+  bool is_all_utf8 = true;
+
  private:
   std::vector<std::vector<Cell>> columns_;
   size_t rows_ = 0;
@@ -88,6 +90,10 @@ class Splitter {
   virtual uint32_t split(Batch& batch, CellTable& cells) = 0;
 
   [[nodiscard]] virtual std::vector<std::string> field_names(std::string_view record) = 0;
+  // What to do about a record that lacks the event time, as the end of a sentence.
+  [[nodiscard]] virtual std::string advice_on_missing_time(std::string_view /*record*/) {
+    return "name it with --event-time";
+  }
 };
 
 // One source's format, as found at its start.
@@ -100,10 +106,7 @@ class Format {
 
   // Returns the offset past the last record that ends in `text` after `from`, or 0. It is shown
   // each byte of the source once, in order, and `text` always begins with a record.
-  virtual size_t find_last_record_end(std::span<char> text, size_t from) = 0;
-
-  // Throws an InputFault if the source may not end here.
-  virtual void check_end() const {}
+  virtual size_t find_last_record_end(std::string_view text, size_t from) = 0;
 
   // Why a record may have outgrown the limit, as the end of a sentence.
   [[nodiscard]] virtual std::string_view long_record_hint() const { return ""; }
@@ -114,7 +117,7 @@ class Format {
   std::string header;
   int64_t first_line = 1;  // Of the records.
   DecimalMark decimal_mark = DecimalMark::likely_point;
-  bool rewrites_text = false;          // In `find_last_record_end`.
+  bool is_array = false;               // So it is damaged until its writer has finished.
   bool records_show_their_end = true;  // Even without a line break.
 };
 

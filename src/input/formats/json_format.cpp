@@ -1,60 +1,45 @@
 #include "input/formats/json_format.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
 #include "core/text.hpp"
-#include "input/bytes/byte_source.hpp"
-#include "input/formats/json_splitter.hpp"
+#include "input/formats/json_unnest.hpp"
+#include "input/formats/json_values.hpp"
 #include "input/formats/scan/byte_count.hpp"
-#include "input/formats/scan/json_scan.hpp"
 
 namespace wmark {
 namespace {
 
-class JsonLinesFormat : public Format {
+// Names places by the lines that the text had before it was rewritten.
+class RewrittenSplitter : public Splitter {
  public:
-  explicit JsonLinesFormat(std::vector<Field> fields) : fields_(std::move(fields)) {}
-
-  size_t find_last_record_end(std::span<char> text, size_t from) override {
-    const auto* end = static_cast<const char*>(::memrchr(&text[from], '\n', text.size() - from));
-    return end == nullptr ? 0 : static_cast<size_t>(end - text.data()) + 1;
-  }
-
-  [[nodiscard]] std::unique_ptr<Splitter> make_splitter() const override {
-    return make_json_splitter(fields_);
-  }
-
- private:
-  std::vector<Field> fields_;
-};
-
-// An array is rewritten in place as JSON Lines: its brackets and commas become line breaks, and its
-// own line breaks become this, so that places can still be named by their true line.
-constexpr char kFormerLineBreak = '\t';
-
-class ArraySplitter : public Splitter {
- public:
-  explicit ArraySplitter(const std::vector<Field>& fields) : lines_(make_json_splitter(fields)) {}
+  explicit RewrittenSplitter(std::unique_ptr<Splitter> lines) : lines_(std::move(lines)) {}
 
   uint32_t split(Batch& batch, CellTable& cells) override {
     lines_->split(batch, cells);
     LineCounter for_records{batch.text};
     for (Record& record : batch.records) record.line = for_records.up_to(record.begin);
+    std::ranges::stable_sort(batch.bad, {}, [](const BadRecord& bad) { return bad.record.begin; });
     LineCounter for_bad{batch.text};
     for (BadRecord& bad : batch.bad) {
-      const std::string_view element = trim(batch.text_of(bad.record));
-      bad.record.begin = static_cast<uint32_t>(element.data() - batch.text.data());
+      const std::string_view value = trim(batch.text_of(bad.record));
+      bad.record.begin = static_cast<uint32_t>(value.data() - batch.text.data());
       bad.record.line = for_bad.up_to(bad.record.begin);
-      // Once brackets or quotes are unbalanced, nobody knows where the next element begins.
-      bad.can_skip = !element.starts_with('{');
-      if (bad.can_skip) bad.problem = "an element of the array is not a JSON object";
+      if (!bad.is_malformed) continue;
+      // Once brackets or quotes are unbalanced, nobody knows where the next value begins.
+      bad.can_skip = !value.starts_with('{');
+      if (bad.can_skip) bad.problem = kNoObjectInArray;
     }
     return for_records.up_to(batch.text.size());
   }
 
   std::vector<std::string> field_names(std::string_view record) override {
     return lines_->field_names(record);
+  }
+  std::string advice_on_missing_time(std::string_view record) override {
+    return lines_->advice_on_missing_time(record);
   }
 
  private:
@@ -74,76 +59,40 @@ class ArraySplitter : public Splitter {
   std::unique_ptr<Splitter> lines_;
 };
 
-class JsonArrayFormat : public Format {
+class JsonFormat : public Format {
  public:
-  explicit JsonArrayFormat(std::vector<Field> fields) : fields_(std::move(fields)) {
-    rewrites_text = true;
+  JsonFormat(const ReadOptions& options, bool is_rewritten)
+      : options_(options), is_rewritten_(is_rewritten) {}
+
+  size_t find_last_record_end(std::string_view text, size_t from) override {
+    const auto* end = static_cast<const char*>(::memrchr(&text[from], '\n', text.size() - from));
+    return end == nullptr ? 0 : static_cast<size_t>(end - text.data()) + 1;
   }
 
-  size_t find_last_record_end(std::span<char> text, size_t from) override {
-    size_t end = 0;
-    for (size_t at = from; at < text.size() && fault_ == nullptr; ++at) {
-      if (depth_ > 1 && !escaped_)
-        at = skip_plain_json({text.data(), text.size() - 1}, at, in_string_);
-      char& c = text[at];
-      if (in_string_) {
-        pass_in_string(c);
-      } else if (ends_element(c)) {
-        c = '\n';
-        end = at + 1;
-      }
-    }
-    // The elements before a fault are delivered first, so that its line is known.
-    if (fault_ != nullptr && end == 0) throw InputFault(fault_);
-    return end;
-  }
-
-  void check_end() const override {
-    if (fault_ != nullptr) throw InputFault(fault_);
-    if (depth_ > 0) throw InputFault("the JSON array is cut short");
+  [[nodiscard]] std::string_view long_record_hint() const override {
+    if (!options_.unnest.empty())
+      return "; under --unnest, that holds for all its elements together";
+    return is_rewritten_ ? "" : "; if it is many objects back to back, give --input-format json";
   }
 
   [[nodiscard]] std::unique_ptr<Splitter> make_splitter() const override {
-    return std::make_unique<ArraySplitter>(fields_);
+    auto lines = make_event_splitter(options_, ObjectsOnLine::any);
+    return is_rewritten_ ? std::make_unique<RewrittenSplitter>(std::move(lines)) : std::move(lines);
   }
 
  private:
-  void pass_in_string(char c) {
-    if (c == '\n') fault_ = "a string in the JSON array has no closing quote";
-    in_string_ = escaped_ || c != '"';
-    escaped_ = !escaped_ && c == '\\';
-  }
-
-  bool ends_element(char& c) {
-    if (is_space(c)) {
-      c = c == '\n' ? kFormerLineBreak : ' ';
-      return false;
-    }
-    if (depth_ == 0 && c != '[') {
-      fault_ = "there is text outside the JSON array";
-      return false;
-    }
-    in_string_ = c == '"';
-    if (c == '[' || c == '{') return ++depth_ == 1;
-    if (c == ']' || (c == '}' && depth_ > 1)) return --depth_ == 0;
-    return c == ',' && depth_ == 1;
-  }
-
-  std::vector<Field> fields_;
-  int64_t depth_ = 0;
-  bool in_string_ = false;
-  bool escaped_ = false;
-  const char* fault_ = nullptr;
+  const ReadOptions& options_;
+  bool is_rewritten_;
 };
 
 }  // namespace
 
-std::unique_ptr<Format> json_lines_format(std::vector<Field> fields) {
-  return std::make_unique<JsonLinesFormat>(std::move(fields));
+std::unique_ptr<Format> json_lines_format(const ReadOptions& options) {
+  return std::make_unique<JsonFormat>(options, false);
 }
 
-std::unique_ptr<Format> json_array_format(std::vector<Field> fields) {
-  return std::make_unique<JsonArrayFormat>(std::move(fields));
+std::unique_ptr<Format> json_values_format(const ReadOptions& options) {
+  return std::make_unique<JsonFormat>(options, true);
 }
 
 }  // namespace wmark

@@ -27,10 +27,31 @@ void add_field_names(simdjson::dom::object object, const std::string& prefix,
   }
 }
 
+// The path of the first array whose objects have the field; or "".
+std::string array_holding(simdjson::dom::object object, const std::string& field) {
+  for (const auto [key, value] : object) {
+    simdjson::dom::object inner;
+    if (value.get(inner) == simdjson::SUCCESS) {
+      const std::string path = array_holding(inner, field);
+      if (!path.empty()) return std::string(key) + '.' + path;
+    } else if (value.at(0).get(inner) == simdjson::SUCCESS) {
+      std::vector<std::string> names;
+      add_field_names(inner, "", names);
+      const auto is_it = [&](const std::string& name) {
+        return field.empty() || (loose_name(name) + '.').starts_with(loose_name(field) + '.');
+      };
+      if (std::ranges::any_of(names, is_it)) return std::string(key);
+    }
+  }
+  return "";
+}
+
 class JsonSplitter : public Splitter {
  public:
-  explicit JsonSplitter(const std::vector<Field>& fields)
-      : paths_(fields, [this](std::string_view quoted) {
+  JsonSplitter(const std::vector<Field>& fields, ObjectsOnLine objects)
+      : time_field_(fields.empty() ? "" : fields[0].name),
+        objects_(objects),
+        paths_(fields, [this](std::string_view quoted) {
           const bool is_plain = quoted.find('\\') == std::string_view::npos;
           return std::string(is_plain ? inside_quotes(quoted) : unescape(quoted).value_or(quoted));
         }) {}
@@ -39,10 +60,11 @@ class JsonSplitter : public Splitter {
     const std::string_view text = batch.text;
     scan_ = {.starts = std::move(scan_.starts)};
     scan_.starts.assign(1, 0);
+    cells.is_all_utf8 = true;
     const auto parse_line =
         std::bind_front(&JsonSplitter::parse_line, this, std::ref(batch), std::ref(cells));
-    if (shapes_.are_worth_trying() && shapes_.split(scan_, parse_line, batch, cells) &&
-        (scan_.is_ascii || is_utf8(text))) {
+    if (shapes_.are_worth_trying() && shapes_.split(scan_, parse_line, batch, cells)) {
+      cells.is_all_utf8 = scan_.is_ascii || is_utf8(text);
       if (scan_.has_backslash) unescape_cells(batch, cells);
       return static_cast<uint32_t>(scan_.lines());
     }
@@ -62,10 +84,23 @@ class JsonSplitter : public Splitter {
     std::vector<std::string> names;
     simdjson::dom::parser parser;
     simdjson::dom::object object;
-    if (parser.parse(record.data(), record.size()).get(object) == simdjson::SUCCESS) {
+    if (parser.parse(as_utf8(record)).get(object) == simdjson::SUCCESS) {
       add_field_names(object, "", names);
     }
     return names;
+  }
+
+  std::string advice_on_missing_time(std::string_view record) override {
+    simdjson::dom::parser parser;
+    simdjson::dom::object object;
+    const std::string advice = Splitter::advice_on_missing_time(record);
+    if (parser.parse(as_utf8(record)).get(object) != simdjson::SUCCESS) return advice;
+    if (const std::string path = array_holding(object, time_field_); !path.empty())
+      return "the events seem to be the elements of an array, so give --unnest " + shell_word(path);
+    const std::string path = array_holding(object, "");
+    if (path.empty()) return advice;
+    return advice + ", and if the events are the elements of an array, give --unnest " +
+           shell_word(path);
   }
 
  private:
@@ -97,13 +132,20 @@ class JsonSplitter : public Splitter {
   }
 
   // simdjson's first stage checks the encoding and finds where each piece of JSON begins.
-  simdjson::error_code index(std::string_view text) {
+  simdjson::error_code index(std::string_view text, CellTable& cells) {
     if (text.size() > indexer_.capacity() || !indexer_.implementation) {
       if (indexer_.allocate(text.size() * 9 / 8 + 64) != simdjson::SUCCESS) throw std::bad_alloc();
     }
     paths_.forget_values();
-    return indexer_.implementation->stage1(reinterpret_cast<const uint8_t*>(text.data()),
-                                           text.size(), simdjson::stage1_mode::regular);
+    const auto first_stage = [&](const char* bytes) {
+      return indexer_.implementation->stage1(reinterpret_cast<const uint8_t*>(bytes), text.size(),
+                                             simdjson::stage1_mode::regular);
+    };
+    const simdjson::error_code error = first_stage(text.data());
+    if (error != simdjson::UTF8_ERROR) return error;
+    // The pieces of a valid copy begin at the same offsets.
+    cells.is_all_utf8 = false;
+    return first_stage(as_utf8(text).append(simdjson::SIMDJSON_PADDING, ' ').data());
   }
 
   // Adds the objects in `text`, a part of the batch's, and returns the line reached by counting
@@ -111,7 +153,7 @@ class JsonSplitter : public Splitter {
   // sets `problem_` and returns nothing.
   std::optional<uint32_t> split_objects(std::string_view text, uint32_t line, Batch& batch,
                                         CellTable& cells) {
-    if (const auto error = index(text); error != simdjson::SUCCESS) return refuse(error);
+    if (const auto error = index(text, cells); error != simdjson::SUCCESS) return refuse(error);
     has_escapes_ = text.find('\\') != std::string_view::npos;
     const auto base = static_cast<uint32_t>(text.data() - batch.text.data());
     Token token = indexer_.implementation->structural_indexes.get();
@@ -122,7 +164,10 @@ class JsonSplitter : public Splitter {
       const Token first = token;
       const uint32_t previous_line = line;
       for (uint32_t gap = end; gap < *first; ++gap) line += text[gap] == '\n' ? 1 : 0;
-      if (line == previous_line && end != 0) return refuse_after_object(text[end]);
+      if (line == previous_line && end != 0 &&
+          (objects_ == ObjectsOnLine::one || text[*first] != '{')) {
+        return refuse("more follows the object on its line");
+      }
       if (text[*first] != '{') return refuse_other_value(text[*first]);
       token = walk.object<true>(first, JsonPaths::kRoot, 1);
       if (token == nullptr) return refuse(walk, text);
@@ -147,16 +192,25 @@ class JsonSplitter : public Splitter {
       const bool is_plain = !has_escapes_ || value.find('\\') == std::string_view::npos;
       return is_plain ? Cell(Cell::Kind::text, inside_quotes(value)) : escaped_cell(value, arena);
     }
-    if (value[0] == '{') return {Cell::Kind::unreadable, arena.keep("{...}")};
-    if (value[0] == '[') return {Cell::Kind::unreadable, arena.keep("[...]")};
+    if (value[0] == '{' || value[0] == '[') return container_at(text, token);
     return Cell::of_literal(value);
+  }
+
+  // The walk has checked that it closes.
+  [[gnu::noinline]] static Cell container_at(const char* text, Token token) {
+    const char* const begin = text + *token;
+    for (int depth = 1; depth > 0;) {
+      const char c = text[*++token];
+      depth += (c == '{' || c == '[' ? 1 : 0) - (c == '}' || c == ']' ? 1 : 0);
+    }
+    return {Cell::Kind::unreadable, {begin, text + *token + 1}};
   }
 
   // Makes one line the row of the same number, and describes its values if they are asked for.
   bool parse_line(Batch& batch, CellTable& cells, uint32_t line, std::string_view text,
                   std::vector<JsonValue>* values) {
     rows_ = line;
-    if (!split_objects(text, line, batch, cells)) return false;
+    if (!split_objects(text, line, batch, cells) || rows_ != line + 1) return false;
     if (values == nullptr) return true;
     const Token first = indexer_.implementation->structural_indexes.get();
     const Token last = first + indexer_.implementation->n_structural_indexes - 1;
@@ -189,7 +243,11 @@ class JsonSplitter : public Splitter {
       const size_t rows = rows_;
       if (trim(line).empty() || split_objects(trim_end(line), place.line, batch, cells)) continue;
       rows_ = rows;
-      batch.bad.push_back({.record = place, .problem = problem_});
+      // Of objects back to back, all would go with the one that is damaged.
+      const size_t joint = line.find("}{");
+      const bool has_several = joint != std::string_view::npos && objects_ == ObjectsOnLine::any;
+      batch.bad.push_back(
+          {.record = place, .problem = problem_, .can_skip = !has_several, .is_malformed = true});
     }
   }
 
@@ -198,19 +256,12 @@ class JsonSplitter : public Splitter {
     return std::nullopt;
   }
 
-  [[gnu::cold]] std::nullopt_t refuse_after_object(char next) {
-    if (next == '\r')
-      return refuse("a carriage return alone ends no line; save it with LF or CRLF");
-    return refuse("more follows the object on its line");
-  }
-
   [[gnu::cold]] std::nullopt_t refuse_other_value(char first) {
     if (first != '[') return refuse("the line is not a JSON object");
     return refuse("the line is not a JSON object; for an array of them, give --input-format json");
   }
 
   std::nullopt_t refuse(simdjson::error_code error) {
-    if (error == simdjson::UTF8_ERROR) return refuse(kNotUtf8);
     if (error == simdjson::UNESCAPED_CHARS) return refuse("a string holds a raw control character");
     return refuse("the line is cut short, or a string in it has no closing quote");
   }
@@ -219,7 +270,9 @@ class JsonSplitter : public Splitter {
     if (walk.too_deep()) {
       return refuse(fmt::format("the nesting is deeper than the limit of {}", kMaxNesting));
     }
-    if (trim(text) == "{") return refuse("an object must stand on one line; jq -c writes it so");
+    if (trim(text) == "{")
+      return refuse(
+          "the object does not stand on one line, as those before it do; give --input-format json");
     if (walk.failed_at() == text.size()) return refuse("the line is cut short");
     return refuse(fmt::format("the JSON is damaged at byte {}: {}", walk.failed_at() + 1,
                               in_quotes(text.substr(walk.failed_at()))));
@@ -228,6 +281,8 @@ class JsonSplitter : public Splitter {
   simdjson::dom::parser indexer_;
   simdjson::ondemand::parser unescaper_;
   std::vector<uint8_t> unescaped_;
+  std::string time_field_;
+  ObjectsOnLine objects_;
   JsonPaths paths_;
   JsonShapes shapes_;
   LineScan scan_;
@@ -238,8 +293,9 @@ class JsonSplitter : public Splitter {
 
 }  // namespace
 
-std::unique_ptr<Splitter> make_json_splitter(const std::vector<Field>& fields) {
-  return std::make_unique<JsonSplitter>(fields);
+std::unique_ptr<Splitter> make_json_splitter(const std::vector<Field>& fields,
+                                             ObjectsOnLine objects) {
+  return std::make_unique<JsonSplitter>(fields, objects);
 }
 
 }  // namespace wmark

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/checksum.hpp"
-#include "input/formats/json_splitter.hpp"
+#include "input/formats/json_unnest.hpp"
 #include "input/formats/utf8.hpp"
 #include "input/kafka/options.hpp"
 
@@ -21,8 +21,9 @@ class EnvelopeSplitter : public Splitter {
   EnvelopeSplitter(const ReadOptions& options, const MessageBlock* const& block)
       : fields_(options.projection.fields()),
         unit_(options.times.unit),
+        is_read_as_epoch_(TimeParser(options.times).reads_epochs()),
         block_(block),
-        values_(make_json_splitter(fields_)) {}
+        values_(make_event_splitter(options, ObjectsOnLine::one)) {}
 
   uint32_t split(Batch& batch, CellTable& cells) override {
     const uint32_t lines = values_->split(batch, cells);
@@ -57,10 +58,14 @@ class EnvelopeSplitter : public Splitter {
   std::vector<std::string> field_names(std::string_view record) override {
     return values_->field_names(record);
   }
+  std::string advice_on_missing_time(std::string_view record) override {
+    return values_->advice_on_missing_time(record);
+  }
 
  private:
   // In the unit in which it will be read back.
   [[nodiscard]] std::string spelled(Time time) const {
+    if (!is_read_as_epoch_) return Zone().rfc3339(time);
     if (unit_ == TimeUnit::milliseconds) return std::to_string(time / kMillisecond);
     if (unit_ == TimeUnit::microseconds) return std::to_string(time);
     if (unit_ == TimeUnit::nanoseconds) return std::to_string(time) + "000";
@@ -69,6 +74,7 @@ class EnvelopeSplitter : public Splitter {
 
   std::vector<Field> fields_;
   TimeUnit unit_;
+  bool is_read_as_epoch_;
   const MessageBlock* const& block_;
   std::unique_ptr<Splitter> values_;
 };
@@ -78,7 +84,7 @@ class MessageFormat : public Format {
   MessageFormat(const ReadOptions& options, const MessageBlock* const& block)
       : options_(options), block_(block) {}
 
-  size_t find_last_record_end(std::span<char> text, size_t /*from*/) override {
+  size_t find_last_record_end(std::string_view text, size_t /*from*/) override {
     return text.size();
   }
   [[nodiscard]] std::unique_ptr<Splitter> make_splitter() const override {
@@ -91,10 +97,13 @@ class MessageFormat : public Format {
 };
 
 // The message's timestamp stands in for an ingest time, so no value has to have one.
-ReadOptions with_ingest_optional(ReadOptions options) {
+ReadOptions for_messages(ReadOptions options) {
   Projection& projection = options.projection;
   const bool is_timestamp = projection.ingest_time.name == kMessageTimestampField;
   projection.ingest = std::min(projection.ingest, is_timestamp ? Need::advisory : Need::optional);
+  // Nor is it written by the user's pattern.
+  const std::string& time = projection.event_time.name;
+  options.times.insists_on_pattern = time != kTimestampField && time != kMessageTimestampField;
   return options;
 }
 
@@ -124,7 +133,7 @@ Time timestamp_of(const rd_kafka_message_t& message) {
 }
 
 MessageDecoder::MessageDecoder(const ReadOptions& options, Survey& survey)
-    : options_(with_ingest_optional(options)),
+    : options_(for_messages(options)),
       survey_(survey),
       wants_keys_(index_of(options.projection.fields(), kKeyField) <
                   options.projection.fields().size()),
@@ -164,6 +173,7 @@ void MessageDecoder::decode(MessageBlock& block) {
   }
   for (BadRecord& bad : batch.bad) number_by_offset(bad.record);
 
+  survey_.note_findings(batch, !survey_.has_seen_events());
   const bool needs_names = batch.size() > 0 && survey_.lacks_sample();
   survey_.note_fields(batch, decoder_.fields_present(),
                       needs_names ? decoder_.field_names(batch.text_of(batch.records[0]))

@@ -290,6 +290,7 @@ PartitionProgress PartitionCursor::progress_after(size_t messages) const {
 }
 
 bool PartitionCursor::save_position() {
+  if (is_within_record()) return false;
   record_progress(context_.history, name_, progress_after(count_taken()));
   return true;
 }

@@ -130,7 +130,7 @@ SourceStart scan_start(const StableSource& source, const FileOptions& options) {
   const Format& format = blocks->format();
   SourceStart start{.padding = source.padding + (blocks->is_archive() ? 0 : blocks->padding()),
                     .is_archive = blocks->is_archive(),
-                    .is_array = format.rewrites_text};
+                    .is_array = format.is_array};
   constexpr size_t kMostBlocks = 256;
   bool has_line = false;
   Block block;

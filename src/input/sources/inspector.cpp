@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "input/formats/detect.hpp"
+#include "input/path_fields.hpp"
 #include "input/sources/file_names.hpp"
 #include "input/sources/original_search.hpp"
 #include "input/sources/tracked_reader.hpp"
@@ -13,9 +14,15 @@ namespace {
 // A file that was cut short, or half copied, is not waited for longer than this.
 constexpr Duration kLongestPause = kMinute;
 
-bool groups_by_file(const Projection& projection) {
-  return !projection.keys.empty() &&
-         index_of(projection.keys[0], kFileField) < projection.keys[0].size();
+bool tells_apart(const Projection& projection, const std::string& path, const std::string& other) {
+  const auto differs = [&](const Field& field) {
+    const auto own = path_field(path, field.name);
+    const auto others = path_field(other, field.name);
+    return own && others && own != others;
+  };
+  return (!projection.keys.empty() &&
+          index_of(projection.keys[0], kFileField) < projection.keys[0].size()) ||
+         (path.find('=') != std::string::npos && std::ranges::any_of(projection.fields(), differs));
 }
 
 Comparison::Kinship kinship_of(const StableSource& source, const CountedFile& counted) {
@@ -117,19 +124,21 @@ Comparison& Inspector::comparison_with(uint64_t id, const StableSource& source,
   const CountedFile& counted = counted_.at(id);
   const ContentDigest& content = counted_.content_of(counted);
   const bool is_here = !counted.label.empty() && absolute_path(counted.label) == counted.path;
-  Comparison& original =
-      entry->second = {.id = id,
-                       .name = is_here ? counted.label : counted.path,
-                       .size = content.size(),
-                       .counted_size = counted.offset,
-                       .few_lines = content.few_lines(),
-                       .samples = content.sample_count(),
-                       .is_being_read = counted_.is_being_read(id),
-                       .is_only_backfilled = counted.records == 0 && !counted.backfilled.empty() &&
-                                             !counted_.is_being_read(id),
-                       .doubt = counted.backfilled.doubt(),
-                       .kinship = kinship_of(source, counted),
-                       .is_replaced = counted.is_replaced};
+  Comparison& original = entry->second = {
+      .id = id,
+      .name = is_here ? counted.label : counted.path,
+      .size = content.size(),
+      .counted_size = counted.offset,
+      .few_lines = content.few_lines(),
+      .samples = content.sample_count(),
+      .is_being_read = counted_.is_being_read(id),
+      .is_only_backfilled =
+          counted.records == 0 && !counted.backfilled.empty() && !counted_.is_being_read(id),
+      .doubt = counted.backfilled.doubt(),
+      .kinship = kinship_of(source, counted),
+      .is_told_apart =
+          source.file && tells_apart(options_.read.projection, path_of(source), counted.path),
+      .is_replaced = counted.is_replaced};
   return original;
 }
 
@@ -214,7 +223,6 @@ void Inspector::scan_rest(const StableSource& source, const CountedFile* held, L
       .is_still = !source.may_grow || source.open_table || inspection.start.is_archive,
       .is_abandoned = is_left_alone || source.open_table,
       .follows = options_.follow,
-      .groups_by_file = file != nullptr && groups_by_file(options_.read.projection),
       .dedupes = options_.dedupes};
 }
 

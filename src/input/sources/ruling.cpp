@@ -17,9 +17,9 @@ bool is_only_banner(const Comparison& original) {
   return original.samples > 0 && original.few_lines <= kMostBannerLines;
 }
 
-// Where @file is a group, two shops may well send the same rows.
-bool is_another_group(const Evidence& file, const Comparison& original) {
-  return file.groups_by_file && original.kinship == Kinship::unrelated && original.is_present;
+// Where the path gives the group, two shops may well send the same rows.
+bool is_another_group(const Comparison& original) {
+  return original.is_told_apart && original.kinship == Kinship::unrelated && original.is_present;
 }
 
 // Equal lines may be chance, unless they are distinctive, come in a row, or make up half of a file.
@@ -44,7 +44,7 @@ bool shares_many(const Evidence& file, const Comparison& original,
 // Of an original whose counted bytes the file holds: whether it is the same sequence of records.
 bool is_continued(const Evidence& file, const Comparison& original) {
   if (original.kinship == Kinship::same_file) return true;
-  if (original.kinship == Kinship::unrelated && file.groups_by_file) return false;
+  if (original.kinship == Kinship::unrelated && original.is_told_apart) return false;
   if (file.size <= original.size) return true;
   if (is_only_banner(original)) {
     if (original.goes_on_alike) return true;
@@ -92,7 +92,7 @@ std::optional<Ruling> rule_on_shorter(const Evidence& file, const Comparison& or
   const std::string finding = fmt::format(
       "{} begins like {}, which was already counted, but is shorter", file.name, original.name);
   if (original.kinship == Kinship::unrelated) {
-    if (file.groups_by_file) return unsure(original, finding);
+    if (original.is_told_apart) return unsure(original, finding);
     if (has_only_banner && original.samples > 0) {
       if (file.is_still) return std::nullopt;
       return Ruling{Kind::waits, &original, finding + ", so it waits for more"};
@@ -218,7 +218,7 @@ bool takes_place_of(const Comparison& original) {
 }
 
 bool may_be_version_of(const Evidence& file, const Comparison& original) {
-  if (is_another_group(file, original)) return false;
+  if (is_another_group(original)) return false;
   return takes_place_of(original) || shares_many(file, original) ||
          rule_on_overlap(file, original, nullptr).has_value();
 }
@@ -227,7 +227,7 @@ Ruling rule_on(const Evidence& file) {
   std::vector<const Comparison*> originals;
   const Comparison* base = nullptr;  // The longest that the file continues.
   for (const Comparison& original : file.originals) {
-    if (is_another_group(file, original)) continue;
+    if (is_another_group(original)) continue;
     // The engine itself knows a backfill's events when they come again from elsewhere.
     if (original.size > 0 && (!original.is_only_backfilled || takes_place_of(original)))
       originals.push_back(&original);

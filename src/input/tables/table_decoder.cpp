@@ -117,7 +117,7 @@ TableDecoder::TableDecoder(const ReadOptions& options)
     : options_(options),
       fields_(options.projection.fields()),
       times_(options.times),
-      json_(json_lines_format(fields_)) {
+      json_(json_lines_format(options)) {
   if (options.decimal_mark) json_->decimal_mark = *options.decimal_mark;
 }
 

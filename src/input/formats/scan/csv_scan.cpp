@@ -29,15 +29,37 @@ struct ChunkMarks {
   uint64_t suspects = 0;
 };
 
+// The bytes that follow a backslash, unless that is itself one of them.
+[[gnu::noinline]] uint64_t find_escaped(uint64_t backslashes, uint64_t last, QuoteState& state) {
+  uint64_t escaped = state.is_escaped ? 1 : 0;
+  state.is_escaped = false;
+  for (; backslashes != 0; backslashes &= backslashes - 1) {
+    const uint64_t bit = backslashes & -backslashes & ~escaped;
+    escaped |= bit << 1;
+    state.is_escaped = bit == last;
+  }
+  return escaped;
+}
+
 HWY_INLINE ChunkMarks mark_chunk(std::string_view text, const char* chunk, size_t offset,
                                  size_t size, CsvDialect dialect, QuoteState& state) {
   const uint64_t last = uint64_t{1} << (size - 1);
-  const uint64_t newlines = find_in_chunk(chunk, dialect.newline);
-  const uint64_t ends = newlines | find_in_chunk(chunk, dialect.separator);
+  uint64_t newlines = find_in_chunk(chunk, dialect.newline);
+  uint64_t ends = newlines | find_in_chunk(chunk, dialect.separator);
   uint64_t quotes = find_in_chunk(chunk, '"');
+  uint64_t escaped_newlines = 0;
+  if (dialect.quoting != Quoting::doubled) [[unlikely]] {
+    const uint64_t plain = dialect.quoting == Quoting::none
+                               ? quotes
+                               : find_escaped(find_in_chunk(chunk, '\\'), last, state);
+    escaped_newlines = newlines & plain;
+    newlines &= ~plain;
+    ends &= ~plain;
+    quotes &= ~plain;
+  }
   const uint64_t cell_starts = ends << 1 | static_cast<uint64_t>(state.at_cell_start);
   state.at_cell_start = (ends & last) != 0;
-  if (quotes == 0 && !state.inside && !state.just_closed) return {ends, newlines};
+  if (quotes == 0 && !state.inside && !state.just_closed) return {ends, newlines, escaped_newlines};
 
   uint64_t inside = 0;
   uint64_t after_closing = 0;
@@ -59,7 +81,7 @@ HWY_INLINE ChunkMarks mark_chunk(std::string_view text, const char* chunk, size_
   after_closing &= last | (last - 1);
   return {.cell_ends = ends & ~inside,
           .row_ends = newlines & ~inside,
-          .quoted_newlines = newlines & inside,
+          .quoted_newlines = (newlines & inside) | escaped_newlines,
           .doubled_quotes = after_closing & quotes,
           .suspects = after_closing & ~(ends | quotes)};
 }
@@ -68,7 +90,8 @@ HWY_INLINE ChunkMarks mark_chunk(std::string_view text, const char* chunk, size_
 
 [[gnu::flatten]] size_t find_last_csv_row_end(std::string_view text, size_t from,
                                               CsvDialect dialect, QuoteState& carried) {
-  if (!carried.inside && from < text.size() && text.find('"', from) == std::string_view::npos) {
+  if (!carried.inside && dialect.quoting != Quoting::backslash && from < text.size() &&
+      text.find('"', from) == std::string_view::npos) {
     carried = {.at_cell_start = text.back() == dialect.separator || text.back() == dialect.newline};
     const size_t last = text.substr(from).rfind(dialect.newline);
     return last == std::string_view::npos ? 0 : from + last + 1;
@@ -114,7 +137,8 @@ HWY_INLINE ChunkMarks mark_chunk(std::string_view text, const char* chunk, size_
     doubled_quotes |= marks.doubled_quotes;
     quoted_newlines |= marks.quoted_newlines;
   });
-  if (!text.empty() && (state.inside || text.back() != dialect.newline)) {
+  if (!text.empty() &&
+      (tokens.row_ends.empty() || cell_ends[tokens.row_ends.back() - 1] != text.size() - 1)) {
     cell_ends[cells++] = static_cast<uint32_t>(text.size());
     tokens.row_ends.push_back(cells);
   }

@@ -7,9 +7,17 @@
 // The loops that look at every byte of CSV, in vector instructions chosen at run time.
 namespace wmark {
 
+// How a cell holds a quote.
+enum class Quoting : uint8_t {
+  doubled,    // As RFC 4180 has it.
+  backslash,  // That also makes text of a backslash, a separator or a line break.
+  none,       // Quotes are text like any other.
+};
+
 struct CsvDialect {
   char separator = ',';
   char newline = '\n';
+  Quoting quoting = Quoting::doubled;
 };
 
 // What a scan of CSV carries from one piece of text to the next.
@@ -17,6 +25,7 @@ struct QuoteState {
   bool inside = false;
   bool at_cell_start = true;
   bool just_closed = false;
+  bool is_escaped = false;  // The next byte.
 };
 
 struct CsvTokens {

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/decimal.hpp"
+
+namespace wmark {
+
+// A way of writing times as numbers that would pass for epoch times, decades away.
+struct FalseEpoch {
+  const char* looks_like;
+  const char* remedy;
+
+  // A sentence about a field's value, with both ways on.
+  [[nodiscard]] std::string describe(std::string_view field, Decimal number) const;
+};
+
+// The form that all of a source's leading times fit, if any. `number_at` gives each of `count`, or
+// nothing for one that is no number. Spreadsheets' days are looked for only with `is_csv`.
+[[nodiscard]] const FalseEpoch* find_false_epoch(
+    size_t count, const std::function<std::optional<Decimal>(size_t)>& number_at, bool is_csv);
+
+}  // namespace wmark

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/batch.hpp"
+#include "input/formats/csv_splitter.hpp"
+#include "input/options.hpp"
+#include "input/path_fields.hpp"
+#include "output/output.hpp"
+
+namespace wmark {
+
+// Copies records to a file, in UTF-8, that wm can read again. Those of one kind of source
+// stay as they were read. CSV rows under another header move to the file's columns, and the fields
+// that a record has from its folder are written out.
+class RecordFile {
+ public:
+  // A file of bad records takes anything, if need be as it was, under its own header.
+  enum class Holds { events, bad_records };
+
+  RecordFile(Output& out, std::string path, const ReadOptions& options, Holds holds);
+
+  // Throws if an event has no place in the file.
+  void copy(const Batch& batch, const Record& record);
+
+ private:
+  struct Member {
+    std::string name;
+    std::optional<std::string> value;
+  };
+
+  void adopt_existing();
+  void look_at_source(const Batch& batch);
+  [[nodiscard]] CsvLayout layout_of(std::string_view header) const;
+  // Nothing if the row does not have its header's cells.
+  [[nodiscard]] std::optional<std::vector<Member>> members_of(const Batch& batch,
+                                                              std::string_view row) const;
+  // These return why the record does not fit, or "".
+  [[nodiscard]] std::string copy_json(std::string text);
+  [[nodiscard]] std::string copy_row(const Batch& batch, const std::string& row);
+  void write_as_json(const std::vector<Member>& members);
+  [[nodiscard]] std::string write_as_row(const std::vector<Member>& members);
+  void append_cell(std::string& row, const std::optional<std::string>& value) const;
+  void write_line(std::string_view line);
+
+  Output& out_;
+  std::string path_;
+  const ReadOptions& options_;
+  Holds holds_;
+
+  bool is_json_ = false;
+  std::optional<CsvLayout> columns_;  // Of the file, once it has a header.
+  std::optional<bool> has_decimal_commas_;
+
+  // Of the last record's source.
+  std::string source_;
+  CsvLayout layout_;
+  std::vector<PathField> from_path_;
+};
+
+}  // namespace wmark

@@ -1,0 +1,114 @@
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+
+#include "input/folder_order.hpp"
+#include "input/reading.hpp"
+#include "support/rows.hpp"
+
+namespace wmark::test {
+namespace {
+
+using Folders = Reading;
+
+constexpr const char* kSideRun = "run --size 60 --lateness 0 --policy side --late-out ";
+
+TEST_F(Folders, NamesAreSortedAsTheirEventsArrived) {
+  for (const char* line :
+       {"month=2 month=09 month=10", "2026-9-30 2026-10-1", "part-2.csv.gz part-10.csv",
+        "app.log.10.gz app.log.2.gz app.log.1 app.log b.log.1 b.log", "app.log.2 app.log.1",
+        "app.log-20260130.gz app.log-20260131 app.log",
+        "app-2026-01-30.log app-2026-01-31.log app.log", "app.2.log app.1.log app.log",
+        "syslog.2.gz syslog.1 syslog", "server.1.log server.2.log", "data.csv.1 data.csv.2",
+        "01HN10Z.json 01HN9AZ.json", "0000000f 00000010 0000001a"}) {
+    std::vector<std::string> names = words_of(line);
+    std::ranges::reverse(names);
+    sort_by_arrival(names);
+    EXPECT_EQ(absl::StrJoin(names, " "), line);
+  }
+}
+
+TEST_F(Folders, ARotatedLogInventsNoLateEvents) {
+  folder_.write("in/app.log", "{\"event_time\":200}\n");
+  folder_.write("in/app.log.1", "{\"event_time\":100}\n");
+  folder_.write("in/app.log.2", "{\"event_time\":0}\n");
+  for (const std::string& more : {std::string(), " --ledger " + folder_.path("job.db")})
+    EXPECT_THAT(wm("run --size 60 --lateness 0" + more, {folder_.path("in")}).err,
+                HasSubstr("3 on time"));
+}
+
+TEST_F(Folders, AFoldersNameIsAFieldThatARecordMayOverride) {
+  folder_.write("in/day=1/city=S%C3%A3o%20Paulo/a.csv", "event_time,amount\n1,1\n");
+  folder_.write("in/day=2/city=__HIVE_DEFAULT_PARTITION__/a.jsonl",
+                R"({"event_time":1,"amount":2})"
+                "\n"
+                R"({"event_time":1,"amount":4,"day":9})");
+  const std::string rows = wm_ok("run --size 60 --lateness 0 --by day,city", {folder_.path("in")});
+  for (const char* group : {R"({"day":"1","city":"São Paulo"})", R"({"day":"2","city":null})",
+                            R"({"day":"9","city":null})"})
+    EXPECT_THAT(rows, HasSubstr(group));
+  expect_clean("dt=1970-01-01 00%3A01%3A10/x=1/a.csv", "event_time,amount\n70,1.5\n5,2\n");
+  EXPECT_THAT(read("dt=2026-01-31/a.csv", "sku,amount\nx,1\ny,2\n", "--event-time dt").out,
+              HasSubstr(R"("1769817600":{"events":2,"amount":3})"));
+}
+
+TEST_F(Folders, EqualFilesInTwoPartitionsAreNoCopies) {
+  for (const std::string shop : {"a", "b"})
+    folder_.write("in/shop=" + shop + "/part.csv", "event_time,amount\n1,1\n2,2\n3,3\n4,4\n");
+  const std::string run = "run --size 60 --lateness 0 --by shop --ledger " + folder_.path("job.db");
+  EXPECT_THAT(wm(run, {folder_.path("in")}).err, HasSubstr("read 8"));
+  EXPECT_THAT(wm(run, {folder_.path("in")}).err, HasSubstr("read 0"));
+}
+
+TEST_F(Folders, ATableWithALogIsRefused) {
+  for (const auto& [mark, advice] : std::vector<std::pair<std::string, std::string>>{
+           {"_delta_log/0.json", "polars.scan_delta("},
+           {".hoodie/hoodie.properties", "HudiTableBuilder"},
+           {"metadata/v10.metadata.json", "v10.metadata.json\")"}}) {
+    TempFolder lake;
+    lake.write("t/" + mark, "{}");
+    if (mark.starts_with("metadata")) lake.write("t/metadata/v9.metadata.json", "{}");
+    const std::string file = lake.write("t/data/day=1/a.csv", "event_time\n1\n");
+    for (const char* place : {"", "t", "t/data/day=1"})
+      EXPECT_THAT(wm(kCloseLine, {lake.path(place)}), FailsWith(4, advice)) << place;
+    EXPECT_EQ(wm(kCloseLine, {file}).code, 0);
+  }
+}
+
+TEST_F(Folders, LateEventsOfAnyColumnOrderCanBeReadAgain) {
+  folder_.write("in/shop=a/1.csv", "event_time,note,amount\n100,,1\n5,x,20\n");
+  folder_.write("in/shop=b/2.csv",
+                "Amount;Event Time;note\r\n1.000,5;6;\"a,\"\"b\n\"\r\n1.234;7;\r\n");
+  folder_.write("in/shop=c/3.csv", "amount,event_time\n0.125,8\n");
+  const std::string read_back = "run --size 60 --lateness 0 --by shop,note";
+  for (const std::string name : {"late.csv", "late.jsonl"}) {
+    wm_ok(kSideRun + folder_.path(name) + " --by shop", {folder_.path("in")});
+    const std::string rows = wm_ok(read_back, {folder_.path(name)});
+    for (const char* row :
+         {R"("a","note":"x"},"revision":0,"values":{"events":1,"amount":20})",
+          R"("b","note":"a,\"b\u000a"},"revision":0,"values":{"events":1,"amount":1000.5})",
+          R"("b","note":null},"revision":0,"values":{"events":1,"amount":1234})",
+          R"("c","note":null},"revision":0,"values":{"events":1,"amount":0.125})"})
+      EXPECT_THAT(rows, HasSubstr(row)) << folder_.read(name);
+  }
+}
+
+TEST_F(Folders, ALaterRunKeepsTheLateFilesColumns) {
+  const std::string run =
+      kSideRun + folder_.path("late.csv") + " --ledger " + folder_.path("job.db");
+  folder_.write("in/1.csv", "event_time,qty,amount\n100,1,1\n5,2,20\n");
+  wm_ok(run, {folder_.path("in")});
+  folder_.write("in/2.csv", "event_time,amount,qty\n6,40,3\n");
+  wm_ok(run, {folder_.path("in")});
+  EXPECT_EQ(folder_.read("late.csv"), "event_time,qty,amount\n5,2,20\n6,3,40\n");
+
+  folder_.write("in/3.csv", "event_time,amount,new\n7,80,x\n");
+  EXPECT_THAT(wm(run, {folder_.path("in")}),
+              FailsWith(4, R"(no column "new"; name a file that ends in .jsonl)"));
+  wm_ok(run + " --late-out " + folder_.path("late.jsonl"), {folder_.path("in")});
+  EXPECT_EQ(folder_.read("late.jsonl"), R"({"event_time":"7","amount":"80","new":"x"})"
+                                        "\n");
+}
+
+}  // namespace
+}  // namespace wmark::test
