@@ -48,7 +48,7 @@ void refuse_lake_table(const std::filesystem::path& folder) {
   if (std::filesystem::is_directory(folder / ".hoodie", absent)) {
     refuse("a Hudi",
            fmt::format("pyarrow.Table.from_batches(hudi.HudiTableBuilder.from_base_uri({})"
-                       ".build().read_snapshot())",
+                       ".build().read())",
                        python_string(std::filesystem::absolute(folder))));
   }
   if (const std::string name = newest_metadata(folder / "metadata"); !name.empty())
