@@ -22,6 +22,7 @@ struct Array {
   std::vector<Array> children;
   bool is_dictionary = false;  // Its values are the one child.
   int64_t offset = 0;
+  std::string metadata;
 };
 
 template <typename T>
@@ -45,6 +46,15 @@ Array strings(const std::string& name, const std::vector<std::string>& values) {
 
 inline Array record(const std::string& name, const std::vector<Array>& fields) {
   return {name, "+s", fields[0].length, {""}, fields};
+}
+
+inline Array as_extension(const std::string& extension, Array storage) {
+  const auto counted = [](const std::string& text) {
+    return bytes_of<int32_t>({int32_t(text.size())}) + text;
+  };
+  storage.metadata = bytes_of<int32_t>({2}) + counted("other") + counted("") +
+                     counted("ARROW:extension:name") + counted(extension);
+  return storage;
 }
 
 // Gives the table in batches of `rows`, and then fails if there is a `failure`.
@@ -78,8 +88,13 @@ class HandMadeStream {
       (from.is_dictionary ? node.array.dictionary : node.arrays.emplace_back()) = &linked.array;
     }
     const int64_t children = std::ssize(node.arrays);
-    node.schema = {from.format.c_str(), from.name.c_str(),     nullptr, 0, children,
-                   node.schemas.data(), node.schema.dictionary};
+    node.schema = {from.format.c_str(),
+                   from.name.c_str(),
+                   from.metadata.empty() ? nullptr : from.metadata.data(),
+                   0,
+                   children,
+                   node.schemas.data(),
+                   node.schema.dictionary};
     node.array = {from.length - from.offset,
                   -1,
                   from.offset,

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/decimal.hpp"
+#include "input/tables/arrow_text.hpp"
 #include "input/tables/catalog.hpp"
 #include "support/arrow_stream.hpp"
 #include "support/expect.hpp"
@@ -127,6 +128,94 @@ TEST(Tables, GroupsCompareAsText) {
   expect(column<double>("k", "g", {1e6, 2.5, NAN}), {"1000000", "2.5", "null"});
   expect({"k", "b", 3, {"", "\x01"}}, {"true", "false", "false"});
   expect({"k", "n", 3}, {"null", "null", "null"});
+}
+
+TEST(Tables, DurationsAreSeconds) {
+  const Array times = column("event_time", "l", {1, 1});
+  for (const auto& [format, ticks] :
+       {std::pair{"tDs", int64_t{1}}, {"tDm", 1000}, {"tDu", 1'000'000}, {"tDn", 1'000'000'000}}) {
+    const std::vector<int64_t> values{90 * ticks, -2 * ticks};
+    expect_like("run --size 1 --lateness 0 --by amount", {times, column("amount", format, values)},
+                lines_of("amount", {"90", "-2"}));
+    expect_like("windows --size 1", {column("event_time", format, values)},
+                lines_of("event_time", {"90", "-2"}));
+  }
+  expect_like("windows --size 1", {times, column("amount", "tDn", {1, 0})},
+              lines_of("amount", {"1e-9", "0"}));
+  EXPECT_THAT(on_table("windows --size 1 --time-unit ms", {column("event_time", "tDm", {1})}),
+              FailsWith(4, "leave out --time-unit"));
+}
+
+TEST(Tables, HalfFloatsHaveTheirShortestDigits) {
+  const Array halves =
+      column<uint16_t>("amount", "e", {0x2E66, 0xC100, 0x7BFF, 0x0001, 0x7E00, 0x3555});
+  expect_like("run --size 1 --lateness 0 --by amount",
+              {column("event_time", "l", std::vector<int64_t>(6, 1)), halves},
+              lines_of("amount", {"0.1", "-2.5", "65504", "6e-08", "null", "0.3333"}));
+}
+
+Array runs(const std::vector<int32_t>& ends, const Array& values) {
+  return {values.name, "+r", ends.back(), {}, {column("run_ends", "i", ends), values}};
+}
+
+TEST(Tables, RunsAreReadAsTheirValues) {
+  Array amounts = runs({2, 3, 6}, column("amount", "l", {5, 0, 7}, "\x05"));
+  amounts.offset = 1;
+  expect_like("windows --size 1", {runs({5}, column("event_time", "tss:UTC", {1})), amounts},
+              lines_of("amount", {"5", "null", "7", "7", "7"}));
+  expect_like("run --size 1 --lateness 0 --by k",
+              {column("event_time", "l", {1, 1, 1}), runs({1, 3}, strings("k", {"a", "b"}))},
+              lines_of("k", {R"("a")", R"("b")", R"("b")"}));
+}
+
+TEST(Tables, ATimeOfDayIsOnlyAName) {
+  const Array times = column("event_time", "l", {1, 1});
+  const Array clock = column<int32_t>("k", "ttm", {37'800'250, 0});
+  expect_like("run --size 1 --lateness 0 --by k", {times, clock},
+              lines_of("k", {R"("10:30:00.25")", R"("00:00:00")"}));
+  for (const std::string flag : {"--event-time", "--amount"})
+    EXPECT_THAT(on_table("windows --size 1 " + flag + " k", {times, clock}),
+                FailsWith(4, "k is an Arrow time of day"));
+}
+
+TEST(Tables, AnUnknownTypeIsRefusedOnlyWhereItIsRead) {
+  const Array times = column("event_time", "l", {1, 1});
+  const Array period = as_extension("pandas.period", column("k", "l", {672, 673}));
+  Array coded = column<int8_t>("k", "c", {0, 1});
+  coded.children = {period};
+  coded.is_dictionary = true;
+  for (const auto& [odd, name] :
+       {std::pair{period, "pandas Period"},
+        {coded, "pandas Period"},
+        {runs({1, 2}, period), "pandas Period"},
+        {as_extension("acme.cents", column("k", "l", {1, 2})), R"(type "acme.cents")"},
+        {column<int32_t>("k", "tiM", {1, 2}), "type interval"},
+        {column("k", "?", {1, 2}), R"(type "?")"}}) {
+    for (const std::string flag : {"--event-time", "--ingest-time", "--amount", "--by"})
+      EXPECT_THAT(on_table("run --size 1 --lateness 0 --on-bad skip " + flag + " k", {times, odd}),
+                  FailsWith(4, name));
+    expect_like("windows --size 1", {times, odd}, lines_of("event_time", {"1", "1"}));
+  }
+  expect_like("run --size 1 --lateness 0 --by k",
+              {times, as_extension("acme.name", strings("k", {"a", "b"}))},
+              lines_of("k", {R"("a")", R"("b")"}));
+  EXPECT_THAT(on_table("windows --size 1", {times, column<uint8_t>("amount", "w:1", {0x10, 0x11})}),
+              FailsWith(4, "fixed-size binary"));
+}
+
+// Otherwise a ledger would take a table that it has counted for a new one.
+TEST(Tables, TheTextOfAFingerprintNeverChanges) {
+  HandMadeStream table(record("", {record("r", {column("d", "tDm", {1500}), column("t", "ttu", {7}),
+                                                column<uint16_t>("h", "e", {0}),
+                                                runs({1}, column("e", "l", {1}))})}),
+                       1);
+  ArrowArrayStream stream = table.open();
+  const TableChunk chunk = StreamSource(stream).read_all()[0];
+  std::string text;
+  append_json_member(text, ArrowColumn(*chunk.schema, *chunk.array), 0, 0);
+  EXPECT_EQ(
+      text,
+      R"("r":{"d":1500,"t":7,"h":["an Arrow type that is not read"],"e":["an Arrow type that is not read"]})");
 }
 
 TEST(Tables, DottedPathsReachIntoRecords) {

@@ -1,21 +1,12 @@
 #include "input/tables/arrow_column.hpp"
 
 #include <array>
-#include <charconv>
+#include <cmath>
 
 #include "input/projection.hpp"
 
 namespace wmark {
 namespace {
-
-// The numbers in a format such as "d:38,12,256".
-std::vector<int> format_parameters(std::string_view format) {
-  std::vector<int> numbers;
-  for (size_t at = format.find(':'); at != std::string_view::npos; at = format.find(',', at + 1)) {
-    std::from_chars(format.data() + at + 1, format.data() + format.size(), numbers.emplace_back());
-  }
-  return numbers;
-}
 
 template <typename Spell>
 bool find_field_path(const ArrowSchema& record, std::string_view name, bool descends,
@@ -37,64 +28,50 @@ bool find_field_path(const ArrowSchema& record, std::string_view name, bool desc
 }  // namespace
 
 ArrowColumn::ArrowColumn(const ArrowSchema& schema, const ArrowArray& array)
-    : name(schema.name != nullptr ? schema.name : ""),
+    : ArrowFormat(schema.format),
+      name(schema.name != nullptr ? schema.name : ""),
       array_(&array),
       is_dictionary_(schema.dictionary != nullptr) {
-  read_format(schema.format);
   if (is_dictionary_) children.emplace_back(*schema.dictionary, *array.dictionary);
   for (int64_t child = 0; child < schema.n_children; ++child) {
     children.emplace_back(*schema.children[child], *array.children[child]);
   }
 }
 
-void ArrowColumn::read_format(std::string_view format) {
-  const auto set = [&](Type found, int bytes) {
-    type = found;
-    width = bytes;
-  };
-  const std::vector<int> parameters = format_parameters(format);
-  if (const size_t index = std::string_view("cCsSiIlL").find(format);
-      format.size() == 1 && index != std::string_view::npos) {
-    set(Type::integer, 1 << index / 2);
-    is_unsigned_ = index % 2 == 1;
+ArrowColumn::Value ArrowColumn::value_of_run(int64_t row) const {
+  const ArrowColumn& ends = children[0];
+  int64_t first = 0;
+  for (int64_t last = ends.size() - 1; first < last;) {
+    const int64_t middle = first + (last - first) / 2;
+    if (ends.integer(middle) > offset() + row) {
+      last = middle;
+    } else {
+      first = middle + 1;
+    }
   }
-  if (format == "n") set(Type::null, 0);
-  if (format == "b") set(Type::boolean, 0);
-  if (format == "f") set(Type::floating, 4);
-  if (format == "g") set(Type::floating, 8);
-  if (format == "u" || format == "z") set(Type::text, 4);
-  if (format == "U" || format == "Z") set(Type::text, 8);
-  is_view_ = format == "vu" || format == "vz";
-  if (is_view_) set(Type::text, 16);
-  if (format == "+s") set(Type::record, 0);
-  if (format == "+l" || format == "+m") set(Type::list, 4);
-  if (format == "+L") set(Type::list, 8);
-  has_fixed_size_ = format.starts_with("w:") || format.starts_with("+w:");
-  if (has_fixed_size_) set(format[0] == '+' ? Type::list : Type::bytes, parameters[0]);
-  if (format.starts_with("d:") && parameters.size() >= 2) {
-    set(Type::decimal, parameters.size() > 2 ? parameters[2] / 8 : 16);
-    scale = parameters[1];
-  }
-  if (format.size() >= 3 && format[0] == 't') read_time_format(format);
+  return children[1].at(first);
 }
 
-void ArrowColumn::read_time_format(std::string_view format) {
-  const char unit = format[2];
-  if (format[1] == 't' || format[1] == 'D') {  // A time of day or a duration is just its number.
-    type = Type::integer;
-    width = format == "tts" || format == "ttm" ? 4 : 8;
-  } else if (format[1] == 's' || format[1] == 'd') {
-    type = Type::timestamp;
-    width = unit == 'D' ? 4 : 8;
-    const size_t index = std::string_view("Dsmu").find(unit);
-    tick = index < 4 ? std::array{kDay, kSecond, kMillisecond, Duration{1}}[index] : 0;
-    names_zone = format.size() > 4;
-  }
+// A sign, five bits of exponent and ten of fraction.
+double ArrowColumn::half_float(int64_t row) const {
+  const auto bits = item<uint16_t>(row);
+  const int exponent = bits >> 10 & 31;
+  const int fraction = bits & 1023;
+  double size =
+      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+  if (exponent == 31) size = fraction == 0 ? HUGE_VAL : std::nan("");
+  return bits >> 15 != 0 ? -size : size;
+}
+
+Decimal ArrowColumn::seconds(int64_t row) const {
+  Int128 units = integer(row);
+  for (int digit = scale; digit < Decimal::kFractionDigits; digit += 3) units *= 1000;
+  return Decimal::from_units(units);
 }
 
 const int64_t* ArrowColumn::plain_integers() const {
   const bool is_plain = (type == Type::integer || type == Type::timestamp) && width == 8 &&
-                        !is_unsigned_ && !is_dictionary_ && !may_have_nulls() &&
+                        !is_unsigned && !is_dictionary_ && !may_have_nulls() &&
                         reinterpret_cast<uintptr_t>(buffer(1)) % alignof(int64_t) == 0;
   return is_plain ? static_cast<const int64_t*>(array_->buffers[1]) + offset() : nullptr;
 }
@@ -114,8 +91,8 @@ Time ArrowColumn::timestamp(int64_t row) const {
 
 std::string_view ArrowColumn::text(int64_t row) const {
   const auto slot = [&] { return buffer(1) + (offset() + row) * width; };
-  if (has_fixed_size_) return {slot(), static_cast<size_t>(width)};
-  if (!is_view_) {
+  if (has_fixed_size) return {slot(), static_cast<size_t>(width)};
+  if (!is_view) {
     const auto [begin, end] = items(row);
     return begin == end ? "" : std::string_view(buffer(2) + begin, buffer(2) + end);
   }

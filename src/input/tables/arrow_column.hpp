@@ -7,27 +7,14 @@
 #include <vector>
 
 #include "core/time.hpp"
+#include "input/tables/arrow_format.hpp"
 #include "input/tables/c_interface.hpp"
 
 namespace wmark {
 
 // A view of one Arrow array, with its format understood. Rows are counted from its offset.
-class ArrowColumn {
+class ArrowColumn : public ArrowFormat {
  public:
-  enum class Type {
-    null,
-    boolean,
-    integer,
-    floating,
-    decimal,
-    timestamp,  // A date is one too.
-    text,
-    bytes,  // Of a fixed size, such as a UUID.
-    list,
-    record,
-    unknown,
-  };
-
   // One value. There is no column if it is null.
   struct Value {
     const ArrowColumn* column = nullptr;
@@ -41,9 +28,10 @@ class ArrowColumn {
   [[nodiscard]] bool may_have_nulls() const {
     return array_->null_count != 0 && array_->n_buffers > 0 && array_->buffers[0] != nullptr;
   }
-  // Sees through dictionaries.
+  // Sees through dictionaries and runs.
   [[nodiscard]] Value at(int64_t row) const {
     if (type == Type::null || (may_have_nulls() && !bit(0, row))) return {};
+    if (type == Type::runs) return value_of_run(row);
     return is_dictionary_ ? children[0].at(static_cast<int64_t>(integer(row))) : Value{this, row};
   }
   // Its values, if they are 64-bit signed integers or timestamps with no null among them.
@@ -51,7 +39,7 @@ class ArrowColumn {
 
   // Whether its texts follow one another in memory, with no null among them.
   [[nodiscard]] bool has_plain_texts() const {
-    return type == Type::text && !is_dictionary_ && !is_view_ && !has_fixed_size_ &&
+    return type == Type::text && !is_dictionary_ && !is_view && !has_fixed_size &&
            !may_have_nulls();
   }
   // If it has no nulls of its own, the dictionary in which `integer` gives each row's place.
@@ -63,22 +51,24 @@ class ArrowColumn {
   [[nodiscard]] bool boolean(int64_t row) const { return bit(1, row); }
   [[nodiscard, gnu::always_inline]] Int128 integer(int64_t row) const {
     switch (width) {
-      case 1: return is_unsigned_ ? Int128{item<uint8_t>(row)} : Int128{item<int8_t>(row)};
-      case 2: return is_unsigned_ ? Int128{item<uint16_t>(row)} : item<int16_t>(row);
-      case 4: return is_unsigned_ ? Int128{item<uint32_t>(row)} : item<int32_t>(row);
-      default: return is_unsigned_ ? Int128{item<uint64_t>(row)} : item<int64_t>(row);
+      case 1: return is_unsigned ? Int128{item<uint8_t>(row)} : Int128{item<int8_t>(row)};
+      case 2: return is_unsigned ? Int128{item<uint16_t>(row)} : item<int16_t>(row);
+      case 4: return is_unsigned ? Int128{item<uint32_t>(row)} : item<int32_t>(row);
+      default: return is_unsigned ? Int128{item<uint64_t>(row)} : item<int64_t>(row);
     }
   }
   [[nodiscard]] double floating(int64_t row) const {
+    if (width == 2) return half_float(row);
     return width == 4 ? item<float>(row) : item<double>(row);
   }
+  [[nodiscard]] Decimal seconds(int64_t row) const;  // Of a duration or a time of day.
   // Nothing if it needs more than 128 bits.
   [[nodiscard]] std::optional<Int128> unscaled(int64_t row) const;
   // As a clock in UTC reads. It is kNoTime beyond the years that a Time may have.
   [[nodiscard]] Time timestamp(int64_t row) const;
   [[nodiscard]] std::string_view text(int64_t row) const;  // Also for bytes.
   [[nodiscard]] std::pair<int64_t, int64_t> items(int64_t row) const {
-    if (has_fixed_size_) return {(offset() + row) * width, (offset() + row + 1) * width};
+    if (has_fixed_size) return {(offset() + row) * width, (offset() + row + 1) * width};
     if (width == 4) return {item<int32_t>(row), item<int32_t>(row + 1)};
     return {item<int64_t>(row), item<int64_t>(row + 1)};
   }
@@ -86,16 +76,11 @@ class ArrowColumn {
   [[nodiscard]] const char* text_bytes() const { return buffer(2); }
 
   std::string_view name;
-  Type type = Type::unknown;
-  int width = 0;                      // Of a value or an offset, in bytes.
-  int scale = 0;                      // Of a decimal.
-  Duration tick = 0;                  // Of a timestamp; 0 for nanoseconds.
-  bool names_zone = false;            // Of a timestamp.
   std::vector<ArrowColumn> children;  // A record's fields, a list's items, a dictionary's values.
 
  private:
-  void read_format(std::string_view format);
-  void read_time_format(std::string_view format);
+  [[nodiscard]] Value value_of_run(int64_t row) const;
+  [[nodiscard]] double half_float(int64_t row) const;
 
   [[nodiscard]] const char* buffer(int64_t index) const {
     return static_cast<const char*>(array_->buffers[index]);
@@ -112,10 +97,7 @@ class ArrowColumn {
   }
 
   const ArrowArray* array_;
-  bool is_unsigned_ = false;
   bool is_dictionary_ = false;
-  bool is_view_ = false;
-  bool has_fixed_size_ = false;
 };
 
 // The children to follow from a table's schema to the field that has this name: literally, else as

@@ -262,6 +262,7 @@ Parsed<Decimal> TableDecoder::number_of(ArrowColumn::Value value) {
   switch (column->type) {
     case ArrowType::integer:
       return {Decimal::from_units(column->integer(row) * Decimal::kUnitsPerOne)};
+    case ArrowType::duration: return {column->seconds(row)};
     case ArrowType::text: return parse_decimal(column->text(row), json_->decimal_mark);
     case ArrowType::floating: {
       const double number = column->floating(row);
@@ -337,13 +338,7 @@ bool TableDecoder::append_key_text(ArrowColumn::Value value) {
 void TableDecoder::decode_as_text(Batch& batch, std::string& text) {
   text.clear();
   for (int64_t row = begin_; row < begin_ + static_cast<int64_t>(rows_); ++row) {
-    text += '{';
-    for (const int& column : chunk_->needed) {
-      if (chunk_->table.at(row).column == nullptr) break;
-      if (&column != chunk_->needed.data()) text += ',';
-      append_json_member(text, chunk_->table, static_cast<size_t>(column), row);
-    }
-    text += "}\n";
+    append_json_line(text, chunk_->table, chunk_->needed, row);
     // Records are found by 32-bit offsets.
     if (text.size() > size_t{1} << 31) throw InputFault("these rows are too long to be read");
   }

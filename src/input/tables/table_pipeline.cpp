@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "input/tables/field_types.hpp"
+
 namespace wmark {
 
 TablePipeline::TablePipeline(std::shared_ptr<TableSource> source, std::string name,
@@ -13,6 +15,7 @@ TablePipeline::TablePipeline(std::shared_ptr<TableSource> source, std::string na
       next_row_(rows_to_skip) {
   const ArrowSchema& schema = source_->schema();
   if (std::string_view(schema.format) != "+s") throw InputFault("this is a column, not a table");
+  check_field_types(schema, options);
   for (const Field& field : options.projection.fields()) {
     fields_present_.push_back(field.name == kFileField ||
                               !path_to_field(schema, field.name).empty());
