@@ -38,6 +38,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/wheels.cmake)
 include(cmake/librdkafka.cmake)
 add_subdirectory(src)
 if(SKBUILD)

@@ -23,10 +23,6 @@ class Harness:
     package_python: Path  # Flink needs an older PyArrow than wm's package does.
     _peer_results: dict = field(default_factory=dict)
 
-    @property
-    def reads_parquet(self) -> bool:
-        return self.wm.with_name("wmark_arrow.so").exists()
-
     def run_wm(self, *arguments, **options) -> Measurement:
         """One run, timed as a whole process. The options are those of `process.measure`."""
         return measure([self.wm, *arguments], **options)

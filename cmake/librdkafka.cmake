@@ -14,24 +14,8 @@ option(WMARK_BUNDLE_LIBRDKAFKA "Carry a current librdkafka, and do not use the s
 
 set(librdkafka ${rdkafka_LIBRARY})
 if(WMARK_BUNDLE_LIBRDKAFKA)
-  set(pin ${CMAKE_CURRENT_LIST_DIR}/librdkafka.txt)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pin})
-  file(MD5 ${pin} pin_digest)
-  set(unpacked ${PROJECT_BINARY_DIR}/librdkafka/${pin_digest})
-  if(NOT EXISTS ${unpacked})
-    find_package(Python REQUIRED COMPONENTS Interpreter)
-    execute_process(
-      COMMAND ${Python_EXECUTABLE} -m pip download --quiet --disable-pip-version-check --no-deps
-              --only-binary :all: --python-version 3.11 --requirement ${pin} --dest ${unpacked}.part
-      RESULT_VARIABLE has_failed ERROR_VARIABLE problem)
-    if(has_failed)
-      message(FATAL_ERROR "pip could not download the wheel that ${pin} names:\n${problem}\n"
-                          "-DWMARK_BUNDLE_LIBRDKAFKA=OFF uses the system's librdkafka as it is.")
-    endif()
-    file(GLOB wheel ${unpacked}.part/*.whl)
-    file(ARCHIVE_EXTRACT INPUT ${wheel} DESTINATION ${unpacked}.part)
-    file(RENAME ${unpacked}.part ${unpacked})
-  endif()
+  unpack_wheel(librdkafka FILES confluent_kafka.libs *.dist-info/licenses/*
+    OTHERWISE "-DWMARK_BUNDLE_LIBRDKAFKA=OFF uses the system's librdkafka as it is.")
   file(GLOB librdkafka ${unpacked}/confluent_kafka.libs/librdkafka*)
   file(GLOB licence ${unpacked}/*.dist-info/licenses/LICENSE)
 

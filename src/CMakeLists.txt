@@ -1,4 +1,4 @@
-# A library for each folder, but for arrow_reader/, library/ and python/, whose targets are in cmake/.
+# A library for each folder, but for arrow_module/, library/ and python/, whose targets are in cmake/.
 function(add_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(wmark_${folder} STATIC ${sources})
@@ -8,13 +8,14 @@ endfunction()
 
 add_layer(core fmt::fmt absl::strings absl::time system::isal Threads::Threads)
 add_layer(engine wmark_core absl::btree absl::flat_hash_map)
+add_layer(arrow_loader wmark_core ${CMAKE_DL_LIBS})
 add_layer(kafka wmark_core ${CMAKE_DL_LIBS})
 target_include_directories(wmark_kafka SYSTEM PUBLIC ${rdkafka_INCLUDE_DIR})
 target_compile_definitions(wmark_kafka PRIVATE
   WMARK_BUNDLES_LIBRDKAFKA=$<BOOL:${WMARK_BUNDLE_LIBRDKAFKA}>)
-add_layer(input wmark_kafka absl::flat_hash_map absl::inlined_vector simdjson::simdjson system::hwy
-          system::xxhash system::zstd ${CMAKE_DL_LIBS})
-add_layer(output wmark_engine)
+add_layer(input wmark_arrow_loader wmark_kafka absl::flat_hash_map absl::inlined_vector
+          simdjson::simdjson system::hwy system::xxhash system::zstd)
+add_layer(output wmark_arrow_loader wmark_engine)
 add_layer(gen wmark_output)
 add_layer(audit wmark_engine)
 add_layer(ledger wmark_engine wmark_input SQLite::SQLite3)

@@ -78,7 +78,8 @@ def _sources(harness: Harness, broker: Broker) -> dict[str, Recipe]:
         "zstd": Inputs.zstd,
         "CSV": Inputs.plain_csv,
         "a JSON array": Inputs.json_array,
-    } | ({"Parquet": Inputs.parquet} if harness.reads_parquet else {})
+        "Parquet": Inputs.parquet,
+    }
     in_python = {"a path": Inputs.base, "Parquet": Inputs.parquet, "an Arrow table": Inputs.table}
     recipes = {}
     for command, recipe in (("close", partial(audit, "close")), ("run", partial(run, TUMBLING))):

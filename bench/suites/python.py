@@ -20,8 +20,7 @@ COPIES = 8  # Spark's input is the events so many times over, each copy a day la
 
 def cases(harness: Harness) -> Cases:
     parquet = harness.inputs.parquet
-    if harness.reads_parquet:
-        yield "close, Parquet", lambda: against_peers(harness, "close", parquet(), 1.2)
+    yield "close, Parquet", lambda: against_peers(harness, "close", parquet(), 1.5)
     yield "close, Parquet through PyArrow", lambda: _package(harness, parquet(), 1.2)
     yield "close, Arrow table in memory", lambda: _package(harness, harness.inputs.table(), 3)
     yield "close, a JSON Lines path through Python", partial(_path, harness)

@@ -1,8 +1,17 @@
-"""Read Parquet and Arrow IPC files through PyArrow. The native module calls these."""
+"""Read Parquet and Arrow IPC, and write Parquet, through PyArrow. The native module calls these."""
 
+from __future__ import annotations
+
+import io
 import threading
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
+
+from wmark._results import to_table
+
+if TYPE_CHECKING:
+    from wmark._native import Column
 
 
 class ParquetFile:
@@ -12,12 +21,18 @@ class ParquetFile:
         import pyarrow.parquet as pq
 
         self._file = pa.OSFile(path)
-        self._whole = pq.ParquetFile(self._file)
+        self._whole = pq.ParquetFile(self._file, coerce_int96_timestamp_unit="us")
         self._names: list[str] = []
         self._text_leaves: list[int] = []
 
     def empty(self) -> pa.RecordBatchReader:
         return pa.RecordBatchReader.from_batches(self._whole.schema_arrow, [])
+
+    def int96_columns(self) -> tuple[list[int], str]:
+        """See Int96Columns in table_source.hpp."""
+        types = [leaf.physical_type for leaf in self._whole.schema]
+        leaves = [number for number, name in enumerate(types) if name == "INT96"]
+        return leaves, self._whole.metadata.created_by or ""
 
     def select(self, columns: list[int]) -> int:
         """Return the number of pieces."""
@@ -37,6 +52,7 @@ class ParquetFile:
             self._file,
             metadata=self._whole.metadata,
             read_dictionary=self._small_dictionaries(piece),
+            coerce_int96_timestamp_unit="us",
             page_checksum_verification=True,
         )
         return own.read_row_group(piece, columns=self._names, use_threads=False)
@@ -61,6 +77,9 @@ class IpcFile:
     def empty(self) -> pa.RecordBatchReader:
         return pa.RecordBatchReader.from_batches(pa.ipc.open_file(self._file).schema, [])
 
+    def int96_columns(self) -> tuple[list[int], str]:
+        return [], ""
+
     def select(self, columns: list[int]) -> int:
         options = pa.ipc.IpcReadOptions(included_fields=columns)
         self._reader = pa.ipc.open_file(self._file, options=options)
@@ -76,6 +95,36 @@ class IpcFile:
         return pa.RecordBatchReader.from_batches(reader.schema, map(_validated, reader))
 
 
-def _validated(batch: pa.RecordBatch) -> pa.RecordBatch:
-    batch.validate(full=True)
-    return batch
+class ParquetEncoder:
+    """Each call returns the file's next bytes. See parquet_encoder.hpp."""
+
+    def __init__(self) -> None:
+        self._bytes = io.BytesIO()
+        self._writer: pa.parquet.ParquetWriter | None = None
+
+    def encode(self, columns: list[Column]) -> bytes:
+        import pyarrow.parquet as pq
+
+        table = to_table(columns)
+        if self._writer is None:
+            self._writer = pq.ParquetWriter(self._bytes, table.schema, store_schema=False)
+        if table.num_rows > 0:
+            self._writer.write_table(_validated(table))
+        return self._take()
+
+    def finish(self) -> bytes:
+        assert self._writer is not None
+        self._writer.close()
+        return self._take()
+
+    def _take(self) -> bytes:
+        """PyArrow counts the file's offsets itself, so the buffer may start again."""
+        taken = self._bytes.getvalue()
+        self._bytes.seek(0)
+        self._bytes.truncate()
+        return taken
+
+
+def _validated(rows: pa.RecordBatch | pa.Table) -> pa.RecordBatch | pa.Table:
+    rows.validate(full=True)
+    return rows

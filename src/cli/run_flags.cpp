@@ -5,12 +5,13 @@
 #include "cli/dedupe_flags.hpp"
 #include "cli/file_flags.hpp"
 #include "cli/kafka_flags.hpp"
+#include "cli/row_flags.hpp"
 #include "cli/shared_flags.hpp"
 
 namespace wmark {
 
 std::vector<FlagGroup> stream_flags() {
-  FlagGroup output = format_flags();
+  FlagGroup output = row_format_flags();
   output.flags.insert(
       output.flags.begin(),
       {{"output", "FILE",

@@ -7,6 +7,7 @@
 #include "cli/dedupe_flags.hpp"
 #include "cli/file_flags.hpp"
 #include "cli/ledger_flags.hpp"
+#include "cli/row_flags.hpp"
 #include "cli/shared_flags.hpp"
 #include "core/text.hpp"
 #include "ledger/ledger_file.hpp"
@@ -108,7 +109,8 @@ void read_ledger_flags(const Arguments& arguments, StreamJob& job) {
 void check_topic_output(const StreamJob& job) {
   const KafkaAddress output = parse_kafka_address(job.rows_to);
   if (!job.ledger) throw_usage("-o kafka:// needs --ledger, by which each row is sent only once");
-  if (job.style.format != OutputFormat::json) throw_usage("rows go to a topic only as JSON");
+  if (job.style.format != OutputFormat::json || job.style.is_parquet)
+    throw_usage("rows go to a topic only as JSON");
   const auto reads_it = [&](const InputOptions& input) {
     return std::ranges::count(input.sources, job.rows_to) > 0;
   };
@@ -124,14 +126,20 @@ void check_stdout_is_free(const Arguments& arguments, const StreamJob& job) {
         "file");
 }
 
-void check_names_plain_text(const std::string& path) {
-  constexpr std::array kEndings{".gz",  ".zst",     ".bz2",   ".xz",     ".lz4",
-                                ".zip", ".parquet", ".arrow", ".feather"};
-  for (const std::string ending : kEndings) {
-    if (loose_name(path).ends_with(ending))
-      throw_usage(path + " would hold plain text, since a job writes no " + ending +
-                  " files; give another name, or pipe `-o -` to a program that does");
+void check_parquet_output(const Arguments& arguments, const StreamJob& job, const Output& console) {
+  if (job.ledger) {
+    throw_usage(
+        "a job with a ledger adds to its output, and Parquet cannot be appended to; run it "
+        "without Parquet, and then: wm show " +
+        job.ledger->path + " -o FILE.parquet");
   }
+  if (job.is_endless()) {
+    throw_usage(
+        "this job never ends, and Parquet cannot be read until it does, nor appended to; "
+        "give the job a --ledger, and use: wm show LEDGER -o FILE.parquet");
+  }
+  if (job.rows_to == "-" && arguments.text("summary", "") == "-" && !console.own_row_writer)
+    throw_usage("Parquet needs stdout to itself; give -o FILE, or name a file for --summary");
 }
 
 void list_outputs(const Arguments& arguments, StreamJob& job) {
@@ -140,7 +148,7 @@ void list_outputs(const Arguments& arguments, StreamJob& job) {
   for (const std::string& path :
        {job.rows_to, job.late_out, job.right_late_out, arguments.text("summary", "")}) {
     if (path.empty() || path == "-" || is_kafka(path)) continue;
-    check_names_plain_text(path);
+    if (path != job.rows_to) check_names_plain_text(path);
     outputs.push_back(path);
   }
   std::set<std::filesystem::path> seen;
@@ -203,13 +211,10 @@ void read_stream_flags(const Arguments& arguments, const Console& console, Strea
   job.memory_limit = read_memory_flag(arguments);
 
   job.rows_to = arguments.text("output", job.ledger ? "" : "-");
-  const Output not_a_terminal([](std::string_view) {});
-  const bool names_csv = !is_kafka(job.rows_to) && loose_name(job.rows_to).ends_with(".csv");
-  job.style =
-      read_format_flags(arguments, job.rows_to == "-" ? console.out : not_a_terminal,
-                        OutputFormat::table, names_csv ? OutputFormat::csv : OutputFormat::json);
+  job.style = read_row_format_flags(arguments, job.rows_to, console.out);
   job.sums_missed = arguments.has("summary");
   if (is_kafka(job.rows_to)) check_topic_output(job);
+  if (job.style.is_parquet) check_parquet_output(arguments, job, console.out);
   check_stdout_is_free(arguments, job);
   list_outputs(arguments, job);
   if (auto& right = job.right_input) {

@@ -60,17 +60,24 @@ WatermarkSpec read_watermark_flags(const Arguments& arguments, InputOptions& inp
 }
 
 FlagGroup format_flags() {
+  return format_flags_with(
+      {"format", "json|table|csv",
+       "The default is a table on a terminal, and JSON elsewhere; for skew, watermark, "
+       "windows, late, agg and close, always JSON."});
+}
+
+FlagGroup format_flags_with(const Flag& format) {
   return {"Output",
-          {{"format", "json|table|csv",
-            "The default is a table on a terminal, CSV in a file named .csv, and JSON elsewhere; "
-            "for skew, watermark, "
-            "windows, late, agg and close, always JSON."},
+          {format,
            {"time-format", "epoch|iso",
             "How to print times (default: epoch in JSON, iso in tables and CSV)."}}};
 }
 
 Style read_format_flags(const Arguments& arguments, const Output& out, OutputFormat on_terminal,
                         OutputFormat elsewhere) {
+  if (arguments.text("format", "") == "parquet")
+    arguments.refuse("format",
+                     "is only for the rows of run, join and show; give json, table or csv");
   Style style;
   style.indents = out.is_terminal();
   style.format = arguments.choice<OutputFormat>(

@@ -28,6 +28,7 @@ inline constexpr Flag kZoneFlag{
                                                  std::optional<Duration> default_max_future);
 
 [[nodiscard]] FlagGroup format_flags();
+[[nodiscard]] FlagGroup format_flags_with(const Flag& format);
 [[nodiscard]] Style read_format_flags(const Arguments& arguments, const Output& out,
                                       OutputFormat on_terminal,
                                       OutputFormat elsewhere = OutputFormat::json);

@@ -18,6 +18,8 @@ StreamJob read_fed_job(std::vector<std::string> flags, const Console& console) {
     if (arguments.has(flag)) throw_usage(std::string("a Job has no --") + flag + "; use run");
   }
   StreamJob job = read_run_flags(arguments, console);
+  if (job.style.is_parquet)
+    throw_usage("a Job gives its rows as they come, so not as Parquet; use run");
   if (job.input.sources.size() > 1) throw_usage("a Job takes only flags");
   if (job.engine.watermark.idle_timeout && !job.engine.replays) {
     throw_usage("a Job cannot tell silence from a busy caller, so --idle-timeout needs --replay");

@@ -5,6 +5,7 @@
 #include "engine/row_buffer.hpp"
 #include "job/sealed_spill.hpp"
 #include "job/store.hpp"
+#include "output/whole_file.hpp"
 
 namespace wmark {
 namespace {
@@ -18,7 +19,10 @@ class DirectStore : public Store {
     counters_ = &engine.counters();
     survey_ = &input.survey();
     is_live_ = input.is_live();
-    rows_ = make_row_writer(open_side_file(job_.rows_to), job_.engine.shape, {job_.style});
+    const bool needs_whole_file = job_.style.is_parquet && job_.rows_to != "-";
+    Output& out =
+        needs_whole_file ? whole_file_.emplace(job_.rows_to).out() : open_side_file(job_.rows_to);
+    rows_ = make_row_writer(out, job_.engine.shape, {job_.style});
   }
 
   Output& open_side_file(const std::string& path) override {
@@ -43,13 +47,25 @@ class DirectStore : public Store {
   }
 
   void keep_up() override {
-    if (is_live_ && counters_->read() > 0) finish();
+    if (is_live_ && counters_->read() > 0) flush();
     spill_.make_room(*sealed_);
   }
 
   void hold(const std::string& /*doubt*/) override { spill_.make_room(*sealed_); }
 
+  void set_obstacle(const std::string& cause) override { has_read_all_ = cause.empty(); }
+
   void finish() override {
+    flush();
+    // A job that was stopped also comes here, and its rows must not pass for the whole result.
+    if (!has_read_all_) return;
+    rows_->finish();
+    console_.flush();
+    if (whole_file_) whole_file_->commit();
+  }
+
+ private:
+  void flush() {
     if (writing_) writing_->wait_until_idle();
     write(std::exchange(waiting_, {}));
     rows_->flush();
@@ -57,13 +73,13 @@ class DirectStore : public Store {
     console_.flush();
   }
 
- private:
   void write(const RowBuffer& rows) {
     rows.for_each([&](const Row& row) { rows_->write(row); });
   }
 
   const StreamJob& job_;
   std::deque<Output> files_;
+  std::optional<WholeFile> whole_file_;
   Output& console_;
   std::unique_ptr<RowWriter> rows_;
   const Counters* counters_ = nullptr;
@@ -71,6 +87,7 @@ class DirectStore : public Store {
   SealedTables* sealed_ = nullptr;
   SealedSpill spill_{job_.memory_limit, job_.sealed_memory_limit};
   bool is_live_ = false;
+  bool has_read_all_ = false;
   RowBuffer waiting_;
   std::optional<TaskThread> writing_;
 };

@@ -30,6 +30,7 @@ class Output {
   explicit Output(std::function<void(std::string_view)> receiver)
       : receiver_(std::move(receiver)) {}
   explicit Output(const std::string& path, Mode mode = Mode::replace);
+  Output(std::string name, Descriptor file) : name_(std::move(name)), file_(std::move(file)) {}
   static Output standard();
 
   void write(std::string_view text) { advance(text.copy(room(text.size()), text.size())); }
@@ -62,7 +63,6 @@ class Output {
       own_row_writer;
 
  private:
-  Output(std::string name, Descriptor file) : name_(std::move(name)), file_(std::move(file)) {}
   void make_room(size_t size);
   void send(std::string_view rest);
   void send_or_spool(std::string_view bytes);

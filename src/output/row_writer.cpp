@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "output/line_writer.hpp"
+#include "output/parquet_row_writer.hpp"
 #include "output/quoting.hpp"
 #include "output/table.hpp"
 
@@ -114,6 +115,7 @@ class TableRowWriter final : public RowWriter {
 std::unique_ptr<RowWriter> make_row_writer(Output& out, const JobShape& shape,
                                            const RowWriterOptions& options) {
   if (out.own_row_writer) return out.own_row_writer(shape, options);
+  if (options.style.is_parquet) return make_parquet_row_writer(out, shape, options);
   switch (options.style.format) {
     case OutputFormat::csv: return std::make_unique<CsvRowWriter>(out, shape, options);
     case OutputFormat::table: return std::make_unique<TableRowWriter>(out, shape, options);

@@ -15,7 +15,7 @@ struct RowWriterOptions {
   bool continues = false;          // The output already has its headings.
 };
 
-// Writes rows as JSON Lines, CSV or a table.
+// Writes rows as JSON Lines, CSV, a table or Parquet.
 class RowWriter {
  public:
   RowWriter() = default;
@@ -26,6 +26,8 @@ class RowWriter {
   virtual void write(const Row& row) = 0;
   // Hands everything so far to the output, without flushing that.
   virtual void flush() {}
+  // The same, once all rows have come. Parquet holds rows back until then, and gets its footer.
+  virtual void finish() { flush(); }
 };
 
 [[nodiscard]] std::unique_ptr<RowWriter> make_row_writer(Output& out, const JobShape& shape,

@@ -16,6 +16,7 @@ struct Style {
   Zone zone;
   bool indents = false;
   bool has_color = false;
+  bool is_parquet = false;  // Only rows can be. They are then not text, whatever `format` says.
 
   [[nodiscard]] std::string time(Time time) const {
     return iso_times ? zone.rfc3339(time) : in_seconds(time).to_string();

@@ -9,15 +9,15 @@
 namespace wmark {
 namespace {
 
-// What goes wrong inside PyArrow is damage in the file.
-template <typename Call>
+// What goes wrong inside PyArrow is, when reading, damage in the file.
+template <typename Fault = InputFault, typename Call>
 auto with_gil(const Call& call) {
   const nb::gil_scoped_acquire gil;
   try {
     return call();
   } catch (const nb::python_error& error) {
     if (!error.matches(PyExc_Exception) || error.matches(PyExc_MemoryError)) throw;
-    throw InputFault(nb::str(error.value()).c_str());
+    throw Fault(nb::str(error.value()).c_str());
   }
 }
 
@@ -33,7 +33,22 @@ nb::object handed_over(LargeVector<char> bytes) {
       nb::ndarray<nb::memview, uint8_t, nb::ndim<1>>(owned.begin(), {owned.size()}, owner));
 }
 
-// See _files.py.
+// Each is a Column of _native.pyi.
+nb::list handed_over(std::span<RowColumn> rows) {
+  constexpr std::array kTypeNames{"text", "time", "integer", "decimal"};
+  nb::list columns;
+  for (RowColumn& column : rows) {
+    nb::list buffers;
+    buffers.append(handed_over(std::move(column.validity)));
+    buffers.append(handed_over(std::move(column.values)));
+    if (column.type == RowColumn::Type::text) buffers.append(handed_over(std::move(column.text)));
+    columns.append(nb::make_tuple(as_str(column.name), kTypeNames[static_cast<size_t>(column.type)],
+                                  column.length, buffers));
+  }
+  return columns;
+}
+
+// See _files.py, for this class and the next.
 class PyArrowSource final : public TableSource {
  public:
   explicit PyArrowSource(nb::object file)
@@ -49,6 +64,14 @@ class PyArrowSource final : public TableSource {
     count_ = with_gil([&] { return nb::cast<int64_t>(file_.attr("select")(columns)); });
   }
 
+  Int96Columns int96_columns() override {
+    return with_gil([&] {
+      const nb::object found = file_.attr("int96_columns")();
+      return Int96Columns{nb::cast<std::vector<size_t>>(found[0]),
+                          nb::str(nb::object(found[1])).c_str()};
+    });
+  }
+
   Piece next() override {
     if (next_ == count_) return {};
     return [this, index = next_++] {
@@ -61,6 +84,26 @@ class PyArrowSource final : public TableSource {
   std::unique_ptr<StreamSource> empty_;
   int64_t count_ = 0;
   int64_t next_ = 0;
+};
+
+class PyArrowEncoder final : public ParquetEncoder {
+ public:
+  explicit PyArrowEncoder(nb::object encoder) : encoder_(std::move(encoder)) {}
+  ~PyArrowEncoder() override {
+    const nb::gil_scoped_acquire gil;
+    encoder_.reset();
+  }
+
+  std::string encode(std::span<RowColumn> columns) override {
+    return with_gil<EncodingFault>(
+        [&] { return text_of(encoder_.attr("encode")(handed_over(columns))); });
+  }
+  std::string finish() override {
+    return with_gil<EncodingFault>([&] { return text_of(encoder_.attr("finish")()); });
+  }
+
+ private:
+  nb::object encoder_;
 };
 
 }  // namespace
@@ -80,6 +123,13 @@ std::unique_ptr<TableSource> open_with_pyarrow(const std::string& path, TableFor
             .attr(format == TableFormat::parquet ? "ParquetFile" : "IpcFile")(as_str(path));
     if (format != TableFormat::arrow_stream) return std::make_unique<PyArrowSource>(file);
     return source_of(file.attr("stream")());
+  });
+}
+
+std::unique_ptr<ParquetEncoder> make_pyarrow_encoder() {
+  return with_gil<EncodingFault>([] {
+    return std::make_unique<PyArrowEncoder>(
+        nb::module_::import_("wmark._files").attr("ParquetEncoder")());
   });
 }
 
@@ -115,17 +165,8 @@ bool Host::is_interrupted() {
 nb::bytes Host::take_text() { return as_bytes(std::exchange(text_, {})); }
 
 nb::list Host::take_columns() {
-  constexpr std::array kTypeNames{"text", "time", "integer", "decimal"};
-  nb::list columns;
-  for (RowColumn& column : rows_.take()) {
-    nb::list buffers;
-    buffers.append(handed_over(std::move(column.validity)));
-    buffers.append(handed_over(std::move(column.values)));
-    if (column.type == RowColumn::Type::text) buffers.append(handed_over(std::move(column.text)));
-    columns.append(nb::make_tuple(as_str(column.name), kTypeNames[static_cast<size_t>(column.type)],
-                                  column.length, buffers));
-  }
-  return columns;
+  std::vector<RowColumn> columns = rows_.take();
+  return handed_over(columns);
 }
 
 }  // namespace wmark

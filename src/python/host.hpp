@@ -7,8 +7,9 @@
 #include <string>
 
 #include "cli/command.hpp"
-#include "embed/row_columns.hpp"
 #include "input/tables/table_source.hpp"
+#include "output/parquet_encoder.hpp"
+#include "output/row_columns.hpp"
 
 namespace wmark {
 
@@ -20,6 +21,9 @@ namespace nb = nanobind;
 // A TableOpener that reads through PyArrow.
 [[nodiscard]] std::unique_ptr<TableSource> open_with_pyarrow(const std::string& path,
                                                              TableFormat format);
+
+// A ParquetEncoderMaker that writes through PyArrow.
+[[nodiscard]] std::unique_ptr<ParquetEncoder> make_pyarrow_encoder();
 
 // The console of work that Python asked for.
 class Host {
@@ -49,6 +53,11 @@ class Host {
 
 [[nodiscard]] inline nb::bytes as_bytes(const std::string& text) {
   return nb::bytes(text.data(), text.size());
+}
+
+[[nodiscard]] inline std::string text_of(nb::handle bytes) {
+  const auto held = nb::cast<nb::bytes>(bytes);
+  return {held.c_str(), held.size()};
 }
 
 // File names need not be UTF-8.

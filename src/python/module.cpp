@@ -9,16 +9,12 @@
 #include "input/paths.hpp"
 #include "input/tables/catalog.hpp"
 #include "output/json_writer.hpp"
+#include "output/parquet_row_writer.hpp"
 #include "python/host.hpp"
 #include "spread/pieces.hpp"
 
 namespace wmark {
 namespace {
-
-std::string text_of(nb::handle bytes) {
-  const auto held = nb::cast<nb::bytes>(bytes);
-  return {held.c_str(), held.size()};
-}
 
 Words texts_of(nb::handle list) {
   Words texts;
@@ -162,6 +158,7 @@ class PythonJob {
 NB_MODULE(_native, module) {
   using namespace wmark;
   set_table_opener(open_with_pyarrow);
+  set_parquet_encoder_maker(make_pyarrow_encoder);
   nb::register_exception_translator(raise_in_python);
   module.attr("VERSION") = WMARK_VERSION;
 

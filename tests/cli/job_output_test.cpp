@@ -67,7 +67,8 @@ TEST_F(JobOutput, OutlastsARunWithAMisspeltField) {
 }
 
 TEST_F(JobOutput, IsNeverPlainTextUnderAnArchivesName) {
-  for (const char* flags : {"-o o.csv.gz", "-o o.parquet", "--policy side --late-out o.ZST"})
+  for (const char* flags :
+       {"-o o.csv.gz", "-o o.parquet --format csv", "--policy side --late-out o.ZST"})
     EXPECT_THAT(run(flags), FailsWith(2, "plain text"));
 }
 

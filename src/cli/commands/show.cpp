@@ -2,8 +2,11 @@
 
 #include "cli/commands/commands.hpp"
 #include "cli/ledger_flags.hpp"
-#include "cli/shared_flags.hpp"
+#include "cli/row_flags.hpp"
+#include "kafka/address.hpp"
+#include "ledger/ledger_file.hpp"
 #include "output/row_writer.hpp"
+#include "output/whole_file.hpp"
 #include "report/explanation.hpp"
 
 namespace wmark {
@@ -24,6 +27,23 @@ std::string why_no_rows(const ShowQuery& query, const Ledger& ledger) {
                                       : "; without --replay, rows carry the time of their run");
 }
 
+FlagGroup show_output_flags() {
+  FlagGroup group = row_format_flags();
+  // Not --output: a job's config file serves `show` too, which must not replace the job's rows.
+  group.flags.insert(group.flags.begin(), {"save", "FILE", "Write the rows to this file.", 'o'});
+  return group;
+}
+
+std::string read_save_flag(const Arguments& arguments) {
+  std::string path = arguments.text("save", "-");
+  if (path.empty() || is_kafka(path)) arguments.refuse("save", "is not the name of a file");
+  for (const std::string& own : files_of_ledger(arguments.positionals[0])) {
+    if (path != "-" && stamp_of(path).is_same_file(stamp_of(own)))
+      arguments.refuse("save", "would replace the ledger; give another name");
+  }
+  return path;
+}
+
 void run_show(const Arguments& arguments, Console& console) {
   using enum ShowQuery::View;
   Ledger ledger(arguments.positionals[0]);
@@ -41,14 +61,19 @@ void run_show(const Arguments& arguments, Console& console) {
   if (query.view == open && arguments.has("as-of"))
     throw_usage("open windows have no history, so no --as-of");
 
-  const Style style = read_ledger_style(arguments, console.out, shape);
-  const auto rows = make_row_writer(console.out, shape, {style, query.view != open});
+  const std::string rows_to = read_save_flag(arguments);
+  Style style = read_row_format_flags(arguments, rows_to, console.out);
+  style.zone = shape.zone();
+  std::optional<WholeFile> file;
+  Output& out = rows_to == "-" ? console.out : file.emplace(rows_to).out();
+  const auto rows = make_row_writer(out, shape, {style, query.view != open});
   bool has_rows = false;
   show(ledger, query, [&](const Row& row) {
     rows->write(row);
     has_rows = true;
   });
-  rows->flush();
+  rows->finish();
+  if (file) file->commit();
   if (!has_rows && style.format == OutputFormat::table)
     console.environment.notify(why_no_rows(query, ledger));
 }
@@ -68,7 +93,7 @@ Command show_command() {
                        kFromFlag,
                        kToFlag,
                        kWhereFlag}},
-                     format_flags()},
+                     show_output_flags()},
           .run = run_show};
 }
 

@@ -1,13 +1,11 @@
 #include "input/tables/catalog.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <fstream>
 
-#include "core/error.hpp"
+#include "arrow_loader/arrow_loader.hpp"
+#include "input/tables/int96_times.hpp"
 
 namespace wmark {
 namespace {
@@ -16,19 +14,8 @@ thread_local std::vector<MountedTable*> mounted_tables;
 TableOpener host_opener = nullptr;
 
 TableOpener load_arrow_module(const std::string& path) {
-  std::error_code absent;
-  const auto folder = std::filesystem::read_symlink("/proc/self/exe", absent).parent_path();
-  for (const char* place : {"wmark_arrow.so", "../lib/wmark/wmark_arrow.so"}) {
-    if (folder.empty() || !std::filesystem::exists(folder / place, absent)) continue;
-    void* const module = ::dlopen((folder / place).c_str(), RTLD_LAZY | RTLD_LOCAL);
-    void* const opener = module != nullptr ? ::dlsym(module, "wmark_table_opener") : nullptr;
-    if (opener != nullptr) return *static_cast<const TableOpener*>(opener);
-    throw Error(ErrorKind::failure, path + ": cannot load Apache Arrow: " + ::dlerror());
-  }
-  throw Error(ErrorKind::failure,
-              path +
-                  ": this is Parquet or Arrow, and this wm was built without Apache Arrow; use the "
-                  "wm of the Python package, or see docs/install.md");
+  return *static_cast<const TableOpener*>(
+      find_in_arrow_module("wmark_table_opener", path + ": reading Parquet or Arrow"));
 }
 
 class KeptTable : public TableSource {
@@ -89,7 +76,8 @@ std::optional<TableFormat> table_format_in(std::string_view head) {
 }
 
 std::unique_ptr<TableSource> open_table_file(const std::string& path, TableFormat format) {
-  return (host_opener != nullptr ? host_opener : load_arrow_module(path))(path, format);
+  const TableOpener open = host_opener != nullptr ? host_opener : load_arrow_module(path);
+  return with_int96_in_utc(open(path, format));
 }
 
 void set_table_opener(TableOpener opener) { host_opener = opener; }

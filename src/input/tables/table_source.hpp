@@ -27,6 +27,13 @@ struct TableChunk {
   std::shared_ptr<ArrowArray> array;
 };
 
+// The columns of a Parquet file that have its old form of time. They are read in microseconds,
+// since nanoseconds reach only from 1677 to 2262.
+struct Int96Columns {
+  std::vector<size_t> leaves;  // Their places among the schema's fields that have no children.
+  std::string writer;          // The file's `created_by`.
+};
+
 // Rows in Arrow's form, as consecutive pieces. Damage throws an InputFault.
 class TableSource {
  public:
@@ -41,6 +48,7 @@ class TableSource {
   [[nodiscard]] virtual const ArrowSchema& schema() = 0;
   // Only these of the schema's columns, in ascending order, will be looked at.
   virtual void select(const std::vector<int>& /*columns*/) {}
+  [[nodiscard]] virtual Int96Columns int96_columns() { return {}; }
   // Empty at the end.
   [[nodiscard]] virtual Piece next() = 0;
 

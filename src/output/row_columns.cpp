@@ -1,10 +1,9 @@
-#include "embed/row_columns.hpp"
+#include "output/row_columns.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <memory>
 #include <optional>
-#include "output/row_writer.hpp"
 
 namespace wmark {
 namespace {
@@ -111,8 +110,9 @@ class ColumnRowWriter final : public RowWriter {
     } else if (number.or_zero().abs().units() < kTenToThe19 * kTenToThe19) {
       append_raw(column.values, number.or_zero().units());
     } else {
-      throw Error(ErrorKind::bad_data,
-                  column.name + " " + number.to_string() + " does not fit Arrow's 38 digits");
+      throw Error(ErrorKind::bad_data, column.name + " " + number.to_string() +
+                                           " does not fit the 38 digits of an Arrow or Parquet "
+                                           "decimal; write the rows as JSON or CSV");
     }
   }
 
@@ -125,9 +125,14 @@ class ColumnRowWriter final : public RowWriter {
 
 }  // namespace
 
+std::unique_ptr<RowWriter> RowColumns::make_writer(const JobShape& shape,
+                                                   const RowWriterOptions& options) {
+  return std::make_unique<ColumnRowWriter>(columns_, shape, options.shows_publication);
+}
+
 void RowColumns::divert(Output& out) {
   out.own_row_writer = [this](const JobShape& shape, const RowWriterOptions& options) {
-    return std::make_unique<ColumnRowWriter>(columns_, shape, options.shows_publication);
+    return make_writer(shape, options);
   };
 }
 

@@ -3,8 +3,9 @@
 #include <cstdint>
 #include <string>
 #include <vector>
+
 #include "core/large_memory.hpp"
-#include "output/output.hpp"
+#include "output/row_writer.hpp"
 
 namespace wmark {
 
@@ -23,8 +24,12 @@ struct RowColumn {
 // Gathers the rows that a command would have printed. The columns are those of its CSV.
 class RowColumns {
  public:
-  // This object must outlive the writing.
+  // This object must outlive the writing, through either of these.
+  [[nodiscard]] std::unique_ptr<RowWriter> make_writer(const JobShape& shape,
+                                                       const RowWriterOptions& options);
   void divert(Output& out);
+
+  [[nodiscard]] size_t count() const { return columns_.size(); }
   // The rows since the last call. There are no columns if the command has no rows to give.
   [[nodiscard]] std::vector<RowColumn> take();
 

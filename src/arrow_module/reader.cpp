@@ -10,20 +10,11 @@
 #include <parquet/exception.h>
 #include <parquet/file_reader.h>
 
+#include "arrow_module/status.hpp"
 #include "input/tables/table_source.hpp"
 
 namespace wmark {
 namespace {
-
-void check(const arrow::Status& status) {
-  if (!status.ok()) throw InputFault(status.message());
-}
-
-template <typename T>
-T checked(arrow::Result<T> result) {
-  check(result.status());
-  return std::move(result).ValueUnsafe();
-}
 
 TableChunk exported(const arrow::RecordBatch& batch) {
   TableChunk chunk{make_released_later<ArrowSchema>(), make_released_later<ArrowArray>()};
@@ -61,6 +52,16 @@ class ParquetSource final : public FileSource {
     }
   }
 
+  Int96Columns int96_columns() override {
+    const auto metadata = reader_->parquet_reader()->metadata();
+    Int96Columns columns{.writer = metadata->created_by()};
+    for (int leaf = 0; leaf < metadata->num_columns(); ++leaf) {
+      if (metadata->schema()->Column(leaf)->physical_type() == parquet::Type::INT96)
+        columns.leaves.push_back(static_cast<size_t>(leaf));
+    }
+    return columns;
+  }
+
   Piece next() override {
     if (next_group_ == reader_->num_row_groups()) return {};
     return [this, group = next_group_++] {
@@ -80,6 +81,7 @@ class ParquetSource final : public FileSource {
     checks.set_page_checksum_verification(true);
     parquet::ArrowReaderProperties properties(/*use_threads=*/false);
     properties.set_pre_buffer(false);
+    properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
     for (const int leaf : dictionaries) properties.set_read_dictionary(leaf, true);
     parquet::arrow::FileReaderBuilder builder;
     check(builder.Open(file_, checks, std::move(metadata)));
