@@ -145,6 +145,8 @@ TEST(Library, AJobRefusesWhatItCannotDo) {
   EXPECT_THAT(refusal("--size 60"), Pair(2, HasSubstr("--lateness")));
   EXPECT_THAT(refusal("--size 60 --lateness 0 --ledger a.db"), Pair(2, HasSubstr("no --ledger")));
   EXPECT_THAT(refusal("--size 60 --lateness 0 a.jsonl"), Pair(2, HasSubstr("only flags")));
+  EXPECT_THAT(refusal("--size 60 --lateness 0 --format parquet"),
+              Pair(2, HasSubstr("not as Parquet")));
 
   Job job(words_of("--size 60 --lateness 0"));
   ArrowArrayStream released{};

@@ -3,9 +3,13 @@
 import json
 import os
 import subprocess
+import sys
 from decimal import Decimal
+from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.json
+import pyarrow.parquet as pq
 import pytest
 
 
@@ -28,9 +32,25 @@ class Program:
         return answer
 
 
+def write(kind, table, path):
+    if kind == "parquet":
+        pq.write_table(table, path, row_group_size=3000)
+        return path
+    table = table.combine_chunks()
+    with {"ipc": pa.ipc.new_file, "stream": pa.ipc.new_stream}[kind](path, table.schema) as file:
+        file.write_table(table, max_chunksize=3000)
+    return path
+
+
 @pytest.fixture(scope="session")
 def wm():
     return Program(os.environ["WM"])
+
+
+@pytest.fixture(params=["package", "native"])
+def table_wm(request, wm):
+    """The package's `wm`, which uses PyArrow, and the one that loads Arrow's libraries itself."""
+    return Program(Path(sys.executable).with_name("wm")) if request.param == "package" else wm
 
 
 @pytest.fixture(scope="session")

@@ -1,15 +1,12 @@
 """Every kind of source gives the command line's answer."""
 
-import sys
-from pathlib import Path
-
 import duckdb
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
-from conftest import Program
+from conftest import write
 
 import wmark
 
@@ -36,16 +33,6 @@ def with_rich_types(events):
             "region": events["region"].cast(pa.large_string()),
         }
     )
-
-
-def write(kind, table, path):
-    if kind == "parquet":
-        pq.write_table(table, path, row_group_size=3000)
-        return path
-    table = table.combine_chunks()
-    with {"ipc": pa.ipc.new_file, "stream": pa.ipc.new_stream}[kind](path, table.schema) as file:
-        file.write_table(table, max_chunksize=3000)
-    return path
 
 
 TABLES = {
@@ -93,16 +80,6 @@ def test_tables(kind, retype, events, expected):
 def test_files(kind, events, expected, tmp_path):
     path = write(kind, with_rich_types(events), tmp_path / "events")
     assert answers(lambda: path) == expected
-
-
-@pytest.fixture(params=["package", "arrow"])
-def table_wm(request, wm, tmp_path):
-    """Each `wm` that reads Parquet: the package's, and one that was built with Apache Arrow."""
-    if request.param == "package":
-        return Program(Path(sys.executable).with_name("wm"))
-    if not Path(wm.path).with_name("wmark_arrow.so").exists():
-        pytest.skip("WM was built without Apache Arrow")
-    return wm
 
 
 @pytest.mark.parametrize("kind", ["parquet", "ipc", "stream"])
