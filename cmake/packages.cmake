@@ -1,4 +1,5 @@
-# What is installed beside the program: the library, the manual and completions; and the .deb.
+# What is installed beside the program: the library, the manual, completions and the systemd unit;
+# and the .deb.
 add_library(wmark SHARED src/library/wmark.cpp)
 target_include_directories(wmark PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -15,6 +16,26 @@ install(DIRECTORY include/wmark TYPE INCLUDE)
 install(EXPORT wmark NAMESPACE wmark:: FILE wmark-config.cmake DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/wmark-config-version.cmake DESTINATION ${package_folder})
 install(FILES LICENSE TYPE DOC RENAME copyright)
+# As in the checkout, so that the pages' links work.
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs examples deploy TYPE DOC PATTERN __pycache__ EXCLUDE PATTERN *.service EXCLUDE)
+
+# The unit names the wm that is installed with it, whose place is known only then.
+set(unit ${PROJECT_BINARY_DIR}/wmark@.service)
+install(CODE "set(template \"${PROJECT_SOURCE_DIR}/deploy/wmark@.service\")
+              set(unit \"${unit}\")
+              set(program \"${CMAKE_INSTALL_BINDIR}/wm\")")
+install(CODE [[
+  get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}/" ABSOLUTE)
+  cmake_path(ABSOLUTE_PATH program BASE_DIRECTORY "${prefix}")
+  if(program MATCHES " ")
+    set(program "\"${program}\"")
+  endif()
+  file(READ "${template}" text)
+  string(REPLACE /usr/local/bin/wm "${program}" text "${text}")
+  file(WRITE "${unit}" "${text}")
+]])
+install(FILES ${unit} DESTINATION lib/systemd/system)
 
 # Installs what `wm WORDS` prints, which thus always describes the program that is installed.
 function(install_printed words folder name)
@@ -30,11 +51,17 @@ install_printed("completions fish" ${CMAKE_INSTALL_DATADIR}/fish/vendor_completi
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The wmark authors")
-set(CPACK_PACKAGE_DESCRIPTION "The wm command, and the C++ library with its CMake package.")
+set(CPACK_PACKAGE_DESCRIPTION "The wm command, its manual, and the C++ library with its CMake package.")
+# Packing then sees the prefix that the package will have, and not a scratch folder.
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, tzdata")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+# CPack's own list would offer the private copies of Arrow and librdkafka to other packages.
+get_target_property(soversion wmark SOVERSION)
+file(WRITE ${PROJECT_BINARY_DIR}/shlibs "libwmark ${soversion} wmark (= ${PROJECT_VERSION})\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/shlibs)
 include(CPack)

@@ -18,6 +18,8 @@ job() {
   "$1" verify "$2.db" >/dev/null
   # Only a current librdkafka knows this setting. It refuses the value before it connects.
   { "$1" skew kafka://127.0.0.1/none -X group.protocol=none 2>&1 || true; } | grep 'Invalid value'
+  "$1" run events.jsonl --size 1m --lateness 30s --by region -o "$2.parquet" 2>/dev/null
+  "$1" windows "$2.parquet" --event-time window_start --size 10m
   "$1" show "$2.db" | sed 's/,"published_at":[0-9.]*//'
 }
 job "$built" built >expected
@@ -45,6 +47,14 @@ echo "The .deb"
 apt-get install --simulate "$checkout"/build/dist/*.deb >/dev/null
 dpkg-deb --extract "$checkout"/build/dist/*.deb root
 job root/usr/bin/wm deb | cmp - expected
+# The checkout has an Arrow too, which the package must not lean on.
+test "$(ldd root/usr/lib/wmark/wmark_arrow.so | grep -Ec "lib(arrow|parquet)\.so.* => $PWD/")" = 2
+if dpkg-deb --info "$checkout"/build/dist/*.deb control shlibs | grep -E 'lib(arrow|parquet|rdkafka)'; then
+  exit 1
+fi
+test -s root/usr/lib/wmark/wmark_arrow.LICENSE
+diff -r "$checkout/docs" root/usr/share/doc/wmark/docs
+grep -q '^ExecStart=/usr/bin/wm ' root/usr/lib/systemd/system/wmark@.service
 man --warnings --local-file root/usr/share/man/man1/wm.1 2>man.log | grep -- --lateness >/dev/null
 if grep . man.log; then exit 1; fi
 
