@@ -2,7 +2,9 @@
 
 import os
 import pty
+import signal
 import subprocess
+import sys
 from decimal import Decimal
 
 import duckdb
@@ -81,3 +83,21 @@ def test_never_on_a_terminal(wm, events_path):
         assert (outcome.returncode, b"not for a terminal" in outcome.stderr) == (2, True)
     os.close(screen)
     os.close(terminal)
+
+
+def test_ctrl_c_leaves_the_earlier_file(tmp_path):
+    path = tmp_path / "rows.parquet"
+    path.write_text("earlier")
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    program = f"import wmark; wmark.run({str(pipe)!r}, size=1, lateness=0, output={str(path)!r})"
+    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.PIPE) as child:
+        with pipe.open("w") as source:
+            # More than a pipe holds, so the job is reading by the time that this returns.
+            source.writelines(f'{{"event_time":{time},"amount":1}}\n' for time in range(50_000))
+            source.flush()
+            child.send_signal(signal.SIGINT)
+            assert child.wait(60) == -signal.SIGINT
+        assert b"KeyboardInterrupt" in child.stderr.read()
+    assert path.read_text() == "earlier"
+    assert sorted(tmp_path.iterdir()) == [pipe, path]
