@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/kafka_flags.hpp"
+#include "cli/row_flags.hpp"
 #include "input/bytes/recoded_bytes.hpp"
 
 namespace wmark {
@@ -141,6 +142,7 @@ void add_amount(const Arguments& arguments, Projection& projection) {
 BadRecordOptions read_bad_record_flags(const Arguments& arguments, bool skips_odd) {
   if (arguments.text("bad-out", "") == "-")
     throw_usage("--bad-out needs the name of a file, and not -");
+  check_names_plain_text(arguments.text("bad-out", ""));
   return {arguments.choice<bool>("on-bad", {{"stop", false}, {"skip", true}},
                                  skips_odd || arguments.has("bad-out")),
           arguments.text("bad-out", ""), skips_odd && !arguments.has("on-bad")};

@@ -27,6 +27,10 @@ struct TimeSyntax {
   std::vector<TimePattern> patterns;
   bool insists_on_pattern = true;     // Otherwise the built-in forms are tried after the patterns.
   std::optional<Zone> zone = Zone();  // Of times that name none; without it they are refused.
+
+  [[nodiscard]] bool guesses_epochs() const {
+    return unit == TimeUnit::by_magnitude && patterns.empty();
+  }
 };
 
 // Reads epoch numbers, the calendar forms, and the user's patterns. Whatever is finer than a

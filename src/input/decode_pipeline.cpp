@@ -144,11 +144,14 @@ void DecodePipeline::decode(DecodedBlock& decoded, Decoder& decoder) const {
   decoded.lines = decoder.decode(batch);
   decoded.block.check_intact();
   decoded.may_be_unfinished = decoded.block.is_unfinished(format(), batch);
-  decoded.fields_present = decoder.fields_present();
-  decoded.field_names.clear();
-  if (batch.size() > 0 && std::ranges::count(decoded.fields_present, false) > 0) {
-    decoded.field_names = decoder.field_names(batch.text_of(batch.records[0]));
-  }
+  decoded.note_fields(decoder);
+}
+
+void DecodedBlock::note_fields(const Decoder& decoder) {
+  fields_present = decoder.fields_present();
+  field_names.clear();
+  if (batch.size() > 0 && std::ranges::count(fields_present, false) > 0)
+    field_names = decoder.field_names(batch.text_of(batch.records[0]));
 }
 
 }  // namespace wmark

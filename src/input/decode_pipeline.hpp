@@ -22,6 +22,9 @@ struct DecodedBlock {
   std::vector<bool> fields_present;
   std::vector<std::string> field_names;  // Of one record, given only if some field is absent.
   bool may_be_unfinished = false;
+
+  // Of the decoder that has just filled the batch.
+  void note_fields(const Decoder& decoder);
 };
 
 // Reads a source's blocks in turn, decodes them on all threads, and gives them out in order.

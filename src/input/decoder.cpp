@@ -196,10 +196,7 @@ void Decoder::read_times(const Field& wanted, Need need, Batch& batch, std::vect
 }
 
 void Decoder::look_for_false_epoch(size_t field, Batch& batch) const {
-  const TimeSyntax& syntax = options_.times;
-  if (syntax.unit != TimeUnit::by_magnitude || !syntax.patterns.empty() ||
-      !batch.findings.false_epoch.empty())
-    return;
+  if (!options_.times.guesses_epochs() || !batch.findings.false_epoch.empty()) return;
   std::optional<size_t> first;
   const auto number_at = [&](size_t row) -> std::optional<Decimal> {
     const Cell& cell = cells_.at(row, field);

@@ -25,7 +25,7 @@ Cursor::State FileCursor::next_batch() {
   begin_batch(block.batch);
   context_.survey.note_findings(block.batch, reader_->has_leading_records());
   context_.survey.note_fields(block.batch, block.fields_present, block.field_names,
-                              reader_->is_table());
+                              reader_->is_table() && context_.options.read.unnest.empty());
   if (context_.checks_order) context_.survey.note_order(block.batch, newest_ingest_);
   return State::ready;
 }

@@ -110,6 +110,27 @@ TEST_F(Unnest, ALateElementIsSetAsideWithItsOuterFields) {
   }
 }
 
+TEST_F(Unnest, OneSideOfAJoinMayBeWrapped) {
+  const std::string left =
+      folder_.write("left", R"({"k":1,"r":[{"event_time":1},{"event_time":2}]})");
+  const std::string right = folder_.write("right", R"({"k":1,"event_time":3})");
+  const std::string rows =
+      wm_ok("join --on k --between 0,5 --lateness 0 --left-unnest r", {left, right});
+  EXPECT_EQ(split_lines(rows).size(), 2);
+}
+
+TEST_F(Unnest, ABackfillReadsAsTheJobDid) {
+  const std::string ledger = folder_.path("job.db");
+  const auto orders = [](int amount) {
+    return fmt::format(R"({{"r":[{{"event_time":"01.01.1970","amount":{}}},{{"event_time":70}}]}})",
+                       amount);
+  };
+  wm_ok("run --size 60 --lateness 0 --unnest r --time-pattern %d.%m.%Y --time-pattern %s --ledger",
+        {ledger, folder_.write("a", orders(1))});
+  wm_ok("backfill --from 0 --to 60 --reason r", {ledger, folder_.write("a", orders(5))});
+  EXPECT_THAT(briefly(wm_ok("show", {ledger})), ElementsAre("correction [0,60) 5"));
+}
+
 TEST_F(Unnest, MistakesAreNamed) {
   const std::string wrapper =
       R"({"data":{"Records":[{"event_time":70,"amount":1.5},{"event_time":5,"amount":2}]}})";

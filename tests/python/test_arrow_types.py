@@ -116,3 +116,15 @@ def test_every_half_float_has_numpys_digits():
     exact = (halves % 1 == 0) | (halves == 2**-6)
     expected = zip(halves, exact, strict=True)
     assert found == [Decimal(float(half) if is_exact else str(half)) for half, is_exact in expected]
+
+
+def test_a_partitioned_dataset_has_its_folders_as_fields(table_wm, tmp_path):
+    table = pa.table(
+        {"day": ["2026-01-31"] * 3, "city": ["São Paulo", "a/b", None], "amount": [1, 2, 4]}
+    )
+    pq.write_to_dataset(table, tmp_path / "t", partition_cols=["day", "city"])
+    for by in ("city", "city,day"):
+        rows = table_wm.lines("run", tmp_path / "t", size="1d", lateness=0, event_time="day", by=by)
+        found = {row["group"]["city"]: row["values"]["amount"] for row in rows}
+        assert found == {"São Paulo": 1, "a/b": 2, None: 4}
+        assert {row["window_start"] for row in rows} == {1769817600}

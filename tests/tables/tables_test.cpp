@@ -260,5 +260,45 @@ TEST(Tables, AProgramWithoutArrowSaysSo) {
               FailsWith(1, "built without Apache Arrow"));
 }
 
+TEST(Tables, AreJudgedAsTextIs) {
+  const std::string line = "windows --size 1d ";
+  const Array days = column<int64_t>("event_time", "l", {20260131, 20260201});
+  EXPECT_THAT(on_table(line, {days}), FailsWith(4, "--time-pattern %Y%m%d"));
+  expect_like(line + "--time-pattern %Y%m%d", {days},
+              lines_of("event_time", {"20260131", "20260201"}));
+  expect_like(line + "--time-unit excel", {column<int64_t>("event_time", "l", {46053, 46054})},
+              lines_of("event_time", {"46053", "46054"}));
+
+  const Array local = column<int64_t>("event_time", "tss:", {1792895400, 1792899000});
+  for (const char* more : {"", "--time-pattern %d/%m/%Y --bad-out /dev/null"}) {
+    EXPECT_THAT(on_table(line + "--input-tz Europe/Berlin " + more, {local}).err,
+                testing::HasSubstr("1 event time with no zone"));
+  }
+  EXPECT_THAT(on_table(line, {local, strings("amount", {"$1", "€1"})}),
+              FailsWith(4, "two currencies"));
+}
+
+TEST(Tables, TakeFieldsFromTheirFolders) {
+  for (const std::string by : {"day", "k,day"}) {
+    HandMadeStream table(
+        record("", {column<int64_t>("event_time", "l", {1, 2}), strings("k", {"a", "a"})}), 2);
+    ArrowArrayStream stream = table.open();
+    const MountedTable mounted("day=7/t", std::make_unique<StreamSource>(stream));
+    EXPECT_THAT(wm_ok("run --size 60 --lateness 0 --by " + by, {"day=7/t"}),
+                testing::HasSubstr(R"("day":"7"},"revision":0,"values":{"events":2)"));
+  }
+}
+
+TEST(Tables, MayBeUnnested) {
+  const Array items{"items",
+                    "+l",
+                    2,
+                    {"", bytes_of<int32_t>({0, 2, 3})},
+                    {record("", {column<int64_t>("amount", "l", {1, 2, 4})})}};
+  expect_like(
+      "windows --size 60 --unnest items", {column<int64_t>("event_time", "l", {1, 61}), items},
+      R"({"event_time":1,"items":[{"amount":1},{"amount":2}]}{"event_time":61,"items":[{"amount":4}]})");
+}
+
 }  // namespace
 }  // namespace wmark::test

@@ -15,8 +15,10 @@ namespace {
 
 BackfillJob read_backfill_flags(Arguments arguments, const Ledger& ledger) {
   const JobShape& shape = ledger.shape();
-  for (const auto& [flag, value] : ledger.checkpoint().input_flags)
-    arguments.flags.try_emplace(flag, 1, value);
+  const Arguments given = arguments;
+  for (const auto& [flag, value] : ledger.checkpoint().input_flags) {
+    if (!given.has(flag)) arguments.flags[flag].push_back(value);
+  }
   for (const char* flag : {"from", "to", "reason"}) static_cast<void>(arguments.text(flag));
   if (std::ranges::any_of(arguments.positionals, is_kafka)) {
     throw_usage(

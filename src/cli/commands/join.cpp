@@ -12,8 +12,8 @@
 namespace wmark {
 namespace {
 
-constexpr std::array<std::string_view, 6> kFlagsOfEachSide{"on",     "event-time", "ingest-time",
-                                                           "amount", "id",         "dedupe"};
+constexpr std::array<std::string_view, 7> kFlagsOfEachSide{
+    "on", "event-time", "ingest-time", "amount", "id", "dedupe", "unnest"};
 
 std::string flag_of_side(std::string_view flag, size_t side) {
   return std::string(kSideNames[side]).append("-").append(flag);
@@ -132,6 +132,8 @@ std::vector<FlagGroup> join_flags() {
         {"right-id", "FIELD", "As --id."},
         {"left-dedupe", "FIELDS", "As --dedupe."},
         {"right-dedupe", "FIELDS", "As --dedupe."},
+        {"left-unnest", "FIELD", "As --unnest."},
+        {"right-unnest", "FIELD", "As --unnest."},
         {"right-late-out", "FILE", "As --late-out, which then takes only the left's events."}}},
       dedupe_flags()};
   for (FlagGroup group : stream_flags()) {

@@ -61,7 +61,7 @@ void write_table_lines(const DecodedBlock& block, const std::vector<uint64_t>& h
 uint64_t first_row_fingerprint(TableSource& table, const ReadOptions& options) {
   if (std::string_view(table.schema().format) != "+s") return 0;  // Its reader refuses it.
   for (const TableChunk& chunk : table.read_all()) {
-    const BoundChunk bound(chunk, options);
+    const BoundChunk bound(chunk, "", options);
     if (bound.table.size() == 0) continue;
     std::string row;
     for (int64_t column = 0; column < chunk.schema->n_children; ++column)

@@ -5,8 +5,10 @@
 #include <numeric>
 #include <set>
 
+#include "core/false_epochs.hpp"
 #include "input/formats/json_format.hpp"
 #include "input/formats/utf8.hpp"
+#include "input/path_fields.hpp"
 #include "input/tables/arrow_text.hpp"
 
 namespace wmark {
@@ -37,9 +39,10 @@ bool read_plain_keys(const ArrowColumn& column, int64_t begin, std::span<Key> ke
 
 }  // namespace
 
-std::vector<int> needed_columns(const ArrowSchema& table, const ReadOptions& options) {
+std::vector<int> needed_columns(const ArrowSchema& table, std::string_view source,
+                                const ReadOptions& options) {
   const Projection& projection = options.projection;
-  bool needs_all = options.copies_records;
+  bool needs_all = options.copies_records || !options.unnest.empty();
   std::set<int> needed;
   for (const Field& field : projection.fields()) {
     const std::vector<size_t> path = path_to_field(table, field.name);
@@ -48,7 +51,8 @@ std::vector<int> needed_columns(const ArrowSchema& table, const ReadOptions& opt
         field.name == projection.event_time.name ||
         (field.name == projection.ingest_time.name && projection.ingest == Need::required);
     // The message for a missing field lists those that are there.
-    needs_all |= path.empty() && field.name != kFileField && (is_required || !field.is_default);
+    needs_all |= path.empty() && field.name != kFileField && !path_field(source, field.name) &&
+                 (is_required || !field.is_default);
   }
   if (!needs_all) return {needed.begin(), needed.end()};
   std::vector<int> all(static_cast<size_t>(table.n_children));
@@ -56,10 +60,10 @@ std::vector<int> needed_columns(const ArrowSchema& table, const ReadOptions& opt
   return all;
 }
 
-BoundChunk::BoundChunk(TableChunk rows, const ReadOptions& options)
+BoundChunk::BoundChunk(TableChunk rows, std::string_view source, const ReadOptions& options)
     : chunk(std::move(rows)),
       table(*chunk.schema, *chunk.array),
-      needed(needed_columns(*chunk.schema, options)) {
+      needed(needed_columns(*chunk.schema, source, options)) {
   for (const Field& field : options.projection.fields()) {
     paths.push_back(path_to_field(*chunk.schema, field.name));
   }
@@ -126,7 +130,7 @@ void TableDecoder::decode(const BoundChunk& chunk, int64_t begin, size_t rows, B
   chunk_ = &chunk;
   begin_ = begin;
   rows_ = rows;
-  if (options_.copies_records || !convert(batch)) {
+  if (options_.copies_records || !options_.unnest.empty() || !convert(batch)) {
     decode_as_text(batch, text);
     return;
   }
@@ -149,8 +153,11 @@ bool TableDecoder::convert(Batch& batch) {
   batch.numbers.resize(projection.numbers.size());
   batch.keys.resize(projection.keys.size());
   source_ = batch.source;
-  bool is_sound = convert_times(projection.event_time, Need::required, batch.event_time) &&
-                  convert_times(projection.ingest_time, projection.ingest, batch.ingest_time);
+  static_cast<void>(times_.take_ambiguous_count());
+  bool is_sound = convert_times(projection.event_time, Need::required, batch.event_time);
+  batch.findings = {.ambiguous_times = times_.take_ambiguous_count()};
+  is_sound =
+      is_sound && convert_times(projection.ingest_time, projection.ingest, batch.ingest_time);
   for (size_t column = 0; is_sound && column < batch.numbers.size(); ++column) {
     is_sound = convert_numbers(projection.numbers[column], batch.numbers[column]);
   }
@@ -167,8 +174,9 @@ bool TableDecoder::convert_times(const Field& field, Need need, std::vector<Time
   const Leaf leaf = leaf_of(field);
   if (leaf.column() == nullptr) {
     std::ranges::fill(column, kNoTime);
-    return need != Need::required;
+    return need != Need::required && !path_field(source_, field.name);
   }
+  if (need != Need::advisory && has_false_epochs(leaf)) return false;
   const int64_t* const numbers = leaf.plain_integers();
   if (numbers != nullptr && scale_times(*leaf.column(), numbers, column)) return true;
   for (size_t row = 0; row < rows_; ++row) {
@@ -180,11 +188,20 @@ bool TableDecoder::convert_times(const Field& field, Need need, std::vector<Time
   return true;
 }
 
+bool TableDecoder::has_false_epochs(const Leaf& leaf) {
+  if (!options_.times.guesses_epochs()) return false;
+  const auto number_at = [&](size_t row) {
+    const Decimal number = number_of(leaf.at(row)).value;
+    return number.is_null() ? std::nullopt : std::optional(number);
+  };
+  return find_false_epoch(rows_, number_at, false) != nullptr;
+}
+
 // If the least and the greatest number have one unit, so have all between them.
 bool TableDecoder::scale_times(const ArrowColumn& from, const int64_t* numbers,
                                std::span<Time> times) const {
   const bool is_timestamp = from.type == ArrowType::timestamp;
-  if (is_timestamp ? !from.names_zone && !times_.is_in_utc() : times_.has_pattern()) return false;
+  if (is_timestamp ? !from.names_zone && !times_.is_in_utc() : !times_.reads_epochs()) return false;
   const auto has_tick = [&](int64_t number, Duration tick) {
     const Int128 time = tick == 0 ? floor_div(number, 1000) : Int128{number} * tick;
     if (is_timestamp) return tick == from.tick && time > -kTimeLimit && time < kTimeLimit;
@@ -236,6 +253,7 @@ bool TableDecoder::convert_numbers(const NumberColumn& wanted, std::vector<Decim
   const bool is_amount = wanted.kind == NumberColumn::Kind::amount;
   if (name == kFileField) return false;
   const Leaf leaf = leaf_of(wanted.field);
+  if (leaf.column() == nullptr && path_field(source_, name)) return false;
   if (!is_amount && (name == projection.event_time.name || name == projection.ingest_time.name ||
                      (leaf.column() != nullptr && leaf.column()->type == ArrowType::timestamp))) {
     std::vector<Time> times;
@@ -294,9 +312,19 @@ bool TableDecoder::convert_keys(const std::vector<Field>& parts, Arena& arena,
   if (parts.empty()) return true;
   std::vector<Leaf> leaves;
   leaves.reserve(parts.size());
-  for (const Field& part : parts) leaves.push_back(leaf_of(part));
-  const size_t file_part = index_of(parts, kFileField);
-  const bool is_one_column = parts.size() == 1 && file_part != 0;
+  std::vector<std::optional<std::string>> constants;
+  for (const Field& part : parts) {
+    const bool has_column =
+        leaves.emplace_back(leaf_of(part)).column() != nullptr && part.name != kFileField;
+    const auto& constant = constants.emplace_back(has_column ? std::nullopt : key_from_path(part));
+    if (constant && part.name != kFileField && *constant != Key::kNull && !is_utf8(*constant))
+      return false;
+  }
+  if (parts.size() == 1 && constants[0]) {
+    std::ranges::fill(column, Key(*constants[0]).kept_in(arena));
+    return true;
+  }
+  const bool is_one_column = parts.size() == 1;
   if (is_one_column && leaves[0].read_plain_keys(column, dictionary_)) return true;
   for (size_t row = 0; row < rows_; ++row) {
     const ArrowColumn::Value first = leaves[0].at(row);
@@ -309,8 +337,8 @@ bool TableDecoder::convert_keys(const std::vector<Field>& parts, Arena& arena,
     scratch_.clear();
     for (size_t part = 0; part < leaves.size(); ++part) {
       if (part > 0) scratch_ += Key::kSeparator;
-      if (part == file_part) {
-        scratch_ += source_;
+      if (constants[part]) {
+        scratch_ += *constants[part];
       } else if (!append_key_text(leaves[part].at(row))) {
         return false;
       }
@@ -318,6 +346,16 @@ bool TableDecoder::convert_keys(const std::vector<Field>& parts, Arena& arena,
     column[row] = Key(scratch_).kept_in(arena);
   }
   return true;
+}
+
+std::optional<std::string> TableDecoder::key_from_path(const Field& field) const {
+  if (field.name == kFileField) return std::string(source_);
+  const auto named = path_field(source_, field.name);
+  if (!named) return std::nullopt;
+  if (!named->value) return std::string(Key::kNull);
+  std::string text;
+  append_key_part(text, *named->value);
+  return text;
 }
 
 bool TableDecoder::append_key_text(ArrowColumn::Value value) {
@@ -345,7 +383,14 @@ void TableDecoder::decode_as_text(Batch& batch, std::string& text) {
   const size_t size = text.size();
   text.append(kTextPadding, '\0');
   batch.text = std::string_view(text).substr(0, size);
-  if (!text_decoder_) text_decoder_.emplace(*json_, options_);
+  if (!text_decoder_) {
+    // A timestamp is written as RFC 3339, whatever pattern the user has for other sources.
+    const ArrowColumn* times = leaf_of(options_.projection.event_time).column();
+    text_options_ = options_;
+    text_options_.times.insists_on_pattern =
+        times == nullptr || times->type != ArrowType::timestamp;
+    text_decoder_.emplace(*json_, text_options_);
+  }
   text_decoder_->decode(batch);
 }
 

@@ -13,11 +13,12 @@
 namespace wmark {
 
 // The top-level columns that a command needs of a table.
-[[nodiscard]] std::vector<int> needed_columns(const ArrowSchema& table, const ReadOptions& options);
+[[nodiscard]] std::vector<int> needed_columns(const ArrowSchema& table, std::string_view source,
+                                              const ReadOptions& options);
 
 // A chunk in which a projection's fields have been found.
 struct BoundChunk {
-  BoundChunk(TableChunk rows, const ReadOptions& options);
+  BoundChunk(TableChunk rows, std::string_view source, const ReadOptions& options);
 
   TableChunk chunk;
   ArrowColumn table;
@@ -35,6 +36,10 @@ class TableDecoder {
 
   // The batch has its `source`. If it comes to have text, that is kept in `text`.
   void decode(const BoundChunk& chunk, int64_t begin, size_t rows, Batch& batch, std::string& text);
+  // Under --unnest the schema does not say which fields the events have, and these do.
+  [[nodiscard]] const Decoder* element_decoder() const {
+    return !options_.unnest.empty() && text_decoder_ ? &*text_decoder_ : nullptr;
+  }
 
  private:
   class Leaf;
@@ -42,9 +47,11 @@ class TableDecoder {
   // These return false if the rows have to go through text.
   bool convert(Batch& batch);
   bool convert_times(const Field& field, Need need, std::vector<Time>& column);
+  bool has_false_epochs(const Leaf& leaf);
   bool scale_times(const ArrowColumn& from, const int64_t* numbers, std::span<Time> times) const;
   bool convert_numbers(const NumberColumn& wanted, std::vector<Decimal>& column);
   bool convert_keys(const std::vector<Field>& parts, Arena& arena, std::vector<Key>& column);
+  [[nodiscard]] std::optional<std::string> key_from_path(const Field& field) const;
   bool append_key_text(ArrowColumn::Value value);
   [[nodiscard]] Parsed<Time> time_of(ArrowColumn::Value value);
   [[nodiscard]] Parsed<Decimal> number_of(ArrowColumn::Value value);
@@ -56,6 +63,7 @@ class TableDecoder {
   std::vector<Field> fields_;
   TimeParser times_;
   std::unique_ptr<Format> json_;
+  ReadOptions text_options_;
   std::optional<Decoder> text_decoder_;
   std::string scratch_;
   std::vector<Key> dictionary_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "input/path_fields.hpp"
 #include "input/tables/field_types.hpp"
 
 namespace wmark {
@@ -17,14 +18,14 @@ TablePipeline::TablePipeline(std::shared_ptr<TableSource> source, std::string na
   if (std::string_view(schema.format) != "+s") throw InputFault("this is a column, not a table");
   check_field_types(schema, options);
   for (const Field& field : options.projection.fields()) {
-    fields_present_.push_back(field.name == kFileField ||
+    fields_present_.push_back(field.name == kFileField || path_field(name_, field.name) ||
                               !path_to_field(schema, field.name).empty());
   }
   for (int64_t column = 0; column < schema.n_children; ++column) {
     const char* const column_name = schema.children[column]->name;
     field_names_.emplace_back(column_name != nullptr ? column_name : "");
   }
-  source_->select(needed_columns(schema, options));
+  source_->select(needed_columns(schema, name_, options));
 }
 
 TablePipeline::~TablePipeline() {
@@ -105,7 +106,7 @@ bool TablePipeline::load_piece() {
   std::exception_ptr failure;
   try {
     for (TableChunk& chunk : std::exchange(piece, nullptr)()) {
-      load.chunks.push_back(std::make_shared<BoundChunk>(std::move(chunk), options_));
+      load.chunks.push_back(std::make_shared<BoundChunk>(std::move(chunk), name_, options_));
     }
   } catch (...) {
     failure = std::current_exception();
@@ -158,6 +159,7 @@ bool TablePipeline::decode_slice(TableDecoder& decoder) {
   try {
     decoder.decode(*slice->chunk, slice->begin, slice->decoded.lines, slice->decoded.batch,
                    slice->text);
+    if (const Decoder* elements = decoder.element_decoder()) slice->decoded.note_fields(*elements);
   } catch (...) {
     slice->failure = std::current_exception();
   }
