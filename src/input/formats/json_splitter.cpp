@@ -93,7 +93,7 @@ class JsonSplitter : public Splitter {
   std::string advice_on_missing_time(std::string_view record) override {
     simdjson::dom::parser parser;
     simdjson::dom::object object;
-    const std::string advice = Splitter::advice_on_missing_time(record);
+    std::string advice = Splitter::advice_on_missing_time(record);
     if (parser.parse(as_utf8(record)).get(object) != simdjson::SUCCESS) return advice;
     if (const std::string path = array_holding(object, time_field_); !path.empty())
       return "the events seem to be the elements of an array, so give --unnest " + shell_word(path);
