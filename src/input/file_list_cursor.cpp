@@ -30,6 +30,11 @@ Cursor::State FileListCursor::open_file(InputListener& listener) {
 Cursor::State FileListCursor::admit_file(InputListener& listener) {
   using enum Admission::Outcome;
   const ListedFile& file = files_[0];
+  // Rotation may have copied the log in the middle of a line, which the log itself has whole.
+  if (postponed_ != nullptr && intake_->begins_like_its_log(file)) {
+    postponed_->push_back(file);
+    return leave_file(listener, true);
+  }
   try {
     FileTrail trail;
     admission_ = intake_->admit(file, trail);

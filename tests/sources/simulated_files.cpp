@@ -2,6 +2,7 @@
 
 #include <isa-l/igzip_lib.h>
 
+#include "input/folder_order.hpp"
 #include "input/sources/file_names.hpp"
 
 namespace wmark::test {
@@ -119,6 +120,7 @@ Listing SimulatedFiles::list(const std::string& source,
       listing.files.push_back(path);
     }
   }
+  sort_by_arrival(listing.files);
   return listing;
 }
 

@@ -35,6 +35,7 @@ class AwaitedFiles : public Cursor {
 // One file, under whatever name.
 struct WatchedFile {
   ListedFile listed;
+  size_t place = 0;  // In the last listing, which is in the order of arrival.
   bool is_archive = false;  // These two by its name.
   bool is_rotated = false;
   bool is_known = false;  // Records have been counted from it.
@@ -134,6 +135,7 @@ class FileFeed : public Feed {
       }
       file.is_rotated |= listed.is_rotated;
       file.listed = listed;
+      file.place = seen.size();
       file.is_in_sources = !is_moved;
       file.is_deleted = false;
       if (is_moved) moved_away_.insert(listed.stamp.identity());
@@ -194,8 +196,7 @@ class FileFeed : public Feed {
     // If nothing at all can be read, the fault is more likely in the flags.
     if (mistake && admitted.empty() && intake_.counted().all().empty())
       std::rethrow_exception(mistake);
-    std::ranges::sort(admitted, {},
-                      [](const auto& one) -> auto& { return one.first->listed.path; });
+    std::ranges::sort(admitted, {}, [](const auto& one) { return one.first->place; });
     for (auto& [file, admission] : admitted) begin_reading(*file, std::move(admission));
   }
 

@@ -79,6 +79,9 @@ class Intake {
   // Records that `kept` now stands where others did; with `replaces_vanished`, for those too.
   void mark_replaced(const Evidence& evidence, uint64_t kept, bool replaces_vanished);
 
+  // Whether it is a rotated file that is still to be judged, and may be a copy of the live log.
+  [[nodiscard]] bool begins_like_its_log(const ListedFile& listed);
+
  private:
   std::optional<Admission> recall(const ListedFile& listed, const FileStamp& stamp);
   const CountedFile* grown_from(const FileTrail& trail, RegularFile& file,
