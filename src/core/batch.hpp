@@ -32,6 +32,7 @@ struct Element {
   uint32_t begin = 0;
   uint32_t end = 0;
   uint32_t array_end = 0;
+  std::string nulls;  // JSON members for what it lacks, and alone would take from its record.
 };
 
 struct BadRecord {
@@ -48,16 +49,20 @@ struct AbsentField {
   size_t events = 0;
 };
 
-// The first of a batch's records in which a number has this currency sign.
-struct CurrencyUse {
+// Something that all of a field's numbers must agree on, at the first of a batch's records to show
+// it.
+struct Convention {
+  enum class Kind : char { currency = '$', decimal_mark = '.' };
+
   size_t field = 0;  // Among the projection's.
-  std::string sign;
+  Kind kind = Kind::currency;
+  std::string sign;  // A point is listed only where it was assumed, as for 1.234.
   Record record;
 };
 
 // What decoding noticed, and only the whole stream can judge.
 struct Findings {
-  std::vector<CurrencyUse> currencies;
+  std::vector<Convention> conventions;
   int64_t ambiguous_times = 0;  // Local event times in an hour that came twice.
   std::string false_epoch;      // A sentence, if the leading times look like no epoch numbers.
   bool keeps_epoch = false;     // They are promised to be read as such all the same.
@@ -98,9 +103,14 @@ struct Batch {
   [[nodiscard]] std::string text_alone(const Record& record) const {
     const std::string_view whole = text_of(record);
     if (record.element == 0) return std::string(whole);
-    const auto [array_begin, begin, end, array_end] = elements[record.element - 1];
+    const auto& [array_begin, begin, end, array_end, nulls] = elements[record.element - 1];
+    std::string element(whole.substr(begin, end - begin));
+    if (!nulls.empty()) {
+      const bool is_empty = element.find('"') == std::string::npos;
+      element.insert(1, nulls, 0, nulls.size() - (is_empty ? 1 : 0));
+    }
     return std::string(whole.substr(0, array_begin + 1))
-        .append(whole.substr(begin, end - begin))
+        .append(element)
         .append(whole.substr(array_end - 1));
   }
 };

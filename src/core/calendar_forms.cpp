@@ -8,7 +8,6 @@ namespace {
 constexpr Parsed<ClockReading> kNotATime{
     .problem = "is not an epoch number or an RFC 3339 time; for other forms give --time-pattern"};
 constexpr Parsed<ClockReading> kNotADate{.problem = "is not a date of the calendar"};
-constexpr std::string_view kCapitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 // Explains a date of digits that ends with its year, which is never guessed at.
 Parsed<ClockReading> refuse_other_form(std::string_view text) {

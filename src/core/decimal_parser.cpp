@@ -136,7 +136,8 @@ std::string without_currency(std::string_view text, std::string_view& sign) {
   const size_t first = text.find_first_of("0123456789.,");
   for (size_t at = 0; at < text.size() && last != std::string_view::npos; ++at) {
     const size_t length = at < first || at > last ? currency_sign_at(text.substr(at)) : 0;
-    if (length == 0) continue;
+    // After a number, M$ means millions.
+    if (length == 0 || (at > last && text[at] >= 'A' && text[at] <= 'Z')) continue;
     sign = text.substr(at, length);
     const auto bare = [](std::string_view side) {
       return std::string(

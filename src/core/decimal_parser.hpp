@@ -30,6 +30,12 @@ struct Amount {
 };
 [[nodiscard]] Parsed<Amount> parse_amount(std::string_view text, DecimalMark mark);
 
+// Whether it is like 1.234, which in some countries is more than a thousand.
+[[nodiscard]] inline bool could_be_thousands(std::string_view text) {
+  if (text.starts_with('-')) text.remove_prefix(1);
+  return text.size() > 4 && text.size() < 8 && text[text.size() - 4] == '.' && text[0] != '0';
+}
+
 // The mark that this number proves its writer to use, or `unknown`.
 [[nodiscard]] DecimalMark mark_proved_by(std::string_view text);
 

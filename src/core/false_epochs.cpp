@@ -26,6 +26,7 @@ constexpr std::array<DigitForm, 5> kDigitForms{{
     {14, "%Y%m%d%H%M%S", {"a date and a time", "--time-pattern %Y%m%d%H%M%S"}},
     {17, "%Y%m%d%H%M%S%f", {"a date and a time", "--time-pattern %Y%m%d%H%M%S%f"}},
 }};
+constexpr FalseEpoch kWithFraction{"a date and a time", "--time-pattern %Y%m%d%H%M%S.%f"};
 constexpr FalseEpoch kSerialDay{"a spreadsheet's serial day", "--time-unit excel"};
 constexpr FalseEpoch kTicks{".NET ticks", "--time-unit ticks"};
 
@@ -43,10 +44,19 @@ const FalseEpoch* form_of(Decimal number, bool is_csv) {
   if (found == kDigitForms.end() || digits < "1990" || digits >= "2100") return nullptr;
   // Ten such digits are also the epoch seconds of 2033 to 2036, once those years have come.
   if (found->digits == 10 && number <= in_seconds(wall_clock() + kDay)) return nullptr;
+  if (digits.size() == 14 && text != digits)
+    return TimePattern(found->pattern).match(digits) ? &kWithFraction : nullptr;
   return TimePattern(found->pattern).match(digits) ? &found->form : nullptr;
 }
 
 }  // namespace
+
+bool is_placeholder_date(Decimal number) {
+  const std::string text = number.to_string();
+  return text == "0" || text == "3155378975999999999" ||
+         std::ranges::any_of(std::array{"9999123", "19000101", "19700101"},
+                             [&](const char* start) { return text.starts_with(start); });
+}
 
 std::string FalseEpoch::describe(std::string_view field, Decimal number) const {
   const size_t digits = std::to_string(number.whole_part()).size();
@@ -65,14 +75,22 @@ const FalseEpoch* find_false_epoch(size_t count,
                                    const std::function<std::optional<Decimal>(size_t)>& number_at,
                                    bool is_csv) {
   const FalseEpoch* form = nullptr;
+  bool has_placeholder = false;
   for (size_t index = 0; index < std::min(count, kLeadingTimes); ++index) {
     const std::optional<Decimal> number = number_at(index);
     if (!number) continue;
+    if (is_placeholder_date(*number)) {
+      has_placeholder = true;
+      continue;
+    }
     const FalseEpoch* own = form_of(*number, is_csv);
-    if (own == nullptr || (form != nullptr && own != form)) return nullptr;
-    form = own;
+    if (own == nullptr ||
+        (form != nullptr && own->looks_like != std::string_view(form->looks_like)))
+      return nullptr;
+    if (form != &kWithFraction) form = own;
   }
-  return form;
+  // Seconds that are counted from zero pass through the serial days.
+  return form == &kSerialDay && has_placeholder ? nullptr : form;
 }
 
 }  // namespace wmark

@@ -19,8 +19,12 @@ struct FalseEpoch {
   [[nodiscard]] std::string describe(std::string_view field, Decimal number) const;
 };
 
-// The form that all of a source's leading times fit, if any. `number_at` gives each of `count`, or
-// nothing for one that is no number. Spreadsheets' days are looked for only with `is_csv`.
+// Whether it is how databases mark "no date" among real ones: 0, 19000101, 99991231.
+[[nodiscard]] bool is_placeholder_date(Decimal number);
+
+// The form that all of a source's leading times fit, placeholders aside, if any. `number_at` gives
+// each of `count`, or nothing for one that is no number. Spreadsheets' days are looked for only
+// with `is_csv`.
 [[nodiscard]] const FalseEpoch* find_false_epoch(
     size_t count, const std::function<std::optional<Decimal>(size_t)>& number_at, bool is_csv);
 

@@ -14,6 +14,8 @@
 
 namespace wmark {
 
+inline constexpr std::string_view kCapitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
 // A date and a time of day as they were written, before any time zone is applied.
 struct ClockReading {
   Time reading = 0;                // As if the clock were in UTC.

@@ -106,8 +106,9 @@ Parsed<Time> TimeParser::from_clock(const Parsed<ClockReading>& clock) const {
   const auto time = syntax_.zone ? syntax_.zone->from_local(reading, abbreviation) : std::nullopt;
   if (time) return {*time};
   return {.problem =
-              "has a zone's abbreviation, and several zones may share one; give --input-tz with "
-              "a zone that uses it at that time, such as America/New_York for EST"};
+              "has an abbreviation that --input-tz does not use at that time; give a zone that "
+              "does, such as America/New_York for EST in winter, or Etc/GMT+5 with the letters "
+              "spelt out in --time-pattern"};
 }
 
 Parsed<Time> TimeParser::from_local(Time reading) const {

@@ -32,6 +32,11 @@ TimePattern::TimePattern(std::string_view pattern)
   if (is_epoch_) return;
   compile(trim(pattern));
   check_parts();
+  std::string ending;
+  for (const Step& step : steps_)
+    step.part == literal ? ending.push_back(step.letter) : ending.clear();
+  spells_utc_ = trim(ending) == "Z" || trim(ending) == "UTC" || trim(ending) == "GMT";
+  is_all_digits_ = std::ranges::all_of(steps_, [](const Step& step) { return step.width > 0; });
   // Only their widths part numbers that touch.
   for (size_t at = 1; at < steps_.size(); ++at) {
     if (steps_[at - 1].width > 0 && (steps_[at].width > 0 || steps_[at].part == fraction))
@@ -69,6 +74,7 @@ std::optional<TimePattern::Step> TimePattern::step_for(char letter) {
     case 'S': return Step{second, letter, 0, 60, 2};
     case 'f': return Step{fraction, letter};
     case 'z': return Step{offset, letter};
+    case 'Z': return Step{zone_name, letter};
     case '%': return Step{literal, letter};
     default: return std::nullopt;
   }
@@ -86,11 +92,6 @@ void TimePattern::compile(std::string_view pattern) {
     if (const std::string_view others = expansion_of(letter); !others.empty()) {
       compile(others);
       continue;
-    }
-    if (letter == 'Z') {
-      refuse(
-          "has %Z, but zone names are ambiguous; spell the name out in the pattern and give "
-          "--input-tz");
     }
     if (letter == 's') refuse("has %s, which must stand alone");
     std::optional<Step> step = step_for(letter);
@@ -212,13 +213,23 @@ std::optional<std::chrono::sys_days> TimePattern::date_of(const Values& values) 
 std::optional<ClockReading> TimePattern::match(std::string_view text) const {
   TimeCursor cursor(text);
   Values values{};
-  const auto matches = [&](const Step& step) { return take(step, cursor, values); };
-  if (is_epoch_ || !std::ranges::all_of(steps_, matches) || !cursor.done()) return std::nullopt;
+  ClockReading clock;
+  const auto matches = [&](const Step& step) {
+    if (step.part != zone_name) return take(step, cursor, values);
+    clock.offset = cursor.utc_offset();
+    if (!clock.offset) clock.abbreviation = cursor.take_all(kCapitals);
+    return clock.offset || !clock.abbreviation.empty();
+  };
+  if (is_epoch_ || !std::ranges::all_of(steps_, matches)) return std::nullopt;
+  // pandas makes 20260131.0 of a column that has a null.
+  if (is_all_digits_ && cursor.take('.')) cursor.take_all("0");
+  if (!cursor.done()) return std::nullopt;
   const auto date = date_of(values);
   if (!date) return std::nullopt;
   const int64_t hours = values[hour] + values[half_day_hour] % 12 + values[afternoon] * 12;
-  ClockReading clock{midnight_of(*date) + hours * kHour + values[minute] * kMinute +
-                     values[second] * kSecond + values[fraction]};
+  clock.reading = midnight_of(*date) + hours * kHour + values[minute] * kMinute +
+                  values[second] * kSecond + values[fraction];
+  if (spells_utc_) clock.offset = 0;
   if (has_[offset]) clock.offset = values[offset];
   return clock;
 }
@@ -227,8 +238,7 @@ bool TimePattern::resembles(std::string_view text) const {
   if (is_epoch_) return false;
   size_t digits = 0;
   for (const Step& step : steps_) digits += static_cast<size_t>(step.width);
-  const auto is_number = [](const Step& step) { return step.width > 0; };
-  if (std::ranges::all_of(steps_, is_number)) {
+  if (is_all_digits_) {
     // A spreadsheet drops the leading zero of 01022026.
     const bool may_be_shorter = steps_[0].part != year;
     return text.size() == digits || (may_be_shorter && text.size() + 1 == digits);

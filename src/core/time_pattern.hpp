@@ -45,6 +45,7 @@ class TimePattern {
     second,
     fraction,
     offset,
+    zone_name,
     literal,
   };
   using Values = std::array<int64_t, literal>;
@@ -70,6 +71,8 @@ class TimePattern {
   std::vector<Step> steps_;
   std::bitset<literal> has_;
   bool is_epoch_ = false;
+  bool spells_utc_ = false;  // It ends in a plain Z, UTC or GMT.
+  bool is_all_digits_ = false;
 };
 
 }  // namespace wmark

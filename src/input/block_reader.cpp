@@ -54,7 +54,8 @@ BlockReader::BlockReader(std::unique_ptr<ByteSource> source, const SourceTraits&
   plain.is_growing &= !source_.was_compressed;
   if (!plain.is_growing && !source_.was_compressed) refuse_archive_stub(*source_.bytes, plain.name);
   padding_ = skip_zeros(*source_.bytes);
-  if (!options.encoding.empty()) {
+  // A file that is marked as UTF-8 is that, whatever the others in its folder are.
+  if (!options.encoding.empty() && !source_.bytes->starts_with(kByteOrderMark)) {
     source_.bytes = std::make_unique<PeekedBytes>(
         recode(std::move(source_.bytes), options.encoding, plain.is_growing));
   }

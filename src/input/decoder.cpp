@@ -73,6 +73,7 @@ Decoder::Decoder(const Format& format, const ReadOptions& options)
       fields_(projection_.fields()),
       splitter_(format.make_splitter()),
       decimal_mark_(format.decimal_mark),
+      is_recodable_(format.is_recodable),
       event_times_(options.times),
       other_times_(with_pattern_optional(options.times)),
       cells_(fields_.size()) {}
@@ -137,7 +138,8 @@ void Decoder::reject_other_encodings() {
     if (fields_[field].name == kFileField) continue;
     for (size_t row = 0; row < rows_; ++row) {
       const Cell& cell = cells_.at(row, field);
-      if (cell.has_value() && !is_utf8(cell.text())) reject(row, field, kNotUtf8);
+      if (cell.has_value() && !is_utf8(cell.text()))
+        reject(row, field, is_recodable_ ? kNotUtf8 : "is not UTF-8");
     }
   }
 }
@@ -201,10 +203,18 @@ void Decoder::look_for_false_epoch(size_t field, Batch& batch) const {
   const auto number_at = [&](size_t row) -> std::optional<Decimal> {
     const Cell& cell = cells_.at(row, field);
     if (spells_no_value(cell) || rejected_.contains(row)) return std::nullopt;
-    if (!first) first = row;
-    return parse_decimal(cell.text(), mark_of(cell)).value;
+    const Decimal number = parse_decimal(cell.text(), mark_of(cell)).value;
+    if (!first && !is_placeholder_date(number)) first = row;
+    // Text is no placeholder, and fits no form.
+    return number == Decimal() && cell.text() != "0" ? Decimal::whole(1) : number;
   };
   const FalseEpoch* form = find_false_epoch(rows_, number_at, !batch.header.empty());
+  // A folder is named for a year or a month, and not for a second in 1970.
+  static constexpr FalseEpoch kPeriod{"a year or a month", "--time-pattern, such as %Y%m"};
+  if (const auto named = path_field(batch.source, fields_[field].name);
+      form == nullptr && first && named && named->value == cells_.at(*first, field).text() &&
+      named->value->size() <= 6 && parse_decimal(*named->value))
+    form = &kPeriod;
   if (form == nullptr) return;
   const Cell& cell = cells_.at(*first, field);
   const Decimal number = *number_at(*first);
@@ -218,17 +228,27 @@ void Decoder::look_for_false_epoch(size_t field, Batch& batch) const {
 Parsed<Decimal> Decoder::read_amount(size_t row, size_t field, Batch& batch) const {
   const Cell& cell = cells_.at(row, field);
   const auto [amount, problem] = parse_amount(cell.text(), mark_of(cell));
-  if (problem != nullptr || amount.currency.empty()) return {amount.number, problem};
-  if (!options_.currency.empty() && amount.currency != options_.currency)
-    return {.problem = "is in another currency than --currency"};
-  std::vector<CurrencyUse>& uses = batch.findings.currencies;
-  const auto is_it = [&, sign = amount.currency](const CurrencyUse& use) {
-    return use.field == field && use.sign == sign;
+  if (problem != nullptr || rejected_.contains(row)) return {amount.number, problem};
+  const auto note = [&](Convention::Kind kind, std::string_view sign) {
+    std::vector<Convention>& all = batch.findings.conventions;
+    size_t others = 0;
+    for (const Convention& known : all) {
+      if (known.field != field || known.kind != kind) continue;
+      // Two are enough to show a mixture.
+      if (known.sign == sign || ++others == 2) return;
+    }
+    all.push_back({field, kind, std::string(sign), batch.records[row]});
   };
-  // Two are enough to show a mixture.
-  if (!rejected_.contains(row) && std::ranges::count(uses, field, &CurrencyUse::field) < 2 &&
-      std::ranges::none_of(uses, is_it))
-    uses.push_back({field, std::string(amount.currency), batch.records[row]});
+  if (!amount.currency.empty()) {
+    if (!options_.currency.empty() && amount.currency != options_.currency)
+      return {.problem = "is in another currency than --currency"};
+    note(Convention::Kind::currency, amount.currency);
+  }
+  if (cell.kind != Cell::Kind::literal && !options_.decimal_mark) {
+    if (decimal_mark_ == DecimalMark::comma) note(Convention::Kind::decimal_mark, ",");
+    if (decimal_mark_ == DecimalMark::likely_point && could_be_thousands(cell.text()))
+      note(Convention::Kind::decimal_mark, ".");
+  }
   return {amount.number};
 }
 

@@ -56,6 +56,7 @@ class Decoder {
   std::vector<Field> fields_;
   std::unique_ptr<Splitter> splitter_;
   DecimalMark decimal_mark_;
+  bool is_recodable_;
   TimeParser event_times_;
   TimeParser other_times_;  // Another system may have written them, and not by the pattern.
   CellTable cells_;

@@ -58,7 +58,8 @@ void sort_by_arrival(std::vector<std::string>& names) {
   std::vector<std::tuple<std::string, Age, std::string, std::string>> keyed;
   for (const std::string& name : names) {
     const std::string_view plain = without_archive_suffix(name);
-    const std::string log = name_before_rotation(name);
+    const std::string log = plain.ends_with(".old") ? std::string(plain.substr(0, plain.size() - 4))
+                                                    : name_before_rotation(name);
     // With no live log beside them, part.csv.1 and server.1.log are more likely parts of a whole.
     const bool is_rotated = !log.empty() && (present.contains(log) ||
                                              (log.ends_with(".log") && plain.starts_with(log)));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <filesystem>
 
 #include "input/projection.hpp"
 
@@ -25,6 +26,12 @@ std::string percent_decoded(std::string_view text) {
 
 std::vector<PathField> path_fields(std::string_view path) {
   std::vector<PathField> fields;
+  // In `cd day=1; wm run . ../day=2`, the dot stands for a name too.
+  std::error_code lost;
+  const std::string whole = path.starts_with('.')
+                                ? std::filesystem::absolute(path, lost).lexically_normal().native()
+                                : "";
+  if (!whole.empty()) path = whole;
   if (path.find('=') == std::string_view::npos) return fields;
   for (size_t end = 0; (end = path.find('/')) != std::string_view::npos;
        path.remove_prefix(end + 1)) {
@@ -41,6 +48,7 @@ std::vector<PathField> path_fields(std::string_view path) {
 }
 
 std::optional<PathField> path_field(std::string_view path, std::string_view name) {
+  if (name.starts_with(kOuterPrefix)) name.remove_prefix(kOuterPrefix.size());
   std::optional<PathField> loose;
   for (PathField& field : path_fields(path)) {
     if (field.name == name) return field;

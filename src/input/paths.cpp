@@ -23,6 +23,20 @@ bool is_output(const fs::path& path, const std::vector<std::string>& outputs) {
   });
 }
 
+// logrotate's `olddir` is a folder beside the logs. If the files from `begin` on are such a
+// folder's, they move in front of the first of those logs.
+void put_before_their_logs(std::vector<std::string>& files, size_t begin,
+                           const std::set<std::string>& logs) {
+  const auto below = files.begin() + static_cast<ptrdiff_t>(begin);
+  for (auto file = below; file != files.end() && !logs.empty(); ++file) {
+    const fs::path before = name_before_rotation(*file);
+    const auto log = logs.find(before.parent_path().parent_path() / before.filename());
+    if (before.empty() || log == logs.end()) continue;
+    std::rotate(std::find(files.begin(), below, *log), below, files.end());
+    return;
+  }
+}
+
 // `seen` keeps a link such as `latest` from counting a file twice, or from leading in a circle.
 void add_folder(const fs::path& folder, const std::vector<std::string>& outputs,
                 std::set<std::string>& seen, Listing& listing) {
@@ -38,9 +52,11 @@ void add_folder(const fs::path& folder, const std::vector<std::string>& outputs,
   if (error && error != std::errc::no_such_file_or_directory)
     throw Error(ErrorKind::failure, "cannot list " + folder.string() + ": " + error.message());
   sort_by_arrival(names);
+  std::set<std::string> own_files;
   for (const std::string& name : names) {
     const fs::directory_entry& entry = entries.at(name);
-    const bool is_hidden = name.starts_with('.') || name.starts_with('_');
+    const bool is_hidden =
+        name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string::npos);
     if (is_hidden || is_partial_download(name)) {
       listing.passed_over.emplace_back(entry.path(),
                                        is_hidden ? "its name begins with a dot or an underscore"
@@ -51,9 +67,12 @@ void add_folder(const fs::path& folder, const std::vector<std::string>& outputs,
              .second)
       continue;
     if (entry.is_directory(error)) {
+      if (entry.is_symlink(error)) refuse_part_of_lake_table(entry);
+      const size_t begin = listing.files.size();
       add_folder(entry, outputs, seen, listing);
+      put_before_their_logs(listing.files, begin, own_files);
     } else if (entry.is_regular_file(error) && !is_output(entry, outputs)) {
-      listing.files.push_back(entry.path());
+      own_files.insert(listing.files.emplace_back(entry.path()));
     }
   }
 }

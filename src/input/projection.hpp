@@ -7,6 +7,8 @@
 namespace wmark {
 
 inline constexpr std::string_view kFileField = "@file";
+// Under --unnest, a name that begins so is the record's own, even if the elements have it too.
+inline constexpr std::string_view kOuterPrefix = "@outer.";
 
 struct Field {
   std::string name;

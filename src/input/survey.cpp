@@ -18,6 +18,20 @@ std::string how_to_accept(const std::string& field) {
   return "if events may lack it, give --optional " + printable(field);
 }
 
+std::string describe_conflict(const Convention& use, const std::string& first) {
+  if (use.kind == Convention::Kind::currency) {
+    return fmt::format(
+        "is in {}, but earlier ones are in {}, and two currencies cannot be added; to "
+        "count only one, give --currency {} --on-bad skip",
+        use.sign, first, shell_word(first));
+  }
+  return use.sign == ","
+             ? "has decimal commas here, but an earlier one such as 1.234 was read with a decimal "
+               "point; give --decimal-mark, and backfill a ledger that has misread it"
+             : "could have a fraction or a thousands separator, since earlier ones have decimal "
+               "commas; give --decimal-mark";
+}
+
 }  // namespace
 
 Survey::Survey(const Projection& projection, Notify notify)
@@ -46,20 +60,21 @@ void Survey::note_findings(const Batch& batch, bool leads) {
   if (batch.size() > 0 && (leads || findings.false_epoch.empty()))
     has_small_times_ = batch.event_time[0] < 365 * kDay;
 
-  for (const CurrencyUse& use : findings.currencies) {
-    const std::string& known = fields_[use.field].currency;
+  for (const Convention& use : findings.conventions) {
+    const FieldRecord& field = fields_[use.field];
+    const auto is_same_matter = [&](const Convention& any) {
+      return any.field == use.field && any.kind == use.kind;
+    };
     const std::string& first =
-        !known.empty()
-            ? known
-            : std::ranges::find(findings.currencies, use.field, &CurrencyUse::field)->sign;
-    if (use.sign == first) continue;
-    throw SourceRefused(fmt::format(
-        "{}: {} is in {}, but earlier ones are in {}, and two currencies cannot be added; to count "
-        "only one, give --currency {} --on-bad skip",
-        batch.place_of(use.record), printable(fields_[use.field].name), use.sign, first,
-        shell_word(first)));
+        field.conventions.contains(use.kind)
+            ? field.conventions.at(use.kind)
+            : std::ranges::find_if(findings.conventions, is_same_matter)->sign;
+    if (use.sign != first)
+      throw SourceRefused(fmt::format("{}: {} {}", batch.place_of(use.record),
+                                      printable(field.name), describe_conflict(use, first)));
   }
-  for (const CurrencyUse& use : findings.currencies) fields_[use.field].currency = use.sign;
+  for (const Convention& use : findings.conventions)
+    fields_[use.field].conventions[use.kind] = use.sign;
 
   ambiguous_times_ += findings.ambiguous_times;
   if (judges_as_it_comes_ && ambiguous_times_ > 0 && steady_clock() >= next_telling_)
@@ -249,7 +264,8 @@ std::vector<std::string> Survey::fields_seen() const {
   std::vector<std::string> names;
   for (const FieldRecord& field : fields_) {
     if (field.is_seen) names.push_back(field.name);
-    if (!field.currency.empty()) names.push_back(field.name + '\0' + field.currency);
+    for (const auto& [kind, sign] : field.conventions)
+      names.push_back(field.name + '\0' + static_cast<char>(kind) + sign);
   }
   if (other_ == nullptr) return names;
   names.emplace_back();
@@ -303,8 +319,9 @@ void Survey::assume_seen(const std::vector<std::string>& names) {
         std::ranges::find(side->fields_, names[index].substr(0, zero), &FieldRecord::name);
     if (field == side->fields_.end()) continue;
     field->is_seen |= zero == std::string::npos;
-    if (zero != std::string::npos && field->currency.empty())
-      field->currency = names[index].substr(zero + 1);
+    if (zero != std::string::npos)
+      field->conventions.try_emplace(static_cast<Convention::Kind>(names[index].at(zero + 1)),
+                                     names[index].substr(zero + 2));
   }
   // It matters only for as long as the amount has not been seen.
   if (fields_[0].is_seen) source_without_amount_ = "the input of earlier runs";

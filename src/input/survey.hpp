@@ -35,8 +35,8 @@ class Survey {
   void note_fields(const Batch& batch, const std::vector<bool>& present,
                    const std::vector<std::string>& names, bool is_table = false);
 
-  // Called before that. Throws SourceRefused for a second currency, and for false epoch times in a
-  // batch that `leads` its source.
+  // Called before that. Throws SourceRefused for a second currency or decimal mark, and for false
+  // epoch times in a batch that `leads` its source.
   void note_findings(const Batch& batch, bool leads);
   // Says how many local times since the last call were in an hour that came twice, if any were.
   void tell_of_ambiguous_times();
@@ -62,8 +62,8 @@ class Survey {
   }
 
   // For a job that resumes: the fields that its earlier runs saw, with an empty name between a
-  // join's two sides, and where those have been absent since. A field whose numbers had a currency
-  // sign is listed again, with a zero byte and the sign after its name.
+  // join's two sides, and where those have been absent since. Each of a field's conventions
+  // is listed too: its name, a zero byte, the kind and the sign.
   [[nodiscard]] std::vector<std::string> fields_seen() const;
   void assume_seen(const std::vector<std::string>& names);
   [[nodiscard]] std::string save_absences() const;
@@ -85,7 +85,7 @@ class Survey {
     bool is_amount = false;    // The default amount matters too, although it need not be there.
     bool is_seen = false;
     bool has_told_vanishing = false;
-    std::string currency;
+    std::map<Convention::Kind, std::string> conventions;
     Absence overall;  // It finds a change among files that are each too short to show it.
     std::map<std::string, Absence, std::less<>> by_source;
 

@@ -4,11 +4,24 @@
 
 #include <algorithm>
 #include <fstream>
+#include <map>
 
 #include "core/text.hpp"
+#include "input/block_reader.hpp"
+#include "input/bytes/file_bytes.hpp"
 #include "input/formats/utf8.hpp"
 
 namespace wmark {
+namespace {
+
+void append_text_member(std::string& out, const std::string& name,
+                        const std::optional<std::string>& value) {
+  append_json_string(out, name);
+  out += value ? ":" : ":null";
+  if (value) append_json_string(out, *value);
+}
+
+}  // namespace
 
 RecordFile::RecordFile(Output& out, std::string path, const ReadOptions& options, Holds holds)
     : out_(out), path_(std::move(path)), options_(options), holds_(holds) {
@@ -20,11 +33,35 @@ RecordFile::RecordFile(Output& out, std::string path, const ReadOptions& options
 // An earlier run has settled what the file holds.
 void RecordFile::adopt_existing() {
   std::string head(size_t{4} << 20, '\0');
-  std::ifstream file(path_, std::ios::binary);
-  head.resize(static_cast<size_t>(file.read(head.data(), std::ssize(head)).gcount()));
+  std::ifstream existing(path_, std::ios::binary);
+  head.resize(static_cast<size_t>(existing.read(head.data(), std::ssize(head)).gcount()));
   if (head.empty()) return;
   is_json_ = trim(head).starts_with('{');
-  if (!is_json_) columns_ = layout_of(head);
+  if (is_json_) return;
+  columns_ = layout_of(head);
+  // It is judged as it will be when it is read again.
+  ReadOptions reading = options_;
+  reading.encoding.clear();
+  reading.format = InputFormat::csv;
+  reading.projection.optional.clear();
+  for (const Field& field : reading.projection.fields())
+    reading.projection.optional.push_back(field.name);
+  const InputFile file(path_);
+  try {
+    has_decimal_commas_ =
+        BlockReader(bytes_of(file), {path_}, reading).format().decimal_mark == DecimalMark::comma;
+  } catch (
+      const Error&) {  // Then it has no event time by today's name, and its numbers do not matter.
+  }
+}
+
+bool RecordFile::is_number(const std::string& name) const {
+  const Projection& projection = options_.projection;
+  const auto is_it = [loose = loose_name(name)](const Field& field) {
+    return loose_name(field.name) == loose;
+  };
+  return is_it(projection.event_time) ||
+         std::ranges::any_of(projection.numbers, is_it, &NumberColumn::field);
 }
 
 CsvLayout RecordFile::layout_of(std::string_view header) const {
@@ -58,6 +95,13 @@ void RecordFile::look_at_source(const Batch& batch) {
     return std::ranges::any_of(layout_.names, is_it) ||
            std::ranges::none_of(fields, is_it, &Field::name);
   });
+  names_ = layout_.names;
+  numbers_.clear();
+  for (size_t column = 0; column < names_.size(); ++column) {
+    if (is_number(names_[column])) numbers_.push_back(column);
+  }
+  for (const PathField& field : from_path_) names_.push_back(field.name);
+  places_.clear();
 }
 
 void RecordFile::copy(const Batch& batch, const Record& record) {
@@ -75,6 +119,7 @@ void RecordFile::copy(const Batch& batch, const Record& record) {
       (!columns_ || trim_end(columns_->header) != trim_end(batch.header))) {
     write_line(batch.header);
     columns_ = layout_;
+    places_.clear();
   }
   write_line(text);
 }
@@ -87,111 +132,120 @@ std::string RecordFile::copy_json(std::string text) {
     const size_t open = text.find('{');
     if (open == std::string::npos) break;
     std::string member;
-    append_json_string(member, name);
-    member += ':';
-    value ? append_json_string(member, *value) : static_cast<void>(member += "null");
+    append_text_member(member, name, value);
     text.insert(open + 1, trim(text.substr(open + 1)).starts_with('}') ? member : member + ',');
   }
   write_line(text);
   return "";
 }
 
+void RecordFile::begin_csv(const Batch& batch) {
+  std::string header(from_path_.empty() ? batch.header : trim_end(batch.header));
+  columns_ = layout_;
+  while (!from_path_.empty() && header.ends_with(layout_.dialect.separator)) header.pop_back();
+  for (const PathField& field : from_path_)
+    append_cell(header += layout_.dialect.separator, field.name);
+  write_line(header);
+  columns_ = layout_of(header);
+}
+
 std::string RecordFile::copy_row(const Batch& batch, const std::string& row) {
-  if (!is_json_ && !columns_) {
-    std::string header(from_path_.empty() ? batch.header : trim_end(batch.header));
-    columns_ = layout_;
-    while (!from_path_.empty() && header.ends_with(layout_.dialect.separator)) header.pop_back();
-    for (const PathField& field : from_path_)
-      append_cell(header += layout_.dialect.separator, field.name);
-    write_line(header);
-    columns_ = layout_of(header);
-  }
-  if (!has_decimal_commas_) has_decimal_commas_ = !is_json_ && batch.has_decimal_commas;
-  if (!is_json_ && from_path_.empty() && trim_end(columns_->header) == trim_end(batch.header) &&
-      has_decimal_commas_ == batch.has_decimal_commas) {
+  if (!is_json_ && !columns_) begin_csv(batch);
+  if (!has_decimal_commas_)
+    has_decimal_commas_ = (!is_json_ || options_.decimal_mark) && batch.has_decimal_commas;
+  const bool has_same_columns =
+      !is_json_ && from_path_.empty() && trim_end(columns_->header) == trim_end(batch.header);
+  const bool has_only_points = !batch.has_decimal_commas && !*has_decimal_commas_;
+  std::optional<Values> values =
+      has_same_columns && has_only_points ? std::nullopt : values_of(row);
+  const bool was_respelt = values && respell_numbers(*values, batch.has_decimal_commas);
+  if (has_same_columns && !was_respelt) {
     write_line(row);
     return "";
   }
-  const auto members = members_of(batch, row);
-  if (!members) return "it does not have its header's cells";
-  if (!is_json_) return write_as_row(*members);
-  write_as_json(*members);
+  if (!values) return "it does not have its header's cells";
+  if (!is_json_) return write_as_row(*values);
+  write_as_json(*values);
   return "";
 }
 
-std::optional<std::vector<RecordFile::Member>> RecordFile::members_of(const Batch& batch,
-                                                                      std::string_view row) const {
+std::optional<RecordFile::Values> RecordFile::values_of(std::string_view row) const {
   CsvDialect dialect = layout_.dialect;
   dialect.newline = '\0';  // It is one row, whatever line breaks it has.
-  const std::vector<std::string> cells = first_csv_row(row, dialect).names;
-  const size_t count = layout_.names.size();
-  if (cells.size() < count || !std::all_of(cells.begin() + static_cast<ptrdiff_t>(count),
-                                           cells.end(), std::mem_fn(&std::string::empty)))
-    return std::nullopt;
-
-  std::vector<Member> members;
-  const auto& numbers = options_.projection.numbers;
-  for (size_t column = 0; column < count; ++column) {
-    Member& member = members.emplace_back(Member{layout_.names[column], cells[column]});
-    if (cells[column].empty() || cells[column] == "\\N") member.value.reset();
-    const auto is_it = [&](const std::string& name) {
-      return loose_name(name) == loose_name(member.name);
-    };
-    const bool is_number =
-        is_it(options_.projection.event_time.name) ||
-        std::ranges::any_of(numbers, is_it, [](const NumberColumn& any) { return any.field.name; });
-    // Without the rows around it, 1.234 could be read another way than it was.
-    const DecimalMark mark = batch.has_decimal_commas ? DecimalMark::comma : DecimalMark::point;
-    const auto amount = parse_amount(cells[column], mark);
-    if (!is_number || !amount || cells[column].find_first_of(".,") == std::string::npos) continue;
-    std::string digits = amount.value.number.to_string();
-    const size_t point = digits.find('.');
-    if (point != std::string::npos && digits.size() - point == 4) digits += '0';
-    if (options_.decimal_mark ? batch.has_decimal_commas : *has_decimal_commas_)
-      std::ranges::replace(digits, '.', ',');
-    member.value = std::string(amount.value.currency) + digits;
+  std::vector<std::string> cells = first_csv_row(row, dialect).names;
+  while (cells.size() > layout_.names.size() && cells.back().empty()) cells.pop_back();
+  if (cells.size() != layout_.names.size()) return std::nullopt;
+  Values values;
+  for (std::string& cell : cells) {
+    values.push_back(cell.empty() || cell == "\\N" ? std::nullopt : std::optional(std::move(cell)));
   }
-  for (const auto& [name, value] : from_path_) members.push_back({name, value});
-  return members;
+  for (const PathField& field : from_path_) values.push_back(field.value);
+  return values;
 }
 
-void RecordFile::write_as_json(const std::vector<Member>& members) {
+// Without the rows that settled its source's decimal mark, 1.234 could be read another way than it
+// was. So a number gets the file's mark, and a form that has only one reading.
+bool RecordFile::respell_numbers(Values& values, bool has_commas) const {
+  bool has_changed = false;
+  for (const size_t column : numbers_) {
+    const std::string text = values[column].value_or("");
+    const auto amount = parse_amount(text, has_commas ? DecimalMark::comma : DecimalMark::point);
+    const bool is_clear =
+        has_commas == *has_decimal_commas_ && parse_amount(text, DecimalMark::unknown);
+    if (!amount || is_clear || text.find_first_of(".,") == std::string::npos) continue;
+    std::string digits = amount.value.number.to_string();
+    if (could_be_thousands(digits)) digits += '0';
+    if (*has_decimal_commas_) std::ranges::replace(digits, '.', ',');
+    values[column] = std::string(amount.value.currency) + digits;
+    has_changed = true;
+  }
+  return has_changed;
+}
+
+void RecordFile::write_as_json(const Values& values) {
   std::string line;
-  for (const auto& [name, value] : members) {
-    append_json_string(line += line.empty() ? '{' : ',', name);
-    line += ':';
-    value ? append_json_string(line, *value) : static_cast<void>(line += "null");
+  for (size_t column = 0; column < values.size(); ++column) {
+    append_text_member(line += line.empty() ? '{' : ',', names_[column], values[column]);
   }
   write_line(line + '}');
 }
 
-std::string RecordFile::write_as_row(const std::vector<Member>& members) {
-  const std::vector<std::string>& names = columns_->names;
-  std::vector<const Member*> placed(names.size());
-  for (const Member& member : members) {
-    const auto free_column = [&](bool is_exact) {
-      size_t column = 0;
-      while (column < names.size() &&
-             (placed[column] != nullptr ||
-              (is_exact ? names[column] != member.name
-                        : loose_name(names[column]) != loose_name(member.name))))
-        ++column;
-      return column;
-    };
-    const size_t column = free_column(true) < names.size() ? free_column(true) : free_column(false);
-    if (column < names.size()) placed[column] = &member;
-    if (column == names.size() && member.value)
-      return "that has no column " + in_quotes(as_utf8(member.name));
-    const bool needs_quotes =
-        member.value &&
-        member.value->find_first_of({columns_->dialect.separator, '\n'}) != std::string::npos;
-    if (needs_quotes && options_.quoting == Quoting::none)
+void RecordFile::place_columns() {
+  places_.assign(names_.size(), kNoColumn);
+  std::vector<bool> is_taken(columns_->names.size());
+  for (const bool is_exact : {true, false}) {
+    const auto key_of = [&](const std::string& name) { return is_exact ? name : loose_name(name); };
+    std::multimap<std::string, size_t> free;
+    for (size_t column = 0; column < is_taken.size(); ++column) {
+      if (!is_taken[column]) free.emplace(key_of(columns_->names[column]), column);
+    }
+    for (size_t own = 0; own < names_.size(); ++own) {
+      const auto found = free.lower_bound(key_of(names_[own]));
+      if (places_[own] != kNoColumn || found == free.end() || found->first != key_of(names_[own]))
+        continue;
+      is_taken[places_[own] = found->second] = true;
+      free.erase(found);
+    }
+  }
+}
+
+std::string RecordFile::write_as_row(const Values& values) {
+  if (places_.empty()) place_columns();
+  const char separator = columns_->dialect.separator;
+  Values placed(columns_->names.size());
+  for (size_t own = 0; own < values.size(); ++own) {
+    const std::optional<std::string>& value = values[own];
+    if (!value) continue;
+    if (places_[own] == kNoColumn) return "that has no column " + in_quotes(as_utf8(names_[own]));
+    if (options_.quoting == Quoting::none &&
+        value->find_first_of({separator, '\n'}) != std::string::npos)
       return "a cell holds that file's separator";
+    placed[places_[own]] = value;
   }
   std::string row;
   for (size_t column = 0; column < placed.size(); ++column) {
-    if (column > 0) row += columns_->dialect.separator;
-    if (placed[column] != nullptr) append_cell(row, placed[column]->value);
+    if (column > 0) row += separator;
+    append_cell(row, placed[column]);
   }
   write_line(row);
   return "";

@@ -26,22 +26,23 @@ class RecordFile {
   void copy(const Batch& batch, const Record& record);
 
  private:
-  struct Member {
-    std::string name;
-    std::optional<std::string> value;
-  };
+  using Values = std::vector<std::optional<std::string>>;  // Of `names_`.
 
   void adopt_existing();
   void look_at_source(const Batch& batch);
   [[nodiscard]] CsvLayout layout_of(std::string_view header) const;
+  [[nodiscard]] bool is_number(const std::string& name) const;
   // Nothing if the row does not have its header's cells.
-  [[nodiscard]] std::optional<std::vector<Member>> members_of(const Batch& batch,
-                                                              std::string_view row) const;
+  [[nodiscard]] std::optional<Values> values_of(std::string_view row) const;
+  // Returns whether it changed any.
+  bool respell_numbers(Values& values, bool has_commas) const;
   // These return why the record does not fit, or "".
   [[nodiscard]] std::string copy_json(std::string text);
   [[nodiscard]] std::string copy_row(const Batch& batch, const std::string& row);
-  void write_as_json(const std::vector<Member>& members);
-  [[nodiscard]] std::string write_as_row(const std::vector<Member>& members);
+  void begin_csv(const Batch& batch);
+  void place_columns();
+  void write_as_json(const Values& values);
+  [[nodiscard]] std::string write_as_row(const Values& values);
   void append_cell(std::string& row, const std::optional<std::string>& value) const;
   void write_line(std::string_view line);
 
@@ -58,6 +59,9 @@ class RecordFile {
   std::string source_;
   CsvLayout layout_;
   std::vector<PathField> from_path_;
+  std::vector<std::string> names_;  // Its columns, and then the fields from its path.
+  std::vector<size_t> numbers_;     // Those that the job reads as numbers.
+  std::vector<size_t> places_;      // For each, the file's column, once that has been looked for.
 };
 
 }  // namespace wmark

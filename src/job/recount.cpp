@@ -99,7 +99,7 @@ Recount recount_files(const BackfillJob& job, const Ledger& ledger, Engine& curr
   };
   // Duplicates are left out first, since the original of one may lie outside the range.
   AuditJob reading = reading_like(current, job);
-  // Only the job's currencies, since the files must have its fields themselves.
+  // Only the job's conventions, since the files must have its fields themselves.
   std::ranges::copy_if(
       ledger.checkpoint().fields_seen, std::back_inserter(reading.fields_seen),
       [](const std::string& seen) { return seen.find('\0') != std::string::npos; });

@@ -90,6 +90,8 @@ TEST(TimeForms, FalseEpochsAreKnownOnlyIfAllFit) {
   EXPECT_EQ(remedy({"20260131", "20260132"}), "");
   EXPECT_EQ(remedy({"46053", "5"}, true), "");
   EXPECT_EQ(remedy({"1769817600"}), "");
+  EXPECT_EQ(remedy({"0", "20260131", "99991231", "19000101"}), "--time-pattern %Y%m%d");
+  EXPECT_EQ(remedy({"0", "43200"}, true), "");
 }
 
 // glibc writes each time, so that the patterns are checked against another's idea of them.
@@ -124,6 +126,14 @@ TEST(TimePatterns, AnOffsetInAnySpellingOverridesTheInputZone) {
   EXPECT_EQ(by_pattern("%F %T.%f", "2026-02-01 09:00:00"), "2026-02-01T00:00:00Z");
 }
 
+TEST(TimePatterns, AZoneThatIsNamedOrSpeltOutCounts) {
+  EXPECT_EQ(by_pattern("%FT%RZ", "2026-02-01T10:00Z"), "2026-02-01T10:00:00Z");
+  EXPECT_EQ(by_pattern("%F %R UTC", "2026-02-01 10:00 UTC"), "2026-02-01T10:00:00Z");
+  EXPECT_EQ(by_pattern("%F %R %Z", "2026-02-01 10:00 GMT"), "2026-02-01T10:00:00Z");
+  EXPECT_EQ(by_pattern("%F %R %Z", "2026-02-01 10:00 KST"), "2026-02-01T01:00:00Z");
+  EXPECT_THAT(by_pattern("%F %R %Z", "2026-02-01 10:00 CET"), testing::HasSubstr("--input-tz"));
+}
+
 TEST(TimePatterns, ADirectiveThatWouldBeIgnoredIsRefused) {
   for (const auto& [pattern, problem] :
        std::vector<std::pair<const char*, const char*>>{{"%d/%m/%Y %H:%m", "%M the minute"},
@@ -134,7 +144,7 @@ TEST(TimePatterns, ADirectiveThatWouldBeIgnoredIsRefused) {
                                                         {"%Y-%M-%d", "the month is %m"},
                                                         {"%F %j", "two ways"},
                                                         {"%F %T.%L", "%S.%f"},
-                                                        {"%F %Z", "--input-tz"},
+
                                                         {"%F %", "directive"},
                                                         {"%F %s", "alone"},
                                                         {"%Y %y", "twice"},

@@ -4,7 +4,7 @@
 
 #include "input/folder_order.hpp"
 #include "input/reading.hpp"
-#include "support/rows.hpp"
+#include "support/process.hpp"
 
 namespace wmark::test {
 namespace {
@@ -17,7 +17,7 @@ TEST_F(Folders, NamesAreSortedAsTheirEventsArrived) {
   for (const char* line :
        {"month=2 month=09 month=10", "2026-9-30 2026-10-1", "part-2.csv.gz part-10.csv",
         "app.log.10.gz app.log.2.gz app.log.1 app.log b.log.1 b.log", "app.log.2 app.log.1",
-        "app.log-20260130.gz app.log-20260131 app.log",
+        "app.log.old app.log", "app.log-20260130.gz app.log-20260131 app.log",
         "app-2026-01-30.log app-2026-01-31.log app.log", "app.2.log app.1.log app.log",
         "syslog.2.gz syslog.1 syslog", "server.1.log server.2.log", "data.csv.1 data.csv.2",
         "01HN10Z.json 01HN9AZ.json", "0000000f 00000010 0000001a"}) {
@@ -30,8 +30,8 @@ TEST_F(Folders, NamesAreSortedAsTheirEventsArrived) {
 
 TEST_F(Folders, ARotatedLogInventsNoLateEvents) {
   folder_.write("in/app.log", "{\"event_time\":200}\n");
-  folder_.write("in/app.log.1", "{\"event_time\":100}\n");
-  folder_.write("in/app.log.2", "{\"event_time\":0}\n");
+  folder_.write("in/old/app.log.1", "{\"event_time\":100}\n");
+  folder_.write("in/old/app.log.2", "{\"event_time\":0}\n");
   for (const std::string& more : {std::string(), " --ledger " + folder_.path("job.db")})
     EXPECT_THAT(wm("run --size 60 --lateness 0" + more, {folder_.path("in")}).err,
                 HasSubstr("3 on time"));
@@ -55,9 +55,51 @@ TEST_F(Folders, AFoldersNameIsAFieldThatARecordMayOverride) {
 TEST_F(Folders, EqualFilesInTwoPartitionsAreNoCopies) {
   for (const std::string shop : {"a", "b"})
     folder_.write("in/shop=" + shop + "/part.csv", "event_time,amount\n1,1\n2,2\n3,3\n4,4\n");
-  const std::string run = "run --size 60 --lateness 0 --by shop --ledger " + folder_.path("job.db");
+  const std::string run = "run --size 60 --lateness 0 --ledger " + folder_.path("job.db");
   EXPECT_THAT(wm(run, {folder_.path("in")}).err, HasSubstr("read 8"));
   EXPECT_THAT(wm(run, {folder_.path("in")}).err, HasSubstr("read 0"));
+}
+
+TEST_F(Folders, APartitionIsKnownHoweverItIsNamed) {
+  folder_.write("in/_shop=a/part.csv", "event_time,amount\n1,1\n");
+  for (const char* place : {"in", "in/_shop=a"}) {
+    EXPECT_THAT(shell("wm run . --size 60 --lateness 0 --by _shop", folder_.path(place)).out,
+                HasSubstr(R"({"_shop":"a"})"));
+  }
+  EXPECT_THAT(read("month=202601/a.csv", "amount\n1\n", "--event-time month"),
+              FailsWith(4, "%Y%m"));
+}
+
+TEST_F(Folders, ACountedFileInAnotherFormatIsUnsure) {
+  const std::string run = "run --size 60 --lateness 0 --ledger " + folder_.path("job.db");
+  folder_.write("in/sales.csv", "event_time,amount\n70,1.5\n5,2\n");
+  wm_ok(run, {folder_.path("in")});
+  folder_.write("in/sales.jsonl", kLines);
+  EXPECT_THAT(wm(run, {folder_.path("in")}), FailsWith(4, "in another format"));
+  folder_.write("in/sales.jsonl", "{\"event_time\":99999,\"amount\":1}\n");
+  EXPECT_THAT(wm(run, {folder_.path("in")}).err, HasSubstr("read 1"));
+}
+
+TEST_F(Folders, APartThatIsEmptyOrAllZerosIsRefused) {
+  for (const size_t size : {0U, 4096U})
+    EXPECT_THAT(read("part.parquet", std::string(size, '\0')),
+                FailsWith(4, "does not begin as Parquet"));
+}
+
+TEST_F(Folders, ALateNumberKeepsItsValueWithoutTheRowThatSettledItsMark) {
+  const std::string run =
+      kSideRun + folder_.path("late.csv") + " --ledger " + folder_.path("job.db");
+  const std::vector<std::pair<const char*, const char*>> steps{
+      {"event_time,amount\n500,\"12,50\"\n1,1.234\n", "1234}"},
+      {"event_time;amount\n2;0,5\n", "1234.5}"},
+      {"event_time;amount\n501;1,5\n3;2,125\n", "1236.625}"},
+      {"event_time,amount\n4,2.5\n", "1239.125}"}};
+  for (size_t step = 0; step < steps.size(); ++step) {
+    folder_.write("in/" + std::to_string(step) + ".csv", steps[step].first);
+    wm_ok(run, {folder_.path("in")});
+    EXPECT_THAT(wm_ok("windows --size 60", {folder_.path("late.csv")}),
+                HasSubstr(steps[step].second));
+  }
 }
 
 TEST_F(Folders, ATableWithALogIsRefused) {
@@ -69,7 +111,8 @@ TEST_F(Folders, ATableWithALogIsRefused) {
     lake.write("t/" + mark, "{}");
     if (mark.starts_with("metadata")) lake.write("t/metadata/v9.metadata.json", "{}");
     const std::string file = lake.write("t/data/day=1/a.csv", "event_time\n1\n");
-    for (const char* place : {"", "t", "t/data/day=1"})
+    ASSERT_EQ(shell("mkdir .links; ln -s ../t/data .links/x", lake.path()).code, 0);
+    for (const char* place : {"", "t", "t/data/day=1", ".links"})
       EXPECT_THAT(wm(kCloseLine, {lake.path(place)}), FailsWith(4, advice)) << place;
     EXPECT_EQ(wm(kCloseLine, {file}).code, 0);
   }

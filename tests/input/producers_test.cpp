@@ -13,6 +13,8 @@ TEST_F(Producers, NumbersThatAreNoEpochsAreRefusedWithAdviceThatWorks) {
   for (const auto& [time, advice] : std::vector<std::pair<std::string, std::string>>{
            {"20260131", "--time-pattern %Y%m%d"},
            {"202601310000", "--time-pattern %Y%m%d%H%M"},
+           {"20260131.0", "--time-pattern %Y%m%d"},
+           {"20260131000000.123", "--time-pattern %Y%m%d%H%M%S.%f"},
            {"46053.0", "--time-unit excel"},
            {"639054144000000000", "--time-unit ticks"}}) {
     const std::string content = "event_time,amount\n" + time + ",1\n";
@@ -82,7 +84,7 @@ TEST_F(Producers, OneCurrencySignIsPassedOver) {
     expect_clean("a.csv", std::string("event_time;amount\n") + rows);
   EXPECT_THAT(read("a.csv", "event_time,amount\n1,-$0.25\n2,$-1\n3,n/a\n4,-\n5,N/A\n").out,
               HasSubstr(R"({"events":5,"amount":-1.25})"));
-  for (const std::string amount : {"$$1", "$1€", "1$5", "$", "($4)", "$1.5M"})
+  for (const std::string amount : {"$$1", "$1€", "1$5", "$", "($4)", "$1.5M", "1.5M$"})
     EXPECT_THAT(read("a.csv", "event_time,amount\n1," + amount), FailsWith(4, "a.csv:2: amount"))
         << amount;
   EXPECT_THAT(read("a.csv", "event_time,amount\n1,€1.234\n"), FailsWith(4, "--decimal-mark"));
@@ -104,6 +106,23 @@ TEST_F(Producers, TwoCurrenciesAreNeverAdded) {
               FailsWith(4, "two currencies"));
   EXPECT_THAT(wm("backfill --from 0 --to 60 --reason r", {ledger, euros}),
               FailsWith(4, "two currencies"));
+}
+
+TEST_F(Producers, AnAssumedPointAndADecimalCommaNeverMeet) {
+  const std::string assumed = folder_.write("1.tsv", "event_time\tamount\n1\t1.234\n");
+  const std::string commas = folder_.write("2.tsv", "event_time\tamount\n2\t2,50\n");
+  EXPECT_THAT(wm(kCloseLine, {assumed, commas}),
+              FailsWith(4, "2.tsv:2: amount has decimal commas"));
+  EXPECT_THAT(wm(kCloseLine, {commas, assumed}), FailsWith(4, "1.tsv:2: amount could have"));
+  EXPECT_THAT(wm_ok(kCloseLine, {commas, assumed, "--decimal-mark=comma"}), HasSubstr("1236.5"));
+  EXPECT_THAT(
+      wm_ok(kCloseLine, {commas, folder_.write("3.csv", "event_time,amount\n3,1.5\n3,1.234\n")}),
+      HasSubstr("5.234"));
+
+  const std::string run = "run --size 60 --lateness 0 --ledger " + folder_.path("job.db");
+  wm_ok(run, {assumed});
+  append_file(assumed, "2\t2,50\n3\t1.234\n");
+  EXPECT_THAT(wm(run, {assumed}), FailsWith(4, "--decimal-mark"));
 }
 
 TEST_F(Producers, ANameMayBeWrittenAsWords) {
@@ -146,6 +165,13 @@ TEST_F(Producers, AStatedEncodingIsConverted) {
   EXPECT_THAT(read("a.csv", "", "--encoding latin1//IGNORE"), FailsWith(2, "iconv -l"));
 }
 
+TEST_F(Producers, AByteOrderMarkOverridesTheEncoding) {
+  expect_clean("a.csv",
+               "\xEF\xBB\xBF"
+               "amount,event_time\n1.5,70\n2,5\n",
+               "--encoding windows-1252");
+}
+
 TEST_F(Producers, ZstdMayHaveALongWindow) {
   folder_.write("plain", kLines);
   ASSERT_EQ(shell("cat plain | zstd -q --long=30 > long", folder_.path()).code, 0);
@@ -164,6 +190,8 @@ TEST_F(Producers, AQuoteThatSwallowsRowsIsRefused) {
   }
   expect_clean("a.csv",
                "event_time,amount,address\n70,1.5,\"Bob\n12 Main St, Springfield, IL\"\n5,2,x\n");
+  EXPECT_THAT(read("a", "event_time;amount;q\n70,5;1;\"red\n71,5;2;27\"\n"),
+              FailsWith(4, "whole rows"));
   expect_clean("a.csv", "note,event_time,amount\n\"one\ntwo\",70,1.5\nx,5,2\n");
 }
 

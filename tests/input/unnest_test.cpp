@@ -110,6 +110,16 @@ TEST_F(Unnest, ALateElementIsSetAsideWithItsOuterFields) {
   }
 }
 
+TEST_F(Unnest, AnElementThatIsSetAsideStillLacksWhatItLacked) {
+  const std::string path = folder_.write(
+      "a",
+      R"({"event_time":70,"r":[{"amount":1}]}{"event_time":2,"amount":7,"r":[{"amount":7},{"x":1},{}]})");
+  wm_ok("run --size 60 --lateness 0 --unnest r --policy side --late-out " + folder_.path("late"),
+        {path});
+  EXPECT_THAT(wm_ok("windows --size 60 --unnest r", {folder_.path("late")}),
+              HasSubstr(R"({"events":3,"amount":7})"));
+}
+
 TEST_F(Unnest, OneSideOfAJoinMayBeWrapped) {
   const std::string left =
       folder_.write("left", R"({"k":1,"r":[{"event_time":1},{"event_time":2}]})");

@@ -289,6 +289,17 @@ TEST(Tables, TakeFieldsFromTheirFolders) {
   }
 }
 
+TEST(Tables, NanosecondsTellIdsApart) {
+  const Array times = column<int64_t>("event_time", "tsn:UTC", {1'000'000'100, 1'000'000'200, -1});
+  for (const char* more : {"", " --bad-out /dev/null"}) {
+    const Outcome outcome = on_table(
+        std::string("run --size 60 --lateness 60 --dedupe event_time --by event_time") + more,
+        {times});
+    EXPECT_THAT(outcome.err, testing::HasSubstr("3 on time"));
+    EXPECT_THAT(outcome.out, testing::HasSubstr("1969-12-31T23:59:59.999999999Z"));
+  }
+}
+
 TEST(Tables, MayBeUnnested) {
   const Array items{"items",
                     "+l",

@@ -1,4 +1,5 @@
 #include "cli/commands/commands.hpp"
+#include "cli/row_flags.hpp"
 #include "gen/sample_stream.hpp"
 
 namespace wmark {
@@ -15,6 +16,7 @@ void run_gen(const Arguments& arguments, Console& console) {
     write_sample_stream(spec, console.out);
     return;
   }
+  check_names_plain_text(arguments.text("output"));
   Output file(arguments.text("output"));
   write_sample_stream(spec, file);
   file.flush();

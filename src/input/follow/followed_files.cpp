@@ -35,7 +35,7 @@ class AwaitedFiles : public Cursor {
 // One file, under whatever name.
 struct WatchedFile {
   ListedFile listed;
-  size_t place = 0;  // In the last listing, which is in the order of arrival.
+  size_t place = 0;         // In the last listing, which is in the order of arrival.
   bool is_archive = false;  // These two by its name.
   bool is_rotated = false;
   bool is_known = false;  // Records have been counted from it.

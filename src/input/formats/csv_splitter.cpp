@@ -232,8 +232,11 @@ class CsvSplitter : public Splitter {
           cells.size() >= layout_.names.size() &&
           std::all_of(cells.begin() + std::ssize(layout_.names), cells.end(), is_blank);
       Parsed<Time> time{.problem = has_cells ? nullptr : ""};
-      if (bool was_quoted = false; has_cells && column != kNoColumn)
-        time = times_->parse(strip_cell(cells[column], was_quoted));
+      if (bool was_quoted = false; has_cells && column != kNoColumn) {
+        const std::string_view cell = strip_cell(cells[column], was_quoted);
+        time = times_->parse(cell, cell.find(',') != std::string_view::npos ? DecimalMark::comma
+                                                                            : DecimalMark::point);
+      }
       // A writer that doubles its quotes meant them, unless the first line too is a row.
       if (!time && !last && doubles_quotes) return false;
       if (!time) continue;

@@ -42,6 +42,9 @@ char first_mark(PeekedBytes& bytes, size_t offset = 0) {
 InputFormat guess_format(PeekedBytes& bytes, std::string_view path) {
   const std::string name = loose_name(without_archive_suffix(path));
   const char first = first_mark(bytes);
+  if (name.ends_with(".parquet") && first != '{' && first != '[')
+    throw InputFault(
+        "the file does not begin as Parquet does, so it is empty, unfinished or damaged");
   if (first == '{') return needs_line_breaks(bytes) ? InputFormat::json : InputFormat::json_lines;
   if (name.ends_with(".jsonl") || name.ends_with(".ndjson")) {
     // A stray first line such as "[INFO] starting" is only a bad record.
@@ -74,6 +77,7 @@ std::unique_ptr<Format> detect_format(std::unique_ptr<PeekedBytes>& bytes,
   } else {
     throw Error(ErrorKind::bad_data, source.name + " is not JSON, so it has no array for --unnest");
   }
+  format->is_recodable = true;
   if (options.decimal_mark) format->decimal_mark = *options.decimal_mark;
   return format;
 }

@@ -117,6 +117,7 @@ class Format {
   std::string header;
   int64_t first_line = 1;  // Of the records.
   DecimalMark decimal_mark = DecimalMark::likely_point;
+  bool is_recodable = false;           // It is a text file, to which --encoding applies.
   bool is_array = false;               // So it is damaged until its writer has finished.
   bool records_show_their_end = true;  // Even without a line break.
 };

@@ -29,6 +29,7 @@ class UnnestSplitter : public Splitter {
       if (scope != Scope::either)
         field.name.erase(0, scope == Scope::outer ? kOuterPrefix.size() : inside.size());
       scopes_.push_back(scope);
+      names_.push_back(field.name);
     }
     inner_ = make_json_splitter(fields);
     inner_cells_ = CellTable(fields.size());
@@ -58,7 +59,8 @@ class UnnestSplitter : public Splitter {
         batch.bad.push_back(
             {.record = add_element(array, bad->record, batch), .problem = kNoObjectInArray});
       }
-      for (size_t field = 0; field < cells.fields(); ++field) fill(array, first, row, field, cells);
+      for (size_t field = 0; field < cells.fields(); ++field)
+        fill(array, {first, row}, field, batch, cells);
     }
     return lines;
   }
@@ -129,21 +131,29 @@ class UnnestSplitter : public Splitter {
 
   // If any element has the field, one that lacks it must not take the record's: that may be the
   // total.
-  void fill(const Array& array, size_t first, size_t end, size_t field, CellTable& cells) {
-    if (first == end) return;
-    const std::span own(inner_cells_.column(field) + first, end - first);
-    const auto is_there = [](const Cell& cell) { return cell.kind != Cell::Kind::absent; };
-    if (scopes_[field] == Scope::element ||
-        (scopes_[field] == Scope::either && std::ranges::any_of(own, is_there))) {
-      std::ranges::copy(own, cells.column(field) + first);
-    } else {
-      std::fill_n(cells.column(field) + first, own.size(), outer_cells_.at(array.row, field));
+  void fill(const Array& array, std::pair<size_t, size_t> rows, size_t field, Batch& batch,
+            CellTable& cells) {
+    const auto [first, end] = rows;
+    const Cell& outer = outer_cells_.at(array.row, field);
+    bool is_own = scopes_[field] == Scope::element;
+    for (size_t row = first; row < end && !is_own && scopes_[field] == Scope::either; ++row)
+      is_own = inner_cells_.at(row, field).kind != Cell::Kind::absent;
+    for (size_t row = first; row < end; ++row) {
+      Cell& cell = cells.column(field)[row] = is_own ? inner_cells_.at(row, field) : outer;
+      if (cell.kind != Cell::Kind::absent || outer.kind == Cell::Kind::absent ||
+          scopes_[field] != Scope::either)
+        continue;
+      cell = {Cell::Kind::null, batch.arena.keep("null")};
+      std::string& nulls = batch.elements[batch.records[row].element - 1].nulls;
+      append_json_string(nulls, names_[field]);
+      nulls += ":null,";
     }
   }
 
   std::string path_;
   bool is_optional_;
   std::vector<Scope> scopes_;
+  std::vector<std::string> names_;  // Without the prefix that gave the scope.
   std::unique_ptr<Splitter> outer_;
   std::unique_ptr<Splitter> inner_;
   CellTable outer_cells_{0};  // The array follows the fields.

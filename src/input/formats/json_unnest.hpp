@@ -7,9 +7,6 @@
 
 namespace wmark {
 
-// Before a field's name, it means the record's own, even if the elements have one too.
-inline constexpr std::string_view kOuterPrefix = "@outer.";
-
 inline constexpr const char* kNoObjectInArray = "an element of the array is not a JSON object";
 
 // Splits JSON Lines into events: the objects, or under --unnest the elements of an array in each.

@@ -96,6 +96,20 @@ bool are_related_names(const std::string& one, const std::string& other) {
   return is_rotated_below(one, other) || is_rotated_below(other, one);
 }
 
+std::vector<std::string> names_in_other_formats(std::string_view path) {
+  constexpr std::array<std::string_view, 8> kEndings{".csv",    ".tsv",     ".json",  ".jsonl",
+                                                     ".ndjson", ".parquet", ".arrow", ".feather"};
+  path = without_archive_suffix(path);
+  const size_t dot = std::min(path.rfind('.'), path.size());
+  std::vector<std::string> names;
+  if (std::ranges::count(kEndings, path.substr(dot)) == 0) return names;
+  for (const std::string_view ending : kEndings) {
+    if (ending != path.substr(dot))
+      names.push_back(std::string(path.substr(0, dot)).append(ending));
+  }
+  return names;
+}
+
 bool is_partial_download(std::string_view name) {
   return std::ranges::any_of(kPartialSuffixes, [&](auto suffix) { return name.ends_with(suffix); });
 }

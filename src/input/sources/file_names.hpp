@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 // What a file's name says about where it came from.
 namespace wmark {
@@ -20,6 +21,9 @@ namespace wmark {
 
 // Whether one may be a rotated, compressed, partial or spare copy of the other, or both of a third.
 [[nodiscard]] bool are_related_names(const std::string& one, const std::string& other);
+
+// For sales.csv, the paths sales.parquet, sales.jsonl and so on.
+[[nodiscard]] std::vector<std::string> names_in_other_formats(std::string_view path);
 
 // Whether a program that is still fetching or writing a file gives it this name.
 [[nodiscard]] bool is_partial_download(std::string_view name);

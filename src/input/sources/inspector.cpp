@@ -14,15 +14,15 @@ namespace {
 // A file that was cut short, or half copied, is not waited for longer than this.
 constexpr Duration kLongestPause = kMinute;
 
+// A writer moves the column that tells two partitions' rows apart into their folders' names.
 bool tells_apart(const Projection& projection, const std::string& path, const std::string& other) {
-  const auto differs = [&](const Field& field) {
-    const auto own = path_field(path, field.name);
-    const auto others = path_field(other, field.name);
-    return own && others && own != others;
+  const auto differs = [&](const PathField& own) {
+    const auto others = path_field(other, own.name);
+    return others && own.value != others->value;
   };
   return (!projection.keys.empty() &&
           index_of(projection.keys[0], kFileField) < projection.keys[0].size()) ||
-         (path.find('=') != std::string::npos && std::ranges::any_of(projection.fields(), differs));
+         std::ranges::any_of(path_fields(path), differs);
 }
 
 Comparison::Kinship kinship_of(const StableSource& source, const CountedFile& counted) {
@@ -76,6 +76,13 @@ Inspection Inspector::inspect(const StableSource& source, LineMatches& matches) 
       comparison_with(id, source, all);
     for (const uint64_t id : counted_.with_original_name(path_of(source)))
       comparison_with(id, source, all);
+    for (const std::string& path : names_in_other_formats(path_of(source))) {
+      for (const uint64_t id : counted_.with_original_name(path)) {
+        const std::vector<Time>& times = inspection.start.times;
+        if (!times.empty() && counted_.at(id).times.has_any_in(times[0], times[0] + 1))
+          comparison_with(id, source, all).may_be_converted = true;
+      }
+    }
   }
   if (source.file && source.open_table) {
     for (const uint64_t id : listing_.vanished_tables())

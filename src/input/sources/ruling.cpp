@@ -127,6 +127,11 @@ std::optional<Ruling> rule_on_overlap(const Evidence& file, const Comparison& or
     return unsure(original, fmt::format("{} may replace {}, which was already counted and is gone",
                                         file.name, original.name));
   }
+  if (original.may_be_converted && base == nullptr && !file.dedupes) {
+    return unsure(original,
+                  fmt::format("{} may be {}, which was already counted, in another format",
+                              file.name, original.name));
+  }
   if (original.is_undecided && base == nullptr) {
     return Ruling{Kind::waits, &original,
                   fmt::format("{} begins like {}, so it waits to see how that goes on", file.name,

@@ -58,7 +58,8 @@ void append_floating(std::string& out, double number, int width) {
                               : std::to_chars(text.data(), limit, number).ptr);
 }
 
-void append_timestamp(std::string& out, const ArrowColumn& column, int64_t row) {
+void append_timestamp(std::string& out, const ArrowColumn& column, int64_t row,
+                      bool keeps_nanoseconds) {
   static const Zone kUtc;
   const Time time = column.timestamp(row);
   if (time == kNoTime) {
@@ -66,6 +67,11 @@ void append_timestamp(std::string& out, const ArrowColumn& column, int64_t row) 
     return;
   }
   std::string text = kUtc.rfc3339(time);
+  // As an id or a key, it must stay apart from its neighbours.
+  const auto nanoseconds =
+      column.tick == 0 ? static_cast<int64_t>(column.integer(row) - Int128{time} * 1000) : 0;
+  if (keeps_nanoseconds && nanoseconds != 0)
+    text = kUtc.format("%E4Y-%m-%dT%H:%M:%E6S", time) + fmt::format("{:03}Z", nanoseconds);
   if (!column.names_zone) text.resize(column.tick == kDay ? text.find('T') : text.size() - 1);
   append_json_string(out, text);
 }
@@ -105,7 +111,7 @@ void append_value(std::string& out, ArrowColumn::Value value, JsonUse use) {
     case boolean: out += column->boolean(row) ? "true" : "false"; break;
     case integer: append_scaled(out, column->integer(row), 0); break;
     case floating: append_floating(out, column->floating(row), column->width); break;
-    case timestamp: append_timestamp(out, *column, row); break;
+    case timestamp: append_timestamp(out, *column, row, use == JsonUse::reading); break;
     case duration: out += column->seconds(row).to_string(); break;
     case time_of_day: append_time_of_day(out, column->seconds(row)); break;
     case text: append_json_string(out, column->text(row)); break;

@@ -191,8 +191,9 @@ bool TableDecoder::convert_times(const Field& field, Need need, std::vector<Time
 bool TableDecoder::has_false_epochs(const Leaf& leaf) {
   if (!options_.times.guesses_epochs()) return false;
   const auto number_at = [&](size_t row) {
-    const Decimal number = number_of(leaf.at(row)).value;
-    return number.is_null() ? std::nullopt : std::optional(number);
+    const Parsed<Decimal> number = number_of(leaf.at(row));
+    if (!number) return std::optional(Decimal::whole(1));  // It fits no form.
+    return number.value.is_null() ? std::nullopt : std::optional(number.value);
   };
   return find_false_epoch(rows_, number_at, false) != nullptr;
 }
