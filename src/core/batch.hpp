@@ -70,6 +70,7 @@ struct Findings {
 
 // Consecutive events of one source, a column for each thing that was asked of them.
 struct Batch {
+  std::vector<Element> elements;  // Under --unnest.
   std::vector<Time> event_time;
   std::vector<Time> ingest_time;              // kNoTime where there is none.
   std::vector<std::vector<Decimal>> numbers;  // Null where there is none.
@@ -82,7 +83,6 @@ struct Batch {
   std::string_view text;
   int64_t first_line = 1;
   std::vector<Record> records;
-  std::vector<Element> elements;
   std::vector<BadRecord> bad;
   bool has_decimal_commas = false;
   Findings findings;

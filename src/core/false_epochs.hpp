@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/decimal.hpp"
+#include "core/time.hpp"
 
 namespace wmark {
 
@@ -18,6 +18,11 @@ struct FalseEpoch {
   // A sentence about a field's value, with both ways on.
   [[nodiscard]] std::string describe(std::string_view field, Decimal number) const;
 };
+
+// None of the forms lands in the years 1992 to 2031, where nearly all true epoch times are.
+[[nodiscard]] constexpr bool may_be_false_epoch(Time time) {
+  return time < 22 * kDay * 365 || time > 62 * kDay * 365;
+}
 
 // Whether it is how databases mark "no date" among real ones: 0, 19000101, 99991231.
 [[nodiscard]] bool is_placeholder_date(Decimal number);

@@ -115,11 +115,16 @@ uint32_t Decoder::decode(Batch& batch) {
 }
 
 void Decoder::fill_from_path(Batch& batch) {
+  if (from_path_.empty() || source_ != batch.source) {
+    source_ = batch.source;
+    from_path_.clear();
+    for (const Field& field : fields_) from_path_.push_back(path_field(source_, field.name));
+  }
   for (size_t field = 0; field < fields_.size(); ++field) {
     const std::span cells(cells_.column(field), rows_);
     if (fields_[field].name == kFileField) {
       std::ranges::fill(cells, Cell(Cell::Kind::text, batch.arena.keep(batch.source)));
-    } else if (const auto named = path_field(batch.source, fields_[field].name)) {
+    } else if (const auto& named = from_path_[field]) {
       const std::string_view text = batch.arena.keep(named->value.value_or(""));
       const bool has_zero = text.find('\0') != std::string_view::npos;
       const Cell cell(!named->value ? Cell::Kind::null
@@ -194,7 +199,8 @@ void Decoder::read_times(const Field& wanted, Need need, Batch& batch, std::vect
       reject_missing(row, field, batch);
     }
   }
-  if (need != Need::advisory) look_for_false_epoch(field, batch);
+  if (need != Need::advisory && rows_ > 0 && may_be_false_epoch(times[0]))
+    look_for_false_epoch(field, batch);
 }
 
 void Decoder::look_for_false_epoch(size_t field, Batch& batch) const {
@@ -211,7 +217,7 @@ void Decoder::look_for_false_epoch(size_t field, Batch& batch) const {
   const FalseEpoch* form = find_false_epoch(rows_, number_at, !batch.header.empty());
   // A folder is named for a year or a month, and not for a second in 1970.
   static constexpr FalseEpoch kPeriod{"a year or a month", "--time-pattern, such as %Y%m"};
-  if (const auto named = path_field(batch.source, fields_[field].name);
+  if (const auto& named = from_path_[field];
       form == nullptr && first && named && named->value == cells_.at(*first, field).text() &&
       named->value->size() <= 6 && parse_decimal(*named->value))
     form = &kPeriod;
@@ -264,6 +270,13 @@ void Decoder::read_numbers(const NumberColumn& wanted, Batch& batch, std::vector
     const Cell& cell = cells[row];
     column[row] = Decimal::null();
     if (!cell.has_value() && is_amount) continue;
+    if (is_amount && decimal_mark_ == DecimalMark::likely_point &&
+        !could_be_thousands(cell.text())) {
+      // The usual amount with a fraction says nothing of the input's conventions.
+      const auto plain = parse_decimal(cell.text());
+      column[row] = plain ? plain.value : Decimal::null();
+      if (plain) continue;
+    }
     const auto number = is_amount ? read_amount(row, field, batch) : read_ordinal(field, cell);
     if (number) {
       column[row] = number.value;

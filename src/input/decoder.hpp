@@ -9,6 +9,7 @@
 #include "core/time_parser.hpp"
 #include "input/formats/format.hpp"
 #include "input/options.hpp"
+#include "input/path_fields.hpp"
 
 namespace wmark {
 
@@ -59,6 +60,8 @@ class Decoder {
   bool is_recodable_;
   TimeParser event_times_;
   TimeParser other_times_;  // Another system may have written them, and not by the pattern.
+  std::string source_;
+  std::vector<std::optional<PathField>> from_path_;  // Of that source, for each field.
   CellTable cells_;
   size_t rows_ = 0;
   std::map<size_t, std::string> rejected_;  // The first problem of each row that has one.

@@ -1,8 +1,8 @@
 #include "input/folder_order.hpp"
 
 #include <algorithm>
-#include <set>
 #include <tuple>
+#include <unordered_set>
 
 #include "core/text.hpp"
 #include "input/formats/detect.hpp"
@@ -51,7 +51,7 @@ void sort_by_arrival(std::vector<std::string>& names) {
     std::ranges::sort(names);
     return;
   }
-  std::set<std::string_view> present;
+  std::unordered_set<std::string_view> present;
   for (const std::string& name : names) present.insert(without_archive_suffix(name));
 
   enum class Age { dated, numbered, live };

@@ -129,10 +129,11 @@ size_t Merge::deliver_next(InputListener& listener) {
   Events run = cursor.unread;
   if (!ready_.empty()) {
     run.end = run.begin + 1;
+    while (run.end < cursor.unread.end && turn_of(index, run.end) < ready_.top()) ++run.end;
     // A position cannot be saved between the elements of one record.
-    const std::vector<Record>& records = run.batch->records;
-    while (run.end < cursor.unread.end && (turn_of(index, run.end) < ready_.top() ||
-                                           records[run.end].is_sibling_of(records[run.end - 1])))
+    const Batch& batch = *run.batch;
+    while (!batch.elements.empty() && run.end < cursor.unread.end &&
+           batch.records[run.end].is_sibling_of(batch.records[run.end - 1]))
       ++run.end;
   }
   cursor.unread.begin = run.end;

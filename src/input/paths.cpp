@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "core/error.hpp"
 #include "input/folder_order.hpp"
@@ -26,7 +27,7 @@ bool is_output(const fs::path& path, const std::vector<std::string>& outputs) {
 // logrotate's `olddir` is a folder beside the logs. If the files from `begin` on are such a
 // folder's, they move in front of the first of those logs.
 void put_before_their_logs(std::vector<std::string>& files, size_t begin,
-                           const std::set<std::string>& logs) {
+                           const std::unordered_set<std::string>& logs) {
   const auto below = files.begin() + static_cast<ptrdiff_t>(begin);
   for (auto file = below; file != files.end() && !logs.empty(); ++file) {
     const fs::path before = name_before_rotation(*file);
@@ -52,7 +53,7 @@ void add_folder(const fs::path& folder, const std::vector<std::string>& outputs,
   if (error && error != std::errc::no_such_file_or_directory)
     throw Error(ErrorKind::failure, "cannot list " + folder.string() + ": " + error.message());
   sort_by_arrival(names);
-  std::set<std::string> own_files;
+  std::unordered_set<std::string> own_files;
   for (const std::string& name : names) {
     const fs::directory_entry& entry = entries.at(name);
     const bool is_hidden =

@@ -35,9 +35,9 @@ class StreamRun : public InputListener, public EngineListener {
  public:
   StreamRun(const StreamJob& job, Output& console, const Environment& environment)
       : job_(job), environment_(environment) {
-    // A mistyped source must not leave a ledger behind.
+    // A mistyped source must not leave a ledger behind, nor be waited for.
     for (const InputOptions* side : {&job.input, job.right_input ? &*job.right_input : nullptr}) {
-      if (side != nullptr && !side->reads_topics())
+      if ((job.ledger || job.is_endless()) && side != nullptr && !side->reads_topics())
         static_cast<void>(expand_paths(side->sources, side->outputs));
     }
     store_ = job.ledger ? make_ledger_store(job, console) : make_direct_store(job, console);

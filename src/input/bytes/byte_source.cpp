@@ -14,7 +14,7 @@ size_t RewrittenBytes::read(std::span<char> into) {
     out_.clear();
     taken_ = 0;
     try {
-      rewrite({into.data(), count}, out_);
+      if (const size_t in_place = rewrite(into.first(count), out_); in_place > 0) return in_place;
     } catch (const InputFault& fault) {
       fault_ = fault;
     }

@@ -41,9 +41,10 @@ class RewrittenBytes : public ByteSource {
   size_t read(std::span<char> into) final;
 
  private:
-  // Puts what `bytes` become in `out`, which is empty. No bytes mean the end. If it throws an
-  // InputFault, `out` is still delivered first, so that the fault's line is known.
-  virtual void rewrite(std::string_view bytes, std::string& out) = 0;
+  // Changes `bytes` in place and returns how many of them are to be read; those that it puts in
+  // `more` follow. No bytes mean the end. If it throws an InputFault, `more` is still read first,
+  // so that the fault's line is known.
+  virtual size_t rewrite(std::span<char> bytes, std::string& more) = 0;
 
   std::unique_ptr<ByteSource> source_;
   std::string out_;

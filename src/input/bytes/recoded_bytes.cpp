@@ -28,11 +28,11 @@ class RecodedBytes : public RewrittenBytes {
   }
 
  private:
-  void rewrite(std::string_view bytes, std::string& out) override {
+  size_t rewrite(std::span<char> bytes, std::string& out) override {
     constexpr size_t kMostBytesForOne = 16;
     if (bytes.empty() && !carried_.empty() && !may_grow_)
       throw InputFault("the text ends within a character of " + encoding_);
-    carried_ += bytes;
+    carried_.append(bytes.data(), bytes.size());
     out.resize((carried_.size() + 1) * kMostBytesForOne);
     char* from = carried_.data();
     char* to = out.data();
@@ -45,6 +45,7 @@ class RecodedBytes : public RewrittenBytes {
     out.resize(out.size() - room);
     carried_.erase(0, carried_.size() - left);
     if (is_invalid) throw InputFault("the text is not " + encoding_ + "; check --encoding");
+    return 0;
   }
 
   std::string encoding_;

@@ -97,7 +97,7 @@ class UnnestSplitter : public Splitter {
       if (cell.kind == Cell::Kind::unreadable && cell.data[0] == '[' && cell.data[-1] != '"') {
         arrays_.push_back({record, text.data(), row, static_cast<uint32_t>(cell.data - text.data()),
                            static_cast<uint32_t>(copy_.size()), cell.size});
-        JsonLineBreaker().add(cell.text(), copy_);
+        JsonLineBreaker().add(std::span(copy_ += cell.text()).last(cell.size));
       } else if (cell.has_value()) {
         batch.bad.push_back(
             {.record = record,

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
-#include <string_view>
+#include <span>
+#include <vector>
 
 #include "input/bytes/byte_source.hpp"
 
@@ -13,12 +13,16 @@ namespace wmark {
 // The text's own line breaks become this, so that places can still be named by their true line.
 inline constexpr char kFormerLineBreak = '\t';
 
-// Gives a line to each element of an array, and to each object that stands by itself. An array's
+// Finds where each element of an array ends, and each object that stands by itself. An array's
 // brackets and commas become line breaks, so its bytes keep their offsets.
 class JsonLineBreaker {
  public:
-  // Appends to `out`. Throws an InputFault where the structure is lost.
-  void add(std::string_view text, std::string& out);
+  // Changes the text in place, and returns how much of it is sound; `fault` says why not all.
+  size_t add(std::span<char> text);
+  // Of the last text: the offset after each object that stands by itself, and so needs a line
+  // break.
+  [[nodiscard]] const std::vector<size_t>& object_ends() const { return object_ends_; }
+  [[nodiscard]] const char* fault() const { return fault_; }
   [[nodiscard]] bool is_in_array() const { return depth_ > 0 && is_array_; }
 
  private:
@@ -29,6 +33,8 @@ class JsonLineBreaker {
   bool is_array_ = false;  // The outermost value.
   bool in_string_ = false;
   bool escaped_ = false;
+  const char* fault_ = nullptr;
+  std::vector<size_t> object_ends_;
 };
 
 [[nodiscard]] std::unique_ptr<ByteSource> as_json_lines(std::unique_ptr<ByteSource> source);
