@@ -92,10 +92,13 @@ Parsed<Decimal> parse_unsigned(std::string_view text) {
 // Reads `text` on the assumption that `mark` starts the fraction, and that any other punctuation
 // separates thousands.
 Parsed<Decimal> parse_with_mark(std::string_view text, char mark) {
-  const std::string spaced = absl::StrReplaceAll(
-      std::string(text),
-      {{"\u00A0", " "}, {"\u202F", " "}, {"'", " "}, {"\u2019", " "}, {"\u2212", "-"}});
-  std::string_view rest = spaced;
+  std::string spaced;
+  if (!is_ascii(text) || text.find('\'') != std::string_view::npos) {
+    text = spaced = absl::StrReplaceAll(
+        std::string(text),
+        {{"\u00A0", " "}, {"\u202F", " "}, {"'", " "}, {"\u2019", " "}, {"\u2212", "-"}});
+  }
+  std::string_view rest = text;
   std::string plain = take_sign(rest) ? "-" : "";
   const std::string_view leading = take_digits(rest);
   plain += leading;
@@ -140,8 +143,11 @@ std::string without_currency(std::string_view text, std::string_view& sign) {
     if (length == 0 || (at > last && text[at] >= 'A' && text[at] <= 'Z')) continue;
     sign = text.substr(at, length);
     const auto bare = [](std::string_view side) {
-      return std::string(
-          trim(absl::StrReplaceAll(std::string(side), {{"\u00A0", " "}, {"\u202F", " "}})));
+      for (const std::string_view space : {"\u00A0", "\u202F"}) {
+        if (side.starts_with(space)) side.remove_prefix(space.size());
+        if (side.ends_with(space)) side.remove_suffix(space.size());
+      }
+      return std::string(trim(side));
     };
     return bare(text.substr(0, at)) + bare(text.substr(at + length));
   }
@@ -187,15 +193,14 @@ Parsed<Decimal> parse_decimal(std::string_view text, DecimalMark mark) {
 
 Parsed<Amount> parse_amount(std::string_view text, DecimalMark mark) {
   Amount amount;
-  Parsed<Decimal> number = parse_decimal(text, mark);
-  if (!number) {
-    const std::string bare = without_currency(text, amount.currency);
-    // Money seldom has three decimals, so €1.234 may well be a thousand and more.
-    const bool is_doubtful =
-        mark == DecimalMark::likely_point && bare.find(',') == std::string::npos;
-    if (!amount.currency.empty())
-      number = parse_decimal(bare, is_doubtful ? DecimalMark::unknown : mark);
-  }
+  const bool may_have_sign =
+      !text.empty() && !(is_digit(text.back()) && is_digit(text[text[0] == '-' ? 1 : 0]));
+  const std::string bare = may_have_sign ? without_currency(text, amount.currency) : "";
+  // Money seldom has three decimals, so €1.234 may well be a thousand and more.
+  const bool is_doubtful = mark == DecimalMark::likely_point && bare.find(',') == std::string::npos;
+  const Parsed<Decimal> number =
+      amount.currency.empty() ? parse_decimal(text, mark)
+                              : parse_decimal(bare, is_doubtful ? DecimalMark::unknown : mark);
   amount.number = number.value;
   return {amount, number.problem};
 }

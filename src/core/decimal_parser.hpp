@@ -32,7 +32,7 @@ struct Amount {
 
 // Whether it is like 1.234, which in some countries is more than a thousand.
 [[nodiscard]] inline bool could_be_thousands(std::string_view text) {
-  if (text.starts_with('-')) text.remove_prefix(1);
+  if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
   return text.size() > 4 && text.size() < 8 && text[text.size() - 4] == '.' && text[0] != '0';
 }
 

@@ -61,4 +61,40 @@ TimeColumnParser::Calendar TimeColumnParser::calendar_like(const TimeParser& par
   return like;
 }
 
+// The parser is asked about the start and the end of the day. If those lie as far apart as their
+// digits say, then the digits are the clock, it has 24 hours, and it was not changed that day.
+void TimeColumnParser::learn_frame(std::string_view text, DecimalMark mark) {
+  if (frame_.text.empty() || !frame_.fits(text)) {
+    // A late event from another day must not cost the usual frame.
+    if (frame_.midnight != kNoTime && ++frame_.misses < 8) return;
+    frame_ = {};
+    Duration unused = 0;
+    // From the end, since an access log's year ends in "26:10:00" too.
+    for (size_t at = text.size(); at >= 8; --at) {
+      if (!read_clock(&text[at - 8], unused)) continue;
+      const bool has_mark = at < text.size() && (text[at] == '.' || text[at] == ',');
+      const size_t digits =
+          has_mark ? TimeCursor(text.substr(at + 1)).take_all("0123456789").size() : 0;
+      if (digits <= 6) frame_ = {std::string(text), at - 8, digits};
+      break;
+    }
+    return;
+  }
+  // Only a frame that has come twice is worth the test.
+  if (std::exchange(frame_.is_tested, true)) return;
+  const auto time_at = [&](const char* clock, char tenths) {
+    std::string probe = frame_.text;
+    probe.replace(frame_.clock_at, 8, clock);
+    if (frame_.fraction_digits > 0)
+      probe.replace(frame_.clock_at + 9, frame_.fraction_digits,
+                    tenths + std::string(frame_.fraction_digits - 1, '0'));
+    return parser_.parse_if_certain(probe, mark);
+  };
+  const std::optional<Time> start = time_at("00:00:00", '0');
+  const std::optional<Time> end = time_at("23:58:57", '5');
+  const Duration apart =
+      kDay - kMinute - 3 * kSecond + (frame_.fraction_digits > 0 ? kSecond / 2 : 0);
+  if (start && end && *end - *start == apart) frame_.midnight = *start;
+}
+
 }  // namespace wmark

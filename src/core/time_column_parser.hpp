@@ -2,6 +2,7 @@
 
 #include <array>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "core/digits.hpp"
@@ -35,6 +36,10 @@ class TimeColumnParser {
       while (count < cells.size() && read_number(like, cells[count].text(), times[count])) ++count;
       return count;
     }
+    if (calendar_.size == kNoSize) {
+      while (count < cells.size() && read_frame(cells[count].text(), times[count])) ++count;
+      return count;
+    }
     for (const Calendar like = calendar_; count < cells.size(); ++count) {
       const std::string_view text = cells[count].text();
       if (text.size() != like.size || !read_calendar(like, text, times[count])) break;
@@ -49,6 +54,8 @@ class TimeColumnParser {
       epoch_ = epoch_like(number_, text);
       calendar_ = calendar_like(parser_, text, time.value);
     }
+    if (time && calendar_.size == kNoSize && number_.whole_digits == kNoSize)
+      learn_frame(text, mark);
     return time;
   }
 
@@ -84,6 +91,27 @@ class TimeColumnParser {
     Time midnight = 0;
   };
 
+  // Any other form with "12:34:56" in it, and perhaps a fraction. The text around that is fixed.
+  struct Frame {
+    std::string text;
+    size_t clock_at = 0;
+    size_t fraction_digits = 0;
+    bool is_tested = false;
+    int misses = 0;
+    Time midnight = kNoTime;  // Given if the digits alone tell the time of day.
+
+    [[nodiscard]] size_t clock_end() const {
+      return clock_at + 8 + (fraction_digits > 0 ? fraction_digits + 1 : 0);
+    }
+    [[nodiscard]] bool fits(std::string_view other) const {
+      const std::string_view own = text;
+      return other.size() == own.size() && other.starts_with(own.substr(0, clock_at)) &&
+             other.ends_with(own.substr(clock_end())) &&
+             (fraction_digits == 0 || other[clock_at + 8] == own[clock_at + 8]);
+    }
+  };
+
+  void learn_frame(std::string_view text, DecimalMark mark);
   [[nodiscard]] Number number_like(std::string_view text) const;
   static Epoch epoch_like(const Number& number, std::string_view text);
   static Calendar calendar_like(const TimeParser& parser, std::string_view text, Time time);
@@ -108,30 +136,52 @@ class TimeColumnParser {
     return true;
   }
 
-  [[gnu::always_inline]] static bool read_calendar(const Calendar& like, std::string_view text,
-                                                   Time& time) {
+  [[gnu::always_inline]] static bool read_clock(const char* bytes, Duration& time_of_day) {
     constexpr uint64_t kColons = 0x0000FF0000FF0000;
-    const char* const bytes = text.data();
-    const uint64_t clock = load_word(bytes + 11) ^ 0x30303A30303A3030;
+    const uint64_t clock = load_word(bytes) ^ 0x30303A30303A3030;
     // In the lowest byte of each pair of digits, its value.
     const uint64_t pairs = clock * 10 + (clock >> 8);
     const auto hour = static_cast<int64_t>(pairs & 0xFF);
     const auto minute = static_cast<int64_t>(pairs >> 24 & 0xFF);
     const auto second = static_cast<int64_t>(pairs >> 48 & 0xFF);
+    time_of_day = hour * kHour + minute * kMinute + second * kSecond;
+    return (clock & kColons) == 0 &&
+           (((clock + 0x7676767676767676) | clock) & 0x8080808080808080) == 0 && hour < 24 &&
+           minute < 60 && second < 60;
+  }
+
+  // Of up to eight digits that end at `end`.
+  [[gnu::always_inline]] static bool read_fraction(const char* end, size_t digits, int64_t& value) {
+    return read_word(load_word(end - 8) >> (8 - digits) * 8, digits, value);
+  }
+
+  [[gnu::always_inline]] static bool read_calendar(const Calendar& like, std::string_view text,
+                                                   Time& time) {
+    const char* const bytes = text.data();
+    Duration time_of_day = 0;
     int64_t fraction = 0;
     const bool is_like =
-        load_word(bytes) == like.date_head && load_word(bytes + 3) == like.date_tail &&
+        read_clock(bytes + 11, time_of_day) && load_word(bytes) == like.date_head &&
+        load_word(bytes + 3) == like.date_tail &&
         (load_word(bytes + text.size() - 8) & like.offset_mask) == like.offset &&
-        (clock & kColons) == 0 &&
-        (((clock + 0x7676767676767676) | clock) & 0x8080808080808080) == 0 && hour < 24 &&
-        minute < 60 && second < 60 &&
         (like.fraction_digits == 0 ||
          (bytes[19] == '.' &&
-          read_word(load_word(bytes + 12 + like.fraction_digits) >> (8 - like.fraction_digits) * 8,
-                    like.fraction_digits, fraction)));
-    time = like.midnight + hour * kHour + minute * kMinute + second * kSecond +
-           fraction * like.fraction_unit;
+          read_fraction(bytes + 20 + like.fraction_digits, like.fraction_digits, fraction)));
+    time = like.midnight + time_of_day + fraction * like.fraction_unit;
     return is_like;
+  }
+
+  [[gnu::always_inline]] bool read_frame(std::string_view text, Time& time) const {
+    static constexpr std::array<Duration, 7> kUnit{0, 100'000, 10'000, 1000, 100, 10, 1};
+    Duration time_of_day = 0;
+    int64_t fraction = 0;
+    const size_t digits = frame_.fraction_digits;
+    if (frame_.midnight == kNoTime || !frame_.fits(text) ||
+        !read_clock(&text[frame_.clock_at], time_of_day) ||
+        (digits > 0 && !read_fraction(text.data() + frame_.clock_end(), digits, fraction)))
+      return false;
+    time = frame_.midnight + time_of_day + fraction * kUnit[digits];
+    return true;
   }
 
   const TimeParser& parser_;
@@ -139,6 +189,7 @@ class TimeColumnParser {
   Number number_;
   Epoch epoch_;
   Calendar calendar_;
+  Frame frame_;
 };
 
 }  // namespace wmark

@@ -111,7 +111,7 @@ class TimeCursor {
 
   int name(std::span<const std::string_view> names) {
     for (size_t index = 0; index < names.size(); ++index) {
-      if (!take(names[index].substr(0, 3))) continue;
+      if ((peek() | ' ') != (names[index][0] | ' ') || !take(names[index].substr(0, 3))) continue;
       take(names[index].substr(3));
       return static_cast<int>(index) + 1;
     }

@@ -66,6 +66,13 @@ Parsed<Time> TimeParser::parse(std::string_view text, DecimalMark mark) const {
   return clock || !has_pattern() ? from_clock(clock) : kNoMatch;
 }
 
+std::optional<Time> TimeParser::parse_if_certain(std::string_view text, DecimalMark mark) const {
+  const int64_t counted = take_ambiguous_count();
+  const Parsed<Time> time = parse(text, mark);
+  const bool is_certain = std::exchange(ambiguous_, counted) == 0 && syntax_.patterns.size() <= 1;
+  return time && is_certain ? std::optional(time.value) : std::nullopt;
+}
+
 // Returns nothing if the built-in forms are to be tried.
 std::optional<Parsed<Time>> TimeParser::parse_by_patterns(std::string_view text,
                                                           DecimalMark mark) const {

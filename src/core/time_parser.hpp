@@ -42,6 +42,9 @@ class TimeParser {
   [[nodiscard]] Parsed<Time> parse(std::string_view text,
                                    DecimalMark mark = DecimalMark::likely_point) const;
 
+  // Nothing if it is no time, is in an hour that came twice, or may match several patterns.
+  [[nodiscard]] std::optional<Time> parse_if_certain(std::string_view text, DecimalMark mark) const;
+
   [[nodiscard]] bool is_in_utc() const { return zone_is_utc_; }
   // Whether a number is an epoch time, in some unit.
   [[nodiscard]] bool reads_epochs() const {

@@ -9,6 +9,7 @@
 #include "core/false_epochs.hpp"
 #include "core/text.hpp"
 #include "core/time_column_parser.hpp"
+#include "input/amount_column_parser.hpp"
 #include "input/formats/json_times.hpp"
 #include "input/formats/utf8.hpp"
 #include "input/path_fields.hpp"
@@ -264,22 +265,20 @@ void Decoder::read_numbers(const NumberColumn& wanted, Batch& batch, std::vector
   const bool is_amount = wanted.kind == NumberColumn::Kind::amount;
   const Cell* const cells = cells_.column(field);
   const std::span<Decimal> numbers(column);
+  AmountColumnParser usual(decimal_mark_);
   for (size_t row = 0; row < numbers.size(); ++row) {
-    if (is_amount) row += read_whole_numbers({cells + row, cells + rows_}, &numbers[row]);
+    if (is_amount) {
+      row += read_whole_numbers({cells + row, cells + rows_}, &numbers[row]);
+      row += usual.parse_like_last(std::span(cells + row, cells + rows_), numbers.data() + row);
+    }
     if (row == numbers.size()) break;
     const Cell& cell = cells[row];
     column[row] = Decimal::null();
     if (!cell.has_value() && is_amount) continue;
-    if (is_amount && decimal_mark_ == DecimalMark::likely_point &&
-        !could_be_thousands(cell.text())) {
-      // The usual amount with a fraction says nothing of the input's conventions.
-      const auto plain = parse_decimal(cell.text());
-      column[row] = plain ? plain.value : Decimal::null();
-      if (plain) continue;
-    }
     const auto number = is_amount ? read_amount(row, field, batch) : read_ordinal(field, cell);
     if (number) {
       column[row] = number.value;
+      if (is_amount && !rejected_.contains(row)) usual.learn(cell);
     } else if (!spells_no_value(cell)) {
       reject(row, field, number.problem);
     } else if (!is_amount) {

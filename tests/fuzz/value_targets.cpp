@@ -70,13 +70,16 @@ void check_against_abseil(const TimeParser& parser, const std::string& text) {
 
 // Each line is a time, read with the memory of those before it and without.
 void check_times(std::string_view input) {
-  static const std::array kParsers{TimeParser(),
-                                   TimeParser({.unit = TimeUnit::seconds}),
-                                   TimeParser({.unit = TimeUnit::nanoseconds}),
-                                   TimeParser({.zone = Zone("Europe/Berlin")}),
-                                   TimeParser({.zone = std::nullopt}),
-                                   TimeParser({.unit = TimeUnit::ticks}),
-                                   TimeParser({.patterns = {TimePattern("%Y%m%d%H")}})};
+  static const std::array kParsers{
+      TimeParser(),
+      TimeParser({.unit = TimeUnit::seconds}),
+      TimeParser({.unit = TimeUnit::nanoseconds}),
+      TimeParser({.zone = Zone("Europe/Berlin")}),
+      TimeParser({.zone = std::nullopt}),
+      TimeParser({.patterns = {TimePattern("%d.%m.%Y %T.%f")}, .zone = Zone("Europe/Berlin")}),
+      TimeParser({.patterns = {TimePattern("%d.%m.%Y %H:%S:%M")}}),
+      TimeParser({.unit = TimeUnit::ticks}),
+      TimeParser({.patterns = {TimePattern("%Y%m%d%H")}})};
   const std::vector<std::string> lines = absl::StrSplit(std::string(input), '\n');
   for (const std::string& line : lines) check_against_abseil(kParsers[0], line);
   for (const TimeParser& parser : kParsers) {
@@ -116,6 +119,10 @@ std::string sample_times(Random& random) {
                                   "2026-01-31 11:00:00.5 UTC",
                                   "2026-03-29 01:30:00 CET",
                                   "Sun Mar 29 01:30:00 2026",
+                                  "28/Mar/2026:10:00:05 +0100",
+                                  "24.10.2026 02:30:00.25",
+                                  "29.03.2026 01:30:00",
+                                  "2026-10-24 02:30:00,5",
                                   "2026-01-31T12:00:00Z[UTC]",
                                   "2026/01/31 11:00:00 PM",
                                   "2026-01-31T12:00:00,25Z",
@@ -128,6 +135,7 @@ std::string sample_times(Random& random) {
     if (changed >= '0' && changed <= '9') changed = static_cast<char>(random.between('0', '9'));
     if (random.one_in(4)) mutate(random, next, "0123456789:.-+TZ /\xB0");
     lines += '\n' + next;
+    if (random.one_in(3)) lines += '\n' + next;
     if (random.one_in(4)) time = next;
   }
   return lines;

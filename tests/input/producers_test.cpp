@@ -2,6 +2,7 @@
 
 #include "input/reading.hpp"
 #include "support/process.hpp"
+#include "support/random.hpp"
 
 // Values and text as other programs write them.
 namespace wmark::test {
@@ -60,6 +61,22 @@ TEST_F(Producers, TimesInAnHourThatCameTwiceAreCounted) {
   EXPECT_THAT(outcome.notices, ElementsAre(HasSubstr("2 event times with no zone")));
 }
 
+TEST_F(Producers, AllOfADaysTimesReadAsEachDoesAlone) {
+  // Sao Paulo set its clocks back at midnight, and Berlin at three.
+  for (const auto& [zone, day] : {std::pair("America/Sao_Paulo", "17.02.2018"),
+                                  {"Europe/Berlin", "25.10.2026"},
+                                  {"Europe/Berlin", "29.03.2026"},
+                                  {"Asia/Seoul", "29.03.2026"}}) {
+    std::string content = "event_time,amount\n";
+    for (int minute = 0; minute < 24 * 60; minute += 20)
+      content += fmt::format("{} {:02}:{:02}:07.5,1\n", day, minute / 60, minute % 60);
+    EXPECT_EQ(
+        read("a.csv", content, std::string("--time-pattern %d.%m.%Y%n%T.%f --input-tz ") + zone)
+            .code,
+        0);
+  }
+}
+
 TEST_F(Producers, ATimeMayBeAnObject) {
   for (const std::string time :
        {R"({"$date":"1970-01-01T00:01:10Z"})", R"({"$date":70000})",
@@ -88,6 +105,26 @@ TEST_F(Producers, OneCurrencySignIsPassedOver) {
     EXPECT_THAT(read("a.csv", "event_time,amount\n1," + amount), FailsWith(4, "a.csv:2: amount"))
         << amount;
   EXPECT_THAT(read("a.csv", "event_time,amount\n1,€1.234\n"), FailsWith(4, "--decimal-mark"));
+}
+
+// In blocks of one byte, no amount has a neighbour to be read like.
+TEST_F(Producers, AnAmountReadsAmongOthersAsItDoesAlone) {
+  Random random(1);
+  for (int trial = 0; trial < 150; ++trial) {
+    const std::string form = random.pick({"{}{}", "{}${}", "${}{}", "{}{} €", "{}R$ {}", "{}{} "});
+    const std::string mark = random.pick({".", ".", ","});
+    const std::string separator = random.pick({";", "\t"});
+    std::string content = "event_time" + separator + "amount\n";
+    for (int row = 0; row < 20; ++row) {
+      std::string digits = random.pick({"0", "7", "12", "1234", "12345678901234567890"});
+      if (!random.one_in(4))
+        digits += mark + random.pick({"5", "25", "125", "123456789", "", "5x"});
+      const char* sign = random.pick({"", "", "", "-", "+", "\u2212"});
+      content += fmt::format("{}{}{}\n", row * 60, separator,
+                             fmt::format(fmt::runtime(form), sign, digits));
+    }
+    EXPECT_EQ(read("a", content, "--on-bad skip").code, 0) << content;
+  }
 }
 
 TEST_F(Producers, TwoCurrenciesAreNeverAdded) {
