@@ -197,7 +197,7 @@ Parsed<Amount> parse_amount(std::string_view text, DecimalMark mark) {
       !text.empty() && !(is_digit(text.back()) && is_digit(text[text[0] == '-' ? 1 : 0]));
   const std::string bare = may_have_sign ? without_currency(text, amount.currency) : "";
   // Money seldom has three decimals, so €1.234 may well be a thousand and more.
-  const bool is_doubtful = mark == DecimalMark::likely_point && bare.find(',') == std::string::npos;
+  const bool is_doubtful = mark == DecimalMark::likely_point && could_be_thousands(bare);
   const Parsed<Decimal> number =
       amount.currency.empty() ? parse_decimal(text, mark)
                               : parse_decimal(bare, is_doubtful ? DecimalMark::unknown : mark);

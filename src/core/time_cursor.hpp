@@ -75,6 +75,10 @@ class TimeCursor {
 
   // These take an English name, whole or as three letters, and count from 1; or return -1.
   int month() {
+    if (take("Sept")) {
+      take("ember");
+      return 9;
+    }
     return name(std::array<std::string_view, 12>{"January", "February", "March", "April", "May",
                                                  "June", "July", "August", "September", "October",
                                                  "November", "December"});

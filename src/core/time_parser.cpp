@@ -91,13 +91,18 @@ std::optional<Parsed<Time>> TimeParser::parse_by_patterns(std::string_view text,
   if (std::ranges::any_of(syntax_.patterns, resembles)) return kNoMatch;
   if (std::ranges::any_of(syntax_.patterns, &TimePattern::is_epoch))
     time = parse_number(text, mark);
-  return !time && syntax_.insists_on_pattern ? kNoMatch : time;
+  if (time || !syntax_.insists_on_pattern) return time;
+  return Parsed<Time>{.problem =
+                          "does not match --time-pattern; for another form too, repeat the flag, "
+                          "with %s for epoch numbers"};
 }
 
 // Returns nothing if it is no number.
 std::optional<Parsed<Time>> TimeParser::parse_number(std::string_view text,
                                                      DecimalMark mark) const {
-  const auto number = parse_decimal(text, mark);
+  auto number = parse_decimal(text, mark);
+  // An epoch with a point may stand beside amounts with decimal commas.
+  if (!number && mark == DecimalMark::comma) number = parse_decimal(text, DecimalMark::unknown);
   if (!number && !parse_decimal(text, DecimalMark::point)) return std::nullopt;
   if (!number) return Parsed<Time>{.problem = number.problem};
   if (!rounded_by_spreadsheet(text)) return from_epoch(number.value);
@@ -111,7 +116,8 @@ Parsed<Time> TimeParser::from_clock(const Parsed<ClockReading>& clock) const {
   if (offset) return checked(reading - *offset);
   if (abbreviation.empty()) return from_local(reading);
   const auto time = syntax_.zone ? syntax_.zone->from_local(reading, abbreviation) : std::nullopt;
-  if (time) return {*time};
+  ambiguous_ += time && time->is_ambiguous ? 1 : 0;
+  if (time) return {time->time};
   return {.problem =
               "has an abbreviation that --input-tz does not use at that time; give a zone that "
               "does, such as America/New_York for EST in winter, or Etc/GMT+5 with the letters "

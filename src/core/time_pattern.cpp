@@ -32,10 +32,7 @@ TimePattern::TimePattern(std::string_view pattern)
   if (is_epoch_) return;
   compile(trim(pattern));
   check_parts();
-  std::string ending;
-  for (const Step& step : steps_)
-    step.part == literal ? ending.push_back(step.letter) : ending.clear();
-  spells_utc_ = trim(ending) == "Z" || trim(ending) == "UTC" || trim(ending) == "GMT";
+  find_spelt_offset();
   is_all_digits_ = std::ranges::all_of(steps_, [](const Step& step) { return step.width > 0; });
   // Only their widths part numbers that touch.
   for (size_t at = 1; at < steps_.size(); ++at) {
@@ -116,6 +113,20 @@ void TimePattern::compile(std::string_view pattern) {
     }
     steps_.push_back(*step);
   }
+}
+
+// Users write the Z of ISO 8601, UTC or +0000 after the time of day as it stands in their data.
+void TimePattern::find_spelt_offset() {
+  const auto is_clock = [](const Step& step) { return step.part >= hour && step.part <= fraction; };
+  std::string text;
+  for (auto step = std::find_if(steps_.rbegin(), steps_.rend(), is_clock).base();
+       step != steps_.begin() && step != steps_.end() && step->part == literal; ++step)
+    text += step->letter;
+  TimeCursor cursor(trim(text));
+  const std::optional<Duration> spelt = cursor.utc_offset();
+  // In "%H-00", the digits are the minutes.
+  if (cursor.done() && (trim(text).size() != 3 || !is_digit(trim(text).back())))
+    spelt_offset_ = spelt;
 }
 
 void TimePattern::check_parts() const {
@@ -229,7 +240,7 @@ std::optional<ClockReading> TimePattern::match(std::string_view text) const {
   const int64_t hours = values[hour] + values[half_day_hour] % 12 + values[afternoon] * 12;
   clock.reading = midnight_of(*date) + hours * kHour + values[minute] * kMinute +
                   values[second] * kSecond + values[fraction];
-  if (spells_utc_) clock.offset = 0;
+  if (spelt_offset_ && !has_[zone_name]) clock.offset = spelt_offset_;
   if (has_[offset]) clock.offset = values[offset];
   return clock;
 }

@@ -61,6 +61,7 @@ class TimePattern {
 
   static std::optional<Step> step_for(char letter);
   void compile(std::string_view pattern);
+  void find_spelt_offset();
   void check_parts() const;
   [[noreturn]] void refuse(std::string_view problem) const;
   static bool take(const Step& step, TimeCursor& cursor, Values& values);
@@ -71,7 +72,7 @@ class TimePattern {
   std::vector<Step> steps_;
   std::bitset<literal> has_;
   bool is_epoch_ = false;
-  bool spells_utc_ = false;  // It ends in a plain Z, UTC or GMT.
+  std::optional<Duration> spelt_offset_;
   bool is_all_digits_ = false;
 };
 

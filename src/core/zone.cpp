@@ -30,16 +30,20 @@ Zone::Instant Zone::from_local(Time reading) const {
           found.kind == absl::TimeZone::TimeInfo::REPEATED};
 }
 
-std::optional<Time> Zone::from_local(Time reading, std::string_view abbreviation) const {
+std::optional<Zone::Instant> Zone::from_local(Time reading, std::string_view abbreviation) const {
   const int64_t second = floor_div(reading, kSecond);
   const absl::CivilSecond shown = absl::CivilSecond(1970) + second;
   const auto found = rules_->zone.At(shown);
-  for (const absl::Time instant : {found.pre, found.post}) {
+  const auto shows_it = [&](absl::Time instant) {
     const auto clock = rules_->zone.At(instant);
-    if (clock.cs == shown && clock.zone_abbr == abbreviation)
-      return absl::ToUnixMicros(instant) + (reading - second * kSecond);
-  }
-  return std::nullopt;
+    return clock.cs == shown && clock.zone_abbr == abbreviation;
+  };
+  const bool is_earlier = shows_it(found.pre);
+  const bool is_later = found.post != found.pre && shows_it(found.post);
+  if (!is_earlier && !is_later) return std::nullopt;
+  return Instant{
+      absl::ToUnixMicros(is_earlier ? found.pre : found.post) + (reading - second * kSecond),
+      is_earlier && is_later};
 }
 
 int64_t Zone::day_of(Time time) const {

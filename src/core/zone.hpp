@@ -29,7 +29,8 @@ class Zone {
   // occurs twice is the earlier instant, and one that is skipped moves forward by the skip.
   [[nodiscard]] Instant from_local(Time reading) const;
   // The same for a reading marked as CET or the like. Nothing if the clocks never showed that.
-  [[nodiscard]] std::optional<Time> from_local(Time reading, std::string_view abbreviation) const;
+  [[nodiscard]] std::optional<Instant> from_local(Time reading,
+                                                  std::string_view abbreviation) const;
 
   // Local days are numbered from 1970-01-01.
   [[nodiscard]] int64_t day_of(Time time) const;

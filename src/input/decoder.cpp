@@ -247,7 +247,7 @@ Parsed<Decimal> Decoder::read_amount(size_t row, size_t field, Batch& batch) con
     all.push_back({field, kind, std::string(sign), batch.records[row]});
   };
   if (!amount.currency.empty()) {
-    if (!options_.currency.empty() && amount.currency != options_.currency)
+    if (!options_.takes_currency(amount.currency))
       return {.problem = "is in another currency than --currency"};
     note(Convention::Kind::currency, amount.currency);
   }

@@ -30,6 +30,10 @@ struct ReadOptions {
   size_t threads = 1;
   // A block, its index and its columns then fit in one core's cache.
   size_t block_bytes = size_t{128} << 10;
+
+  [[nodiscard]] bool takes_currency(std::string_view sign) const {
+    return currency.empty() || sign.empty() || sign == currency;
+  }
 };
 
 }  // namespace wmark

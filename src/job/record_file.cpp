@@ -192,7 +192,9 @@ bool RecordFile::respell_numbers(Values& values, bool has_commas) const {
     const auto amount = parse_amount(text, has_commas ? DecimalMark::comma : DecimalMark::point);
     const bool is_clear =
         has_commas == *has_decimal_commas_ && parse_amount(text, DecimalMark::unknown);
-    if (!amount || is_clear || text.find_first_of(".,") == std::string::npos) continue;
+    if (!amount || !options_.takes_currency(amount.value.currency) || is_clear ||
+        text.find_first_of(".,") == std::string::npos)
+      continue;
     std::string digits = amount.value.number.to_string();
     if (could_be_thousands(digits)) digits += '0';
     if (*has_decimal_commas_) std::ranges::replace(digits, '.', ',');

@@ -47,6 +47,7 @@ TEST(TimeForms, AMonthMayBeNamed) {
         "Mar 14, 2026 @ 10:00:05.000", "2026-Mar-14 10:00:05"}) {
     EXPECT_EQ(time_or_problem({}, text), "2026-03-14T10:00:05Z") << text;
   }
+  EXPECT_EQ(time_or_problem({}, "30 Sept 2026"), "2026-09-30T00:00:00Z");
   for (const char* text :
        {"14-Mar-26", "Mar 14 10:00:05", "Mar 2026", "Sun, 14 Mar 2026", "30 Feb 2026",
         "14 Marchand 2026", "14 Mar 2026 10:00:05 2027", "14 Mar 20261"}) {
@@ -59,6 +60,9 @@ TEST(TimeForms, AnAbbreviationMustBeTheInputZones) {
   EXPECT_EQ(time_or_problem(berlin, "2026-10-25 02:30:00 CEST"), "2026-10-25T00:30:00Z");
   EXPECT_EQ(time_or_problem(berlin, "2026-10-25 02:30:00 CET"), "2026-10-25T01:30:00Z");
   EXPECT_THAT(time_or_problem(berlin, "2026-07-01 02:30:00 CET"), testing::HasSubstr("--input-tz"));
+  const TimeParser moscow({.zone = Zone("Europe/Moscow")});
+  EXPECT_TRUE(moscow.parse("2014-10-26 01:30:00 MSK"));
+  EXPECT_EQ(moscow.take_ambiguous_count(), 1);
   EXPECT_THAT(time_or_problem({}, "14 Mar 2026 10:00:05 CST"), testing::HasSubstr("--input-tz"));
 }
 
@@ -128,6 +132,9 @@ TEST(TimePatterns, AnOffsetInAnySpellingOverridesTheInputZone) {
 
 TEST(TimePatterns, AZoneThatIsNamedOrSpeltOutCounts) {
   EXPECT_EQ(by_pattern("%FT%RZ", "2026-02-01T10:00Z"), "2026-02-01T10:00:00Z");
+  EXPECT_EQ(by_pattern("%b %d %R UTC %Y", "Feb 01 10:00 UTC 2026"), "2026-02-01T10:00:00Z");
+  EXPECT_EQ(by_pattern("%F %R +0100", "2026-02-01 10:00 +0100"), "2026-02-01T09:00:00Z");
+  EXPECT_EQ(by_pattern("%Y-%m-01 %H-00", "2026-02-01 10-00"), "2026-02-01T01:00:00Z");
   EXPECT_EQ(by_pattern("%F %R UTC", "2026-02-01 10:00 UTC"), "2026-02-01T10:00:00Z");
   EXPECT_EQ(by_pattern("%F %R %Z", "2026-02-01 10:00 GMT"), "2026-02-01T10:00:00Z");
   EXPECT_EQ(by_pattern("%F %R %Z", "2026-02-01 10:00 KST"), "2026-02-01T01:00:00Z");
@@ -169,7 +176,8 @@ TEST(TimePatterns, AValueThatDoesNotMatchIsBad) {
                                                         {"%G-W%V", "2025-W53"},
                                                         {"%a %F", "Mon 2026-01-31"},
                                                         {"%d %m %Y", "112 2026"}}) {
-    EXPECT_EQ(by_pattern(pattern, text), "does not match --time-pattern") << pattern << ' ' << text;
+    EXPECT_THAT(by_pattern(pattern, text), testing::StartsWith("does not match --time-pattern"))
+        << pattern << ' ' << text;
   }
 }
 

@@ -56,8 +56,18 @@ TEST_F(Folders, EqualFilesInTwoPartitionsAreNoCopies) {
   for (const std::string shop : {"a", "b"})
     folder_.write("in/shop=" + shop + "/part.csv", "event_time,amount\n1,1\n2,2\n3,3\n4,4\n");
   const std::string run = "run --size 60 --lateness 0 --ledger " + folder_.path("job.db");
-  EXPECT_THAT(wm(run, {folder_.path("in")}).err, HasSubstr("read 8"));
-  EXPECT_THAT(wm(run, {folder_.path("in")}).err, HasSubstr("read 0"));
+  EXPECT_THAT(wm(run + "2 --by shop", {folder_.path("in")}).err, HasSubstr("read 8"));
+  EXPECT_THAT(wm(run + "2 --by shop", {folder_.path("in")}).err, HasSubstr("read 0"));
+  // To a job that does not read the field, the second could as well be a spare copy.
+  for (const char* rows : {"1,1\n2,2\n3,3\n4,4\n", "9,1\n"}) {
+    for (const std::string shop : {"a", "b"})
+      folder_.write("in/shop=" + shop + "/part.csv", std::string("event_time,amount\n") + rows);
+    const std::string job = run + rows[0];
+    EXPECT_THAT(wm(job, {folder_.path("in")}), FailsWith(4, "--rotated"));
+    EXPECT_THAT(wm(job + " --rotated", {folder_.path("in")}).err,
+                HasSubstr(rows[0] == '1' ? "read 4" : "read 1"));
+    EXPECT_THAT(wm(job, {folder_.path("in")}).err, HasSubstr("read 0"));
+  }
 }
 
 TEST_F(Folders, APartitionIsKnownHoweverItIsNamed) {

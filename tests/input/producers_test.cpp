@@ -162,6 +162,18 @@ TEST_F(Producers, AnAssumedPointAndADecimalCommaNeverMeet) {
   EXPECT_THAT(wm(run, {assumed}), FailsWith(4, "--decimal-mark"));
 }
 
+TEST_F(Producers, OnlyAmountsThatCountSettleTheDecimalMark) {
+  const std::string mixed = "event_time,amount\n1,\"$1,234\"\n1,$1.25\n2,\"2,50 €\"\n3,1.234 €\n";
+  EXPECT_THAT(read("a.csv", mixed, "--currency € --bad-out " + folder_.path("bad")).out,
+              HasSubstr(R"({"events":2,"amount":1236.5})"));
+  EXPECT_EQ(folder_.read("bad"), "event_time,amount\n1,\"$1,234\"\n1,$1.25\n");
+  EXPECT_THAT(read("a.csv", "event_time;amount\n1.25;1.234\n2.5;2,50\n").out,
+              HasSubstr(R"({"events":2,"amount":1236.5})"));
+  EXPECT_THAT(read("a.csv", "event_time;amount\n1.25;1.234\n"), FailsWith(4, "--decimal-mark"));
+  EXPECT_THAT(read("a.jsonl", R"({"event_time":2,"amount":"2.345.678 €"})"),
+              FailsWith(4, "--decimal-mark comma"));
+}
+
 TEST_F(Producers, ANameMayBeWrittenAsWords) {
   expect_clean("a.csv", "Event Time,Amount\n70,1.5\n5,2\n");
   expect_clean("a.jsonl", R"({"event-time":70,"amount":1.5}{"Event Time":5,"amount":2})");

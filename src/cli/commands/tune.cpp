@@ -12,11 +12,11 @@ namespace {
 
 // The flags that decide which events are late. They are listed, so that no secret is ever echoed.
 constexpr std::array kFlagsForRun{
-    "size",         "slide",       "step",         "offset",     "tz",
-    "event-time",   "ingest-time", "amount",       "id",         "time-unit",
-    "time-pattern", "input-tz",    "decimal-mark", "currency",   "quote",
-    "encoding",     "unnest",      "input-format", "order-by",   "on-bad",
-    "partition-by", "partitions",  "idle-timeout", "max-future", "advance"};
+    "size",         "slide",    "step",     "offset",       "tz",           "event-time",
+    "ingest-time",  "amount",   "id",       "time-unit",    "time-pattern", "input-tz",
+    "decimal-mark", "optional", "currency", "quote",        "encoding",     "unnest",
+    "input-format", "order-by", "on-bad",   "partition-by", "partitions",   "idle-timeout",
+    "max-future",   "advance"};
 
 std::string advised_command(const Arguments& arguments, const AuditJob& job, Duration lateness) {
   std::string command = "wm run";

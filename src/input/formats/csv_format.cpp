@@ -168,9 +168,10 @@ void place_fields(HeaderCandidate& header, const SourceTraits& source,
 
 // The first of the leading rows' numbers that can be read in only one way settles the rest.
 DecimalMark sample_decimal_mark(std::string_view records, const CsvLayout& layout,
-                                const Projection& projection) {
+                                const ReadOptions& options) {
+  const Projection& projection = options.projection;
   const std::vector<Field> fields = projection.fields();
-  std::vector<size_t> numeric{0};
+  std::vector<size_t> numeric;
   for (const auto& column : projection.numbers) {
     numeric.push_back(index_of(fields, column.field.name));
   }
@@ -179,12 +180,19 @@ DecimalMark sample_decimal_mark(std::string_view records, const CsvLayout& layou
   sample.text = records.substr(0, records.rfind(layout.dialect.newline) + 1);
   CellTable cells(fields.size());
   make_csv_splitter(layout)->split(sample, cells);
+  bool has_time_with_comma = false;
   for (size_t row = 0; row < sample.records.size(); ++row) {
     for (const size_t field : numeric) {
-      const DecimalMark mark = mark_proved_by(cells.at(row, field).text());
-      if (mark != DecimalMark::unknown) return mark;
+      const std::string_view text = cells.at(row, field).text();
+      const DecimalMark mark = mark_proved_by(text);
+      if (mark != DecimalMark::unknown &&
+          options.takes_currency(parse_amount(text, mark).value.currency))
+        return mark;
     }
+    has_time_with_comma |= mark_proved_by(cells.at(row, 0).text()) == DecimalMark::comma;
   }
+  // A point in a time proves nothing, since programs write epochs so beside any amounts.
+  if (has_time_with_comma) return DecimalMark::comma;
   return layout.dialect.separator == ';' ? DecimalMark::unknown : DecimalMark::likely_point;
 }
 
@@ -208,7 +216,7 @@ std::unique_ptr<Format> csv_format(PeekedBytes& bytes, const SourceTraits& sourc
 
   auto format = std::make_unique<CsvFormat>(layout);
   format->first_line = header->line + std::ranges::count(layout.header, layout.dialect.newline) + 1;
-  format->decimal_mark = sample_decimal_mark(bytes.head(), layout, options.projection);
+  format->decimal_mark = sample_decimal_mark(bytes.head(), layout, options);
   return format;
 }
 

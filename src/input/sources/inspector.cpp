@@ -14,15 +14,23 @@ namespace {
 // A file that was cut short, or half copied, is not waited for longer than this.
 constexpr Duration kLongestPause = kMinute;
 
-// A writer moves the column that tells two partitions' rows apart into their folders' names.
-bool tells_apart(const Projection& projection, const std::string& path, const std::string& other) {
-  const auto differs = [&](const PathField& own) {
+// The names of the folders, such as day=1 and day=2, in which the two differ.
+std::vector<std::string> differing_partitions(const std::string& path, const std::string& other) {
+  std::vector<std::string> names;
+  for (const PathField& own : path_fields(path)) {
     const auto others = path_field(other, own.name);
-    return others && own.value != others->value;
+    if (others && own.value != others->value) names.push_back(loose_name(own.name));
+  }
+  return names;
+}
+
+bool tells_apart(const Projection& projection, const std::vector<std::string>& partitions) {
+  const auto is_among_them = [&](const Field& field) {
+    return std::ranges::count(partitions, loose_name(field.name)) > 0;
   };
   return (!projection.keys.empty() &&
           index_of(projection.keys[0], kFileField) < projection.keys[0].size()) ||
-         std::ranges::any_of(path_fields(path), differs);
+         (!partitions.empty() && std::ranges::any_of(projection.fields(), is_among_them));
 }
 
 Comparison::Kinship kinship_of(const StableSource& source, const CountedFile& counted) {
@@ -131,6 +139,7 @@ Comparison& Inspector::comparison_with(uint64_t id, const StableSource& source,
   const CountedFile& counted = counted_.at(id);
   const ContentDigest& content = counted_.content_of(counted);
   const bool is_here = !counted.label.empty() && absolute_path(counted.label) == counted.path;
+  const auto partitions = differing_partitions(path_of(source), counted.path);
   Comparison& original = entry->second = {
       .id = id,
       .name = is_here ? counted.label : counted.path,
@@ -143,8 +152,8 @@ Comparison& Inspector::comparison_with(uint64_t id, const StableSource& source,
           counted.records == 0 && !counted.backfilled.empty() && !counted_.is_being_read(id),
       .doubt = counted.backfilled.doubt(),
       .kinship = kinship_of(source, counted),
-      .is_told_apart =
-          source.file && tells_apart(options_.read.projection, path_of(source), counted.path),
+      .is_told_apart = source.file && tells_apart(options_.read.projection, partitions),
+      .is_in_other_partition = !partitions.empty(),
       .is_replaced = counted.is_replaced};
   return original;
 }

@@ -44,6 +44,7 @@ bool shares_many(const Evidence& file, const Comparison& original,
 // Of an original whose counted bytes the file holds: whether it is the same sequence of records.
 bool is_continued(const Evidence& file, const Comparison& original) {
   if (original.kinship == Kinship::same_file) return true;
+  if (original.is_in_other_partition) return false;
   if (original.kinship == Kinship::unrelated && original.is_told_apart) return false;
   if (file.size <= original.size) return true;
   if (is_only_banner(original)) {
@@ -92,7 +93,7 @@ std::optional<Ruling> rule_on_shorter(const Evidence& file, const Comparison& or
   const std::string finding = fmt::format(
       "{} begins like {}, which was already counted, but is shorter", file.name, original.name);
   if (original.kinship == Kinship::unrelated) {
-    if (original.is_told_apart) return unsure(original, finding);
+    if (original.is_told_apart || original.is_in_other_partition) return unsure(original, finding);
     if (has_only_banner && original.samples > 0) {
       if (file.is_still) return std::nullopt;
       return Ruling{Kind::waits, &original, finding + ", so it waits for more"};

@@ -46,9 +46,11 @@ struct Comparison {
   bool is_short_for_sure = false;  // It falls short, and is the same to its last byte.
   bool extends_last_line = false;  // The last counted line goes on in the file.
   bool is_rotation_of = false;     // Its name is one that rotation gives to the original.
-  bool repeats_times = false;      // Its events go back over the original's times.
-  bool is_told_apart = false;      // @file is a group, or they differ in a folder such as day=1.
-  bool may_be_converted = false;   // It has the same name in another format, and the same times.
+  bool repeats_times = false;
+  bool is_told_apart = false;  // The job groups by @file, or reads the folder that they differ in.
+  // Equal rows may then be a spare copy, or rows that only the folder's name tells apart.
+  bool is_in_other_partition = false;
+  bool may_be_converted = false;  // It has the same name in another format, and the same times.
   size_t common_first_lines = 0;
   Overlap shared;  // The original's samples in the file.
   Overlap found;   // The file's in the original, if that is larger and could be searched.
