@@ -210,10 +210,10 @@ void Decoder::look_for_false_epoch(size_t field, Batch& batch) const {
   const auto number_at = [&](size_t row) -> std::optional<Decimal> {
     const Cell& cell = cells_.at(row, field);
     if (spells_no_value(cell) || rejected_.contains(row)) return std::nullopt;
-    const Decimal number = parse_decimal(cell.text(), mark_of(cell)).value;
-    if (!first && !is_placeholder_date(number)) first = row;
-    // Text is no placeholder, and fits no form.
-    return number == Decimal() && cell.text() != "0" ? Decimal::whole(1) : number;
+    const Parsed<Decimal> number = parse_decimal(cell.text(), mark_of(cell));
+    if (!number) return Decimal::whole(1);  // It fits no form.
+    if (!first && !is_placeholder_date(number.value)) first = row;
+    return number.value;
   };
   const FalseEpoch* form = find_false_epoch(rows_, number_at, !batch.header.empty());
   // A folder is named for a year or a month, and not for a second in 1970.

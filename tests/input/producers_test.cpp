@@ -30,6 +30,8 @@ TEST_F(Producers, NumbersThatAreNoEpochsAreRefusedWithAdviceThatWorks) {
   EXPECT_THAT(read("a.csv", "event_time\n46080\n", "--time-unit s").out, HasSubstr("\"46080\""));
   EXPECT_THAT(read("a.jsonl", R"({"event_time":46080})").out, HasSubstr("\"46080\""));
   EXPECT_THAT(read("a.jsonl", R"({"event_time":20260131})"), FailsWith(4, "%Y%m%d"));
+  EXPECT_THAT(wm(kCloseLine, {folder_.write("a.csv", "event_time\n0.0\n20260131.0\n")}),
+              FailsWith(4, "%Y%m%d"));
 }
 
 TEST_F(Producers, SmallSecondsStaySecondsWhereThatIsPromised) {
