@@ -172,6 +172,7 @@ DecimalMark sample_decimal_mark(std::string_view records, const CsvLayout& layou
   const Projection& projection = options.projection;
   const std::vector<Field> fields = projection.fields();
   std::vector<size_t> numeric;
+  numeric.reserve(projection.numbers.size());
   for (const auto& column : projection.numbers) {
     numeric.push_back(index_of(fields, column.field.name));
   }
