@@ -123,7 +123,7 @@ Parsed<Decimal> parse_with_mark(std::string_view text, char mark) {
 // The length of the currency sign that the text begins with: one of Unicode's, or a dollar sign
 // after its country, as in R$ and US$.
 size_t currency_sign_at(std::string_view text) {
-  const size_t letters = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+  const size_t letters = text.find_first_not_of(kCapitals);
   if (letters <= 3 && text[letters] == '$') return letters + 1;
   const auto is_in = [&](std::string_view first, std::string_view last) {
     const std::string_view start = text.substr(0, first.size());

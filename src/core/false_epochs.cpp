@@ -44,9 +44,8 @@ const FalseEpoch* form_of(Decimal number, bool is_csv) {
   if (found == kDigitForms.end() || digits < "1990" || digits >= "2100") return nullptr;
   // Ten such digits are also the epoch seconds of 2033 to 2036, once those years have come.
   if (found->digits == 10 && number <= in_seconds(wall_clock() + kDay)) return nullptr;
-  if (digits.size() == 14 && text != digits)
-    return TimePattern(found->pattern).match(digits) ? &kWithFraction : nullptr;
-  return TimePattern(found->pattern).match(digits) ? &found->form : nullptr;
+  if (!TimePattern(found->pattern).match(digits)) return nullptr;
+  return digits.size() == 14 && text != digits ? &kWithFraction : &found->form;
 }
 
 }  // namespace
@@ -71,19 +70,18 @@ std::string FalseEpoch::describe(std::string_view field, Decimal number) const {
                      : "ns");
 }
 
-const FalseEpoch* find_false_epoch(size_t count,
-                                   const std::function<std::optional<Decimal>(size_t)>& number_at,
-                                   bool is_csv) {
+const FalseEpoch* find_false_epoch(size_t count, const NumberAt& number_at, bool is_csv) {
   const FalseEpoch* form = nullptr;
   bool has_placeholder = false;
   for (size_t index = 0; index < std::min(count, kLeadingTimes); ++index) {
-    const std::optional<Decimal> number = number_at(index);
+    const std::optional<Parsed<Decimal>> number = number_at(index);
     if (!number) continue;
-    if (is_placeholder_date(*number)) {
+    if (!*number) return nullptr;
+    if (is_placeholder_date(number->value)) {
       has_placeholder = true;
       continue;
     }
-    const FalseEpoch* own = form_of(*number, is_csv);
+    const FalseEpoch* own = form_of(number->value, is_csv);
     if (own == nullptr ||
         (form != nullptr && own->looks_like != std::string_view(form->looks_like)))
       return nullptr;

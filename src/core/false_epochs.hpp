@@ -27,10 +27,12 @@ struct FalseEpoch {
 // Whether it is how databases mark "no date" among real ones: 0, 19000101, 99991231.
 [[nodiscard]] bool is_placeholder_date(Decimal number);
 
-// The form that all of a source's leading times fit, placeholders aside, if any. `number_at` gives
-// each of `count`, or nothing for one that is no number. Spreadsheets' days are looked for only
-// with `is_csv`.
-[[nodiscard]] const FalseEpoch* find_false_epoch(
-    size_t count, const std::function<std::optional<Decimal>(size_t)>& number_at, bool is_csv);
+// One of a source's times, read as a number; nothing if it has no value.
+using NumberAt = std::function<std::optional<Parsed<Decimal>>(size_t)>;
+
+// The form that all the leading ones of `count` times fit, placeholders aside, if any.
+// Spreadsheets' days are looked for only with `is_csv`.
+[[nodiscard]] const FalseEpoch* find_false_epoch(size_t count, const NumberAt& number_at,
+                                                 bool is_csv);
 
 }  // namespace wmark

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 #include <array>
@@ -13,8 +12,6 @@
 #include "core/time.hpp"
 
 namespace wmark {
-
-inline constexpr std::string_view kCapitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 // A date and a time of day as they were written, before any time zone is applied.
 struct ClockReading {

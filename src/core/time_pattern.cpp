@@ -247,9 +247,9 @@ std::optional<ClockReading> TimePattern::match(std::string_view text) const {
 
 bool TimePattern::resembles(std::string_view text) const {
   if (is_epoch_) return false;
-  size_t digits = 0;
-  for (const Step& step : steps_) digits += static_cast<size_t>(step.width);
   if (is_all_digits_) {
+    size_t digits = 0;
+    for (const Step& step : steps_) digits += static_cast<size_t>(step.width);
     // A spreadsheet drops the leading zero of 01022026.
     const bool may_be_shorter = steps_[0].part != year;
     return text.size() == digits || (may_be_shorter && text.size() + 1 == digits);

@@ -207,13 +207,12 @@ void Decoder::read_times(const Field& wanted, Need need, Batch& batch, std::vect
 void Decoder::look_for_false_epoch(size_t field, Batch& batch) const {
   if (!options_.times.guesses_epochs() || !batch.findings.false_epoch.empty()) return;
   std::optional<size_t> first;
-  const auto number_at = [&](size_t row) -> std::optional<Decimal> {
+  const auto number_at = [&](size_t row) -> std::optional<Parsed<Decimal>> {
     const Cell& cell = cells_.at(row, field);
     if (spells_no_value(cell) || rejected_.contains(row)) return std::nullopt;
     const Parsed<Decimal> number = parse_decimal(cell.text(), mark_of(cell));
-    if (!number) return Decimal::whole(1);  // It fits no form.
-    if (!first && !is_placeholder_date(number.value)) first = row;
-    return number.value;
+    if (number && !first && !is_placeholder_date(number.value)) first = row;
+    return number;
   };
   const FalseEpoch* form = find_false_epoch(rows_, number_at, !batch.header.empty());
   // A folder is named for a year or a month, and not for a second in 1970.
@@ -224,7 +223,7 @@ void Decoder::look_for_false_epoch(size_t field, Batch& batch) const {
     form = &kPeriod;
   if (form == nullptr) return;
   const Cell& cell = cells_.at(*first, field);
-  const Decimal number = *number_at(*first);
+  const Decimal number = parse_decimal(cell.text(), mark_of(cell)).value;
   batch.findings.false_epoch = form->describe(fields_[field].name, number);
   batch.findings.keeps_epoch =
       options_.keeps_whole_seconds && cell.kind == Cell::Kind::literal && cell.size <= 10 &&

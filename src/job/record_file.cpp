@@ -50,8 +50,8 @@ void RecordFile::adopt_existing() {
   try {
     has_decimal_commas_ =
         BlockReader(bytes_of(file), {path_}, reading).format().decimal_mark == DecimalMark::comma;
-  } catch (
-      const Error&) {  // Then it has no event time by today's name, and its numbers do not matter.
+  } catch (const Error&) {
+    // Then it has no event time by today's name, and its numbers do not matter.
   }
 }
 

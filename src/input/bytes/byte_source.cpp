@@ -55,8 +55,10 @@ bool PeekedBytes::jump(int64_t bytes) {
 }
 
 size_t PeekedBytes::read(std::span<char> into) {
-  if (head().empty()) check_intact();
-  if (head().empty()) return ended_ ? 0 : source_->read(into);
+  if (head().empty()) {
+    check_intact();
+    return ended_ ? 0 : source_->read(into);
+  }
   const size_t count = head().copy(into.data(), into.size());
   taken_ += count;
   if (head().empty()) {

@@ -88,10 +88,11 @@ Admission Intake::admit(const ListedFile& listed, FileTrail& trail,
 bool Intake::begins_like_its_log(const ListedFile& listed) {
   if (!listed.is_rotated || recall(listed, listed.stamp)) return false;
   const ListedFile* log = listing_.find(name_before_rotation(absolute_path(listed.path)));
+  if (log == nullptr) return false;
   bool is_alike = false;
   try_other_file([&] {
     const auto copy = open_source(listed.path, options_);
-    const auto live = log != nullptr ? open_source(log->path, options_) : std::nullopt;
+    const auto live = open_source(log->path, options_);
     if (!copy || !live || copy->open_table) return;
     LineMatches unused;
     const Extent start = scan_content(*copy, options_, {}, 0, nullptr, unused).content.extent();

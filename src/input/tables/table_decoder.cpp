@@ -192,8 +192,7 @@ bool TableDecoder::has_false_epochs(const Leaf& leaf) {
   if (!options_.times.guesses_epochs()) return false;
   const auto number_at = [&](size_t row) {
     const Parsed<Decimal> number = number_of(leaf.at(row));
-    if (!number) return std::optional(Decimal::whole(1));  // It fits no form.
-    return number.value.is_null() ? std::nullopt : std::optional(number.value);
+    return number && number.value.is_null() ? std::nullopt : std::optional(number);
   };
   return find_false_epoch(rows_, number_at, false) != nullptr;
 }
