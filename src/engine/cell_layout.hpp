@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/batch.hpp"
-#include "engine/job_shape.hpp"
 #include "engine/state/state_table.hpp"
+#include "plan/job_shape.hpp"
 
 namespace wmark {
 

@@ -7,9 +7,9 @@
 
 #include "engine/counters.hpp"
 #include "engine/deduplicator.hpp"
-#include "engine/job_shape.hpp"
 #include "engine/operator.hpp"
 #include "engine/watermark_tracker.hpp"
+#include "plan/job_shape.hpp"
 
 namespace wmark {
 

@@ -7,14 +7,9 @@
 
 #include "core/serial.hpp"
 #include "engine/windowing.hpp"
+#include "plan/policy.hpp"
 
 namespace wmark {
-
-enum class Policy { update, drop, side };
-
-[[nodiscard]] constexpr std::string_view name_of(Policy policy) {
-  return std::array{"update", "drop", "side"}[static_cast<size_t>(policy)];
-}
 
 // Says what a late event does to a sealed window. A window keeps the policy under which it sealed.
 class LateRules {

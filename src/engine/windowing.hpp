@@ -4,18 +4,11 @@
 #include <string>
 
 #include "engine/grid.hpp"
+#include "plan/window_spec.hpp"
 
 namespace wmark {
 
 inline constexpr int64_t kMaxWindowsPerEvent = 100'000;
-
-struct WindowSpec {
-  Duration size = 0;
-  Duration slide = 0;  // Above zero for hopping windows.
-  Duration step = 0;   // Above zero for cumulative windows.
-  Duration offset = 0;
-  std::optional<Zone> zone;
-};
 
 // The windows of a job, as one sequence in order of their ends. No two end together, so a window
 // is known by its end, and those that hold an event are consecutive.

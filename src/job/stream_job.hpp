@@ -39,6 +39,7 @@ struct StreamJob {
   Style style;
   std::string late_out;
   std::string right_late_out;
+  bool emits_latest = false;  // Only each final row is written, at the end of input.
   bool sums_missed = false;
 
   std::optional<Time> seal_through;

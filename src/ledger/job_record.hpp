@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/job_shape.hpp"
+#include "plan/job_shape.hpp"
 
 namespace wmark {
 

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "engine/job_shape.hpp"
 #include "ledger/ledger_locks.hpp"
 #include "ledger/sqlite.hpp"
+#include "plan/job_shape.hpp"
 
 // Making and recognising the file.
 namespace wmark {

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "engine/job_shape.hpp"
 #include "engine/row_buffer.hpp"
 #include "ledger/page_archive.hpp"
 #include "ledger/records.hpp"
 #include "ledger/sqlite.hpp"
+#include "plan/job_shape.hpp"
 
 namespace wmark {
 

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/job_shape.hpp"
+#include "plan/job_shape.hpp"
 
 // The ledger's format, which docs/ledger-format.md describes.
 namespace wmark {

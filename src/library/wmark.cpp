@@ -1,7 +1,7 @@
 #include "wmark/wmark.hpp"
 
 #include "cli/program.hpp"
-#include "embed/fed_job.hpp"
+#include "embed/fed_flags.hpp"
 #include "input/tables/catalog.hpp"
 
 namespace wmark {
@@ -56,7 +56,10 @@ struct Job::State {
 };
 
 Job::Job(const std::vector<std::string>& flags) : state_(std::make_unique<State>()) {
-  state_->kept.attempt([&] { state_->job.emplace(flags, state_->kept.console); });
+  state_->kept.attempt([&] {
+    Console& console = state_->kept.console;
+    state_->job.emplace(read_fed_job(flags, console), console.out, console.environment);
+  });
 }
 Job::Job(Job&&) noexcept = default;
 Job& Job::operator=(Job&&) noexcept = default;

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "engine/job_shape.hpp"
 #include "engine/row.hpp"
 #include "output/output.hpp"
 #include "output/style.hpp"
+#include "plan/job_shape.hpp"
 
 namespace wmark {
 

@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "cli/program.hpp"
-#include "embed/fed_job.hpp"
+#include "embed/fed_flags.hpp"
 #include "input/paths.hpp"
 #include "input/tables/catalog.hpp"
 #include "output/json_writer.hpp"
@@ -115,7 +115,9 @@ class Call {
 class PythonJob {
  public:
   explicit PythonJob(const nb::list& flags) {
-    host_.run([&, words = texts_of(flags)](Console& console) { job_.emplace(words, console); });
+    host_.run([&, words = texts_of(flags)](Console& console) {
+      job_.emplace(read_fed_job(words, console), console.out, console.environment);
+    });
   }
 
   nb::list add(nb::handle table) {

@@ -4,7 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include "engine/job_shape.hpp"
 #include "engine/missed_rows.hpp"
 #include "engine/operator.hpp"
 #include "engine/windows/assembler.hpp"
@@ -14,6 +13,7 @@
 #include "engine/windows/silent_steps.hpp"
 #include "engine/windows/slice_cache.hpp"
 #include "engine/windows/usual_rows.hpp"
+#include "plan/job_shape.hpp"
 
 namespace wmark {
 

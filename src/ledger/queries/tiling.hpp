@@ -2,7 +2,8 @@
 
 #include <optional>
 
-#include "engine/job_shape.hpp"
+#include "engine/windowing.hpp"
+#include "plan/job_shape.hpp"
 
 namespace wmark {
 

@@ -1,4 +1,4 @@
-#include "engine/job_shape.hpp"
+#include "plan/job_shape.hpp"
 #include "core/sides.hpp"
 
 namespace wmark {

@@ -6,19 +6,20 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.hpp"
 #include "input/tables/table_source.hpp"
 #include "job/sealed_spill.hpp"
 #include "job/stream_job.hpp"
 
 namespace wmark {
 
+inline constexpr const char* kFedTableName = "<batch>";
+
 // `wm run` for a caller that has the events a table at a time. Rows go to the console, and are
 // together those of one run over all the tables. Its state is in memory, until sealed
 // windows and old ids move to a temporary file.
 class FedJob : private InputListener, private EngineListener {
  public:
-  FedJob(std::vector<std::string> flags, Console& console);
+  FedJob(StreamJob job, Output& out, const Environment& environment);
 
   // If this throws, the events before the fault have been counted, and the job can go on. Only
   // a sum that overflows halfway through a change ends the job: every later call then throws.
@@ -41,7 +42,8 @@ class FedJob : private InputListener, private EngineListener {
   void on_file_end() override;
   void on_row(const Row& row) override { rows_->write(row); }
 
-  Console& console_;
+  Output& out_;
+  const Environment& environment_;
   StreamJob job_;
   std::unique_ptr<RowWriter> rows_;
   std::optional<Engine> engine_;

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/joins/join_shape.hpp"
-#include "engine/windowing.hpp"
+#include "plan/join_shape.hpp"
+#include "plan/window_spec.hpp"
 
 namespace wmark {
 
