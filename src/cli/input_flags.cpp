@@ -86,10 +86,10 @@ FlagGroup input_flags() {
   return group;
 }
 
-InputOptions read_input_flags(const Arguments& arguments, std::vector<std::string> sources,
+InputOptions read_input_flags(const Arguments& arguments, const std::vector<std::string>& sources,
                               Need ingest) {
   InputOptions input;
-  input.sources = std::move(sources);
+  input.sources = sources_at(sources);
   input.outputs = arguments.all("bad-out");
   input.order_by = arguments.text("order-by", "");
   input.checks_order = !arguments.has("keep-order");

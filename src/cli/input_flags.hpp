@@ -10,7 +10,7 @@ namespace wmark {
 [[nodiscard]] FlagGroup input_flags();
 // The projection holds only the two times; `add_amount` makes the amount its first number.
 [[nodiscard]] InputOptions read_input_flags(const Arguments& arguments,
-                                            std::vector<std::string> sources, Need ingest);
+                                            const std::vector<std::string>& sources, Need ingest);
 void add_amount(const Arguments& arguments, Projection& projection);
 [[nodiscard]] BadRecordOptions read_bad_record_flags(const Arguments& arguments,
                                                      bool skips_odd = false);

@@ -37,7 +37,7 @@ void read_kafka_flags(const Arguments& arguments, InputOptions& input) {
   kafka.republishes = arguments.has("republish");
   const bool publishes = arguments.has("output") && is_kafka(arguments.text("output"));
   if (kafka.republishes && !publishes) throw_usage("--republish needs -o kafka://");
-  if (std::ranges::none_of(input.sources, is_kafka)) {
+  if (std::ranges::none_of(input.sources, &InputSource::is_topic)) {
     if (kafka.accepts_gaps && !publishes)
       throw_usage("--accept-gap needs a kafka:// source or output");
     for (const char* flag : {"start", "stop-at-end"}) {
@@ -46,7 +46,7 @@ void read_kafka_flags(const Arguments& arguments, InputOptions& input) {
     return;
   }
   std::set<std::string> topics;
-  for (const std::string& source : input.sources) {
+  for (const std::string& source : names_of(input.sources)) {
     if (!is_kafka(source)) throw_usage("topics and files cannot be read together");
     const std::string topic = parse_kafka_address(source).topic;
     if (!topics.insert(topic).second) throw_usage("the topic " + topic + " is named twice");

@@ -112,7 +112,7 @@ void check_topic_output(const StreamJob& job) {
   if (job.style.format != OutputFormat::json || job.style.is_parquet)
     throw_usage("rows go to a topic only as JSON");
   const auto reads_it = [&](const InputOptions& input) {
-    return std::ranges::count(input.sources, job.rows_to) > 0;
+    return std::ranges::count(input.sources, job.rows_to, &InputSource::name) > 0;
   };
   if (reads_it(job.input) || (job.right_input && reads_it(*job.right_input)))
     throw_usage("the topic " + output.topic + " is both an input and an output");
@@ -201,7 +201,7 @@ void read_stream_flags(const Arguments& arguments, const Console& console, Strea
         read_watermark_flags(arguments, *job.right_input, kDefaultMaxFuture).partition_column};
   }
 
-  const bool is_live = job.is_endless() || has_pipe(arguments.positionals);
+  const bool is_live = job.is_endless() || has_pipe(sources_at(arguments.positionals));
   read_late_flags(arguments, job);
   read_silence_flags(arguments, job, is_live);
   read_ledger_flags(arguments, job);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "input/tables/catalog.hpp"
-
 namespace wmark {
 
 Cursor::State FileListCursor::refill(InputListener& listener) {
@@ -21,9 +19,15 @@ Cursor::State FileListCursor::open_file(InputListener& listener) {
   if (files_.empty()) return State::ended;
   const ListedFile& file = files_[0];
   admission_.reset();
-  if (intake_ != nullptr && (file.stamp.is_regular || MountedTable::find(file.path)))
-    return admit_file(listener);
-  reader_ = std::make_unique<FileReader>(file.path, context_.options.read, context_.news);
+  if (intake_ != nullptr && (file.stamp.is_regular || file.table)) return admit_file(listener);
+  const ReadOptions& options = context_.options.read;
+  if (file.table) {
+    const auto open = [table = file.table] { return table->stream(); };
+    reader_ =
+        std::make_unique<FileReader>(StableSource{.name = file.path, .open_table = open}, options);
+  } else {
+    reader_ = std::make_unique<FileReader>(file.path, options, context_.news);
+  }
   return State::working;
 }
 

@@ -8,11 +8,6 @@ namespace wmark {
 
 FileReader::FileReader(const std::string& path, const ReadOptions& options, Doorbell& news)
     : options_(options), source_{path}, is_at_first_record_(true), line_(1) {
-  if (auto table = MountedTable::find(path)) {
-    source_.open_table = [table] { return table; };
-    start_table(0);
-    return;
-  }
   source_.name = file_.emplace(path).name();
   const bool is_regular = file_->stamp().is_regular;
   if (options.format == InputFormat::guess && is_regular && path != "-") {

@@ -17,7 +17,7 @@ namespace wmark {
 // A file or a table that gives the same records each time it is read.
 struct StableSource {
   std::string name;
-  std::shared_ptr<FileSnapshot> file;                        // Null for a mounted table.
+  std::shared_ptr<FileSnapshot> file;                        // Null for a table in memory.
   std::function<std::shared_ptr<TableSource>()> open_table;  // Empty for text.
   bool may_grow = false;  // A last line with no line break is then left unread.
   int64_t padding = 0;    // Zero bytes that the file is known to begin with.

@@ -3,18 +3,21 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "input/file_list_cursor.hpp"
 #include "input/follow/followed_files.hpp"
 #include "input/kafka/topics.hpp"
 #include "input/paths.hpp"
 #include "input/sorted_cursor.hpp"
+#include "input/tables/catalog.hpp"
 
 namespace wmark {
 namespace {
 
 InputOptions with_order_column(InputOptions options) {
+  for (InputSource& source : options.sources) {
+    if (!source.table) source.table = MountedTable::find(source.name);
+  }
   if (options.order_by.empty()) return options;
   options.files.read.projection.add_number({{options.order_by}, NumberColumn::Kind::ordinal});
   options.checks_order = false;
@@ -45,9 +48,11 @@ Input::Input(InputOptions options, Notify notify, Merge* shared)
   for (const ListedFile& file : files) total_bytes_ += file.stamp.size;
   if (intake_ && options_.files_are_partitions) retire_missing_files();
   if (options_.files.follow) {
-    if (!std::ranges::all_of(options_.sources, is_stream))
+    if (!std::ranges::all_of(options_.sources, &InputSource::is_stream))
       feed_ = make_file_feed(options_, cursor_context(), *intake_, merge_);
-    std::erase_if(files, [](const ListedFile& file) { return !is_stream(file.path); });
+    std::erase_if(files, [](const ListedFile& file) {
+      return file.table || !InputSource(file.path).is_stream();
+    });
     if (files.empty()) return;
   }
   if (options_.reads_in_step()) share_among_files(options_.files.read, files.size());
@@ -57,8 +62,11 @@ Input::Input(InputOptions options, Notify notify, Merge* shared)
 std::vector<ListedFile> Input::list_files() {
   if (intake_) return intake_->list(options_.sources, options_.outputs).files();
   std::vector<ListedFile> files;
-  for (const std::string& path : expand_paths(options_.sources, options_.outputs))
-    files.push_back({path, stamp_of(path)});
+  for (const InputSource& file : expand_sources(options_.sources, options_.outputs)) {
+    files.push_back({.path = file.name,
+                     .stamp = file.table ? FileStamp() : stamp_of(file.name),
+                     .table = file.table});
+  }
   return files;
 }
 
@@ -161,15 +169,6 @@ void share_among_files(ReadOptions& options, size_t open_files) {
     files.rlim_cur = files.rlim_max;
     ::setrlimit(RLIMIT_NOFILE, &files);
   }
-}
-
-bool is_stream(const std::string& source) { return source == "-" || has_pipe({source}); }
-
-bool has_pipe(const std::vector<std::string>& sources) {
-  return std::ranges::any_of(sources, [](const std::string& source) {
-    std::error_code absent;
-    return std::filesystem::is_other(source == "-" ? "/dev/stdin" : source, absent);
-  });
 }
 
 }  // namespace wmark

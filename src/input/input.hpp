@@ -8,6 +8,7 @@
 
 #include "input/feed.hpp"
 #include "input/file_cursor.hpp"
+#include "input/input_source.hpp"
 #include "input/merge.hpp"
 #include "input/sources/file_names.hpp"
 #include "input/sources/source_listing.hpp"
@@ -18,7 +19,7 @@ namespace wmark {
 class Intake;
 
 struct InputOptions {
-  std::vector<std::string> sources;
+  std::vector<InputSource> sources;
   std::vector<std::string> outputs;  // Files that the command writes, and so must not read.
   FileOptions files;
   KafkaOptions kafka;
@@ -31,7 +32,7 @@ struct InputOptions {
   [[nodiscard]] bool reads_in_step() const {
     return files.follow || (files_are_partitions && order_by.empty());
   }
-  [[nodiscard]] bool reads_topics() const { return !sources.empty() && is_kafka(sources[0]); }
+  [[nodiscard]] bool reads_topics() const { return !sources.empty() && sources[0].is_topic(); }
   // Only a signal ends the reading.
   [[nodiscard]] bool is_endless() const {
     return reads_topics() ? !kafka.stops_at_end : files.follow;
@@ -89,11 +90,5 @@ class Input {
 
 // Each of many open files gets a small buffer and no threads of its own.
 void share_among_files(ReadOptions& options, size_t open_files);
-
-// Whether it is stdin, a pipe or the like, and so has no name to follow.
-[[nodiscard]] bool is_stream(const std::string& source);
-
-// Whether any of these sources is a pipe or the like.
-[[nodiscard]] bool has_pipe(const std::vector<std::string>& sources);
 
 }  // namespace wmark

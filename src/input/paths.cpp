@@ -10,7 +10,6 @@
 #include "input/folder_order.hpp"
 #include "input/lake_tables.hpp"
 #include "input/sources/file_names.hpp"
-#include "input/tables/catalog.hpp"
 
 namespace wmark {
 namespace {
@@ -82,9 +81,7 @@ void add_folder(const fs::path& folder, const std::vector<std::string>& outputs,
 
 Listing list_source(const std::string& source, const std::vector<std::string>& outputs) {
   std::error_code error;
-  const fs::file_type type = source == "-" || MountedTable::find(source)
-                                 ? fs::file_type::fifo
-                                 : fs::status(source, error).type();
+  const fs::file_type type = source == "-" ? fs::file_type::fifo : fs::status(source, error).type();
   if (type == fs::file_type::not_found) return {};
   if (is_output(source == "-" ? "/dev/stdin" : source, outputs))
     throw Error(ErrorKind::usage, source + " is both an input and an output");
@@ -97,13 +94,17 @@ Listing list_source(const std::string& source, const std::vector<std::string>& o
   return listing;
 }
 
-std::vector<std::string> expand_paths(const std::vector<std::string>& sources,
-                                      const std::vector<std::string>& outputs) {
-  std::vector<std::string> files;
-  for (const std::string& source : sources) {
-    Listing listing = list_source(source, outputs);
-    if (listing.kind == Listing::Kind::absent) throw_no_such_file(source);
-    std::ranges::move(listing.files, std::back_inserter(files));
+std::vector<InputSource> expand_sources(const std::vector<InputSource>& sources,
+                                        const std::vector<std::string>& outputs) {
+  std::vector<InputSource> files;
+  for (const InputSource& source : sources) {
+    if (source.table) {
+      files.push_back(source);
+      continue;
+    }
+    const Listing listing = list_source(source.name, outputs);
+    if (listing.kind == Listing::Kind::absent) throw_no_such_file(source.name);
+    files.insert(files.end(), listing.files.begin(), listing.files.end());
   }
   return files;
 }

@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "input/input_source.hpp"
+
 namespace wmark {
 
 // What one source names.
@@ -22,8 +24,8 @@ struct Listing {
 [[nodiscard]] Listing list_source(const std::string& source,
                                   const std::vector<std::string>& outputs);
 
-// The files of all sources. Throws if one does not exist.
-[[nodiscard]] std::vector<std::string> expand_paths(const std::vector<std::string>& sources,
-                                                    const std::vector<std::string>& outputs);
+// The sources, with each folder replaced by its files. Throws if a location does not exist.
+[[nodiscard]] std::vector<InputSource> expand_sources(const std::vector<InputSource>& sources,
+                                                      const std::vector<std::string>& outputs);
 
 }  // namespace wmark

@@ -192,7 +192,7 @@ class BackfillRun : private EngineListener {
                        job_.range.to,
                        recount.events,
                        recount.digest,
-                       fmt::format("{}", fmt::join(job_.input.sources, " ")),
+                       fmt::format("{}", fmt::join(names_of(job_.input.sources), " ")),
                        job_.reason};
     writer_.commit(std::move(commit));
     writer_.wait();

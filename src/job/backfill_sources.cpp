@@ -7,7 +7,6 @@
 #include <set>
 
 #include "input/sources/intake.hpp"
-#include "input/tables/catalog.hpp"
 
 namespace wmark {
 namespace {
@@ -70,9 +69,9 @@ class BackfillAccounts {
 
   void account_for(const InputOptions& input) {
     for (const ListedFile& file : intake_.list(input.sources, input.outputs).files()) {
-      if (!file.stamp.is_regular && !MountedTable::find(file.path)) continue;
+      if (!file.stamp.is_regular && !file.table) continue;
       try {
-        if (const auto source = open_source(file.path, options_)) account_for(*source);
+        if (const auto source = open_source(file, options_)) account_for(*source);
       } catch (const FileChanged&) {
         throw Error(ErrorKind::failure, file.path + " changed during the backfill; run it again");
       }

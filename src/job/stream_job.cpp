@@ -38,7 +38,7 @@ class StreamRun : public InputListener, public EngineListener {
     // A mistyped source must not leave a ledger behind, nor be waited for.
     for (const InputOptions* side : {&job.input, job.right_input ? &*job.right_input : nullptr}) {
       if ((job.ledger || job.is_endless()) && side != nullptr && !side->reads_topics())
-        static_cast<void>(expand_paths(side->sources, side->outputs));
+        static_cast<void>(expand_sources(side->sources, side->outputs));
     }
     store_ = job.ledger ? make_ledger_store(job, console) : make_direct_store(job, console);
     EngineSpec spec = job.engine;

@@ -169,8 +169,9 @@ NB_MODULE(_native, module) {
     const nb::gil_scoped_release no_gil;
     return run_program(texts);
   });
-  module.def("expand_paths",
-             [](const nb::list& paths) { return list_of(expand_paths(texts_of(paths), {})); });
+  module.def("expand_paths", [](const nb::list& paths) {
+    return list_of(names_of(expand_sources(sources_at(texts_of(paths)), {})));
+  });
 
   nb::class_<Call>(module, "Call")
       .def(nb::init<const nb::list&, const nb::dict&>())

@@ -98,7 +98,7 @@ std::string outline_piece(const Words& words, Console& console) {
   }
   std::string outline;
   SerialWriter out(outline);
-  out.text(job.input.sources[0]);
+  out.text(job.input.sources[0].name);
   outliner.save(out);
   for (const std::string& field : input.survey().fields_seen()) out.text(field);
   return outline;

@@ -92,7 +92,8 @@ StreamFacts PieceStart::read(AuditJob job, const AuditConsumer& consumer,
   job.fields_seen = fields_seen;
   const StreamFacts facts = run_audit(job, consumer, environment);
   if (facts.events != events) {
-    throw Error(ErrorKind::bad_data, job.input.sources[0] + " changed between its two readings");
+    throw Error(ErrorKind::bad_data,
+                job.input.sources[0].name + " changed between its two readings");
   }
   return facts;
 }

@@ -12,8 +12,9 @@ namespace {
 // Reads as `wm run --ledger` does, live or from cron, and counts ids in place of windows.
 class SimulatedJob : public InputListener {
  public:
-  SimulatedJob(World& world, std::vector<std::string> sources, bool follows) : world_(world) {
-    options_.sources = std::move(sources);
+  SimulatedJob(World& world, const std::vector<std::string>& sources, bool follows)
+      : world_(world) {
+    options_.sources = sources_at(sources);
     options_.checks_order = false;
     options_.passes_starved = options_.files.follow = follows;
     options_.files_are_partitions = world.random.one_in(3);

@@ -88,8 +88,8 @@ void run_join(const Arguments& arguments, Console& console) {
   job.engine.dedupe = dedupe_of(0, job.input);
   job.engine.right_dedupe = dedupe_of(1, *job.right_input);
   if (job.input.reads_topics() && job.right_input->reads_topics() &&
-      parse_kafka_address(job.input.sources[0]).topic ==
-          parse_kafka_address(job.right_input->sources[0]).topic) {
+      parse_kafka_address(job.input.sources[0].name).topic ==
+          parse_kafka_address(job.right_input->sources[0].name).topic) {
     throw_usage("the two sides must be different topics, since offsets are kept by topic");
   }
   read_stream_flags(arguments, console, job);

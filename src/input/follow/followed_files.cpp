@@ -106,8 +106,9 @@ class FileFeed : public Feed {
 
  private:
   void list_files() {
-    std::vector<std::string> sources = options_.sources;
-    std::erase_if(sources, is_stream);
+    std::vector<InputSource> watched = options_.sources;
+    std::erase_if(watched, [](const auto& source) { return source.table || source.is_stream(); });
+    std::vector<std::string> sources = names_of(watched);
     for (const std::string& source : sources) watch_->add(source);
     const size_t named = sources.size();
     for (auto& [identity, file] : files_) {
@@ -123,7 +124,7 @@ class FileFeed : public Feed {
     moved_away_.clear();
     std::set<FileStamp::Identity> seen;
     std::set<std::filesystem::path> folders;
-    for (const ListedFile& listed : intake_.list(sources, options_.outputs).files()) {
+    for (const ListedFile& listed : intake_.list(sources_at(sources), options_.outputs).files()) {
       if (!listed.stamp.is_regular || !seen.insert(listed.stamp.identity()).second) continue;
       const bool is_moved = listed.is_named && moved.contains(listed.path);
       if (is_moved && !files_.contains(listed.stamp.identity())) continue;

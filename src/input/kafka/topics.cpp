@@ -50,8 +50,8 @@ class TopicFeed : public Feed {
         side_(options.files.side),
         notify_(notify),
         decoder_(options.files.read, survey) {
-    for (const std::string& source : options.sources) {
-      topics_.emplace_back(parse_kafka_address(source), options_, history_, merge.news());
+    for (const InputSource& source : options.sources) {
+      topics_.emplace_back(parse_kafka_address(source.name), options_, history_, merge.news());
     }
   }
 

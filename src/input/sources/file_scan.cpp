@@ -108,8 +108,7 @@ std::string path_of(const StableSource& source) {
 
 std::optional<StableSource> open_source(const std::string& path, const FileOptions& options,
                                         std::shared_ptr<RegularFile> file) {
-  StableSource source{.name = path, .open_table = MountedTable::keep(path)};
-  if (source.open_table) return source;
+  StableSource source{.name = path};
   if (!file) file = options.system->open(path);
   if (!file) return std::nullopt;
   source.file = std::make_shared<FileSnapshot>(*options.system, path, std::move(file));
@@ -119,6 +118,14 @@ std::optional<StableSource> open_source(const std::string& path, const FileOptio
   if (format && options.read.format == InputFormat::guess)
     source.open_table = [path, format] { return open_table_file(path, *format); };
   return source;
+}
+
+std::optional<StableSource> open_source(const ListedFile& listed, const FileOptions& options,
+                                        std::shared_ptr<RegularFile> file) {
+  if (!listed.table) return open_source(listed.path, options, std::move(file));
+  const auto replay = [table = listed.table] { return table->replay(); };
+  static_cast<void>(replay());  // A damaged stream fails here, and not in some later pass.
+  return StableSource{.name = listed.path, .open_table = replay};
 }
 
 SourceStart scan_start(const StableSource& source, const FileOptions& options) {

@@ -9,16 +9,20 @@
 #include "input/file_options.hpp"
 #include "input/file_reader.hpp"
 #include "input/sources/counted_files.hpp"
+#include "input/sources/source_listing.hpp"
 
 // Passes over a source that count nothing, and only find out what it holds.
 namespace wmark {
 
-// Nothing if there is no such file. `file` is given if it is open already. A mounted table is read
-// into memory.
+// Nothing if there is no such file. `file` is given if it is open already.
 [[nodiscard]] std::optional<StableSource> open_source(const std::string& path,
                                                       const FileOptions& options,
                                                       std::shared_ptr<RegularFile> file = {});
-// The absolute path of a file, or the name of a mounted table.
+// The same for what may be a table in memory, which is then kept there whole.
+[[nodiscard]] std::optional<StableSource> open_source(const ListedFile& listed,
+                                                      const FileOptions& options,
+                                                      std::shared_ptr<RegularFile> file = {});
+// The absolute path of a file, or the label of a table in memory.
 [[nodiscard]] std::string path_of(const StableSource& source);
 
 // Runs a look at some other file, which proves nothing if that cannot be read.

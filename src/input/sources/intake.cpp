@@ -47,7 +47,7 @@ Intake::Intake(const FileOptions& options, Notify notify, bool reads_in_step)
       counted_(*options.history, options.side),
       inspector_(options, counted_, listing_, reads_in_step) {}
 
-const SourceListing& Intake::list(const std::vector<std::string>& sources,
+const SourceListing& Intake::list(const std::vector<InputSource>& sources,
                                   const std::vector<std::string>& outputs) {
   listing_ = SourceListing(sources, outputs, options_, counted_);
   if (!std::exchange(has_listed_, true)) upgrade_listed_files();
@@ -64,7 +64,7 @@ Admission Intake::admit(const ListedFile& listed, FileTrail& trail,
   }
   Admission admission;
   try {
-    admission.source = *open_source(listed.path, options_, file);
+    admission.source = *open_source(listed, options_, file);
     if (file) admission.stamp = admission.source.file->stamp();
     const Inspection inspection = inspect(admission, trail, file.get());
     admission = act(listed, admission, inspection);

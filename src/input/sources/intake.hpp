@@ -48,7 +48,7 @@ class Intake {
  public:
   Intake(const FileOptions& options, Notify notify, bool reads_in_step);
 
-  const SourceListing& list(const std::vector<std::string>& sources,
+  const SourceListing& list(const std::vector<InputSource>& sources,
                             const std::vector<std::string>& outputs);
 
   // `file` is given if it is open already. A file that is no input throws an Error, and one that

@@ -127,7 +127,10 @@ void OriginalSearch::find_samples_in(Comparison& original) const {
   for (const LineSample line : content_.samples()) wanted[line.line()];
   LineMatches matches;
   try_other_file([&] {
-    const auto file = open_source(present_path_of(counted_.at(original.id)), options_);
+    const std::string path = present_path_of(counted_.at(original.id));
+    const ListedFile* listed = listing_.find(absolute_path(path));
+    const auto file = listed != nullptr && listed->table ? open_source(*listed, options_)
+                                                         : open_source(path, options_);
     if (file && path_of(*file) != path_of(source_))
       static_cast<void>(scan_content(*file, options_, {}, original.size, &wanted, matches));
   });

@@ -6,12 +6,16 @@
 
 namespace wmark {
 
-SourceListing::SourceListing(const std::vector<std::string>& sources,
+SourceListing::SourceListing(const std::vector<InputSource>& sources,
                              const std::vector<std::string>& outputs, const FileOptions& options,
                              CountedFiles& counted) {
   FileSystem& system = *options.system;
   std::vector<std::string> folders;
-  for (const std::string& source : sources) {
+  for (const auto& [source, table] : sources) {
+    if (table) {
+      add({.path = source, .is_named = true, .table = table});
+      continue;
+    }
     const Listing listing = system.list(source, outputs);
     // A followed file is absent for a moment while it is rotated.
     if (listing.kind == Listing::Kind::absent && !options.follow) throw_no_such_file(source);

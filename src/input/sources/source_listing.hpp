@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "input/file_options.hpp"
+#include "input/input_source.hpp"
 #include "input/sources/counted_files.hpp"
 
 namespace wmark {
@@ -18,6 +19,7 @@ struct ListedFile {
   std::optional<Time> rotated_since;
   // Its name is a rotated one, and the job has the log too. By itself, worker.1.log may be live.
   bool is_rotated = false;
+  std::shared_ptr<MemoryTable> table;  // Set for a table in memory, whose label is `path`.
 };
 
 // The files that a job's sources lead to at one moment.
@@ -25,7 +27,7 @@ class SourceListing {
  public:
   SourceListing() = default;
   // Notes in `counted` what is passed over, and drops the notes of files that are gone.
-  SourceListing(const std::vector<std::string>& sources, const std::vector<std::string>& outputs,
+  SourceListing(const std::vector<InputSource>& sources, const std::vector<std::string>& outputs,
                 const FileOptions& options, CountedFiles& counted);
 
   [[nodiscard]] const std::vector<ListedFile>& files() const { return files_; }  // In order.

@@ -18,48 +18,20 @@ TableOpener load_arrow_module(const std::string& path) {
       find_in_arrow_module("wmark_table_opener", path + ": reading Parquet or Arrow"));
 }
 
-class KeptTable : public TableSource {
- public:
-  KeptTable(std::shared_ptr<TableSource> origin, std::shared_ptr<std::vector<TableChunk>> chunks)
-      : origin_(std::move(origin)), chunks_(std::move(chunks)) {}
-
-  const ArrowSchema& schema() override { return origin_->schema(); }
-  Piece next() override {
-    if (next_ == chunks_->size()) return {};
-    return [chunk = (*chunks_)[next_++]] { return std::vector{chunk}; };
-  }
-
- private:
-  std::shared_ptr<TableSource> origin_;
-  std::shared_ptr<std::vector<TableChunk>> chunks_;
-  size_t next_ = 0;
-};
-
 }  // namespace
 
 MountedTable::MountedTable(std::string name, std::unique_ptr<TableSource> table)
-    : name_(std::move(name)), table_(std::move(table)) {
+    : name_(std::move(name)), table_(std::make_shared<MemoryTable>(std::move(table))) {
   mounted_tables.insert(mounted_tables.begin(), this);
 }
 
 MountedTable::~MountedTable() { std::erase(mounted_tables, this); }
 
-std::shared_ptr<TableSource> MountedTable::find(const std::string& name) {
+std::shared_ptr<MemoryTable> MountedTable::find(const std::string& name) {
   for (const MountedTable* mounted : mounted_tables) {
     if (mounted->name_ == name) return mounted->table_;
   }
   return nullptr;
-}
-
-std::function<std::shared_ptr<TableSource>()> MountedTable::keep(const std::string& name) {
-  const auto found = std::ranges::find(mounted_tables, name, &MountedTable::name_);
-  if (found == mounted_tables.end()) return nullptr;
-  MountedTable& mounted = **found;
-  if (!mounted.kept_)
-    mounted.kept_ = std::make_shared<std::vector<TableChunk>>(mounted.table_->read_all());
-  return [table = mounted.table_, chunks = mounted.kept_] {
-    return std::make_shared<KeptTable>(table, chunks);
-  };
 }
 
 std::optional<TableFormat> table_format_of(const std::string& path) {

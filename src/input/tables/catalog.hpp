@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "input/tables/table_source.hpp"
+#include "input/tables/memory_table.hpp"
 
 // Finds the table that a source's name stands for.
 namespace wmark {
@@ -18,14 +18,11 @@ class MountedTable {
   ~MountedTable();
 
   // Null if nothing is mounted under the name.
-  [[nodiscard]] static std::shared_ptr<TableSource> find(const std::string& name);
-  // The same for a table that is to be read several times, and so is held in memory.
-  [[nodiscard]] static std::function<std::shared_ptr<TableSource>()> keep(const std::string& name);
+  [[nodiscard]] static std::shared_ptr<MemoryTable> find(const std::string& name);
 
  private:
   std::string name_;
-  std::shared_ptr<TableSource> table_;
-  std::shared_ptr<std::vector<TableChunk>> kept_;
+  std::shared_ptr<MemoryTable> table_;
 };
 
 inline constexpr size_t kTableSignatureBytes = 8;
