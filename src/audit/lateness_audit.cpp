@@ -16,7 +16,7 @@ void LatenessAudit::add(const Events& events, std::span<const Watermark> waterma
   if (spec_.cohort_column) count_cohorts(events, *spec_.cohort_column);
   sample(events, watermarks);
 
-  const Windowing::Slice usual = windowing_.slice_of(UsualRows::usual_time(events));
+  const Windowing::Slice usual = windowing_.slice_of(SelectionVector::usual_time(events));
   rows_.sort(events, watermarks, {usual.from, usual.to}, usual.first.end);
   const uint32_t usual_number = number_of(usual);
   Totals sum = slices_[usual_number].sealed;

@@ -9,8 +9,8 @@
 
 #include "audit/overdue_log.hpp"
 #include "audit/tuning.hpp"
+#include "engine/windows/selection_vector.hpp"
 #include "engine/windows/slice_cache.hpp"
-#include "engine/windows/usual_rows.hpp"
 
 namespace wmark {
 
@@ -69,7 +69,7 @@ class LatenessAudit {
   EventSample sample_;
   bool has_fractions_ = false;
 
-  UsualRows rows_;
+  SelectionVector rows_;
   std::vector<uint32_t> cohort_of_row_;
 };
 

@@ -24,7 +24,7 @@ void WindowAudit::add(const Events& events, std::span<const Watermark> watermark
   const auto account_at = [&](Time time) -> auto& {
     return recent_.at(time, [&](const Windowing::Slice& slice) { return &accounts_[slice.from]; });
   };
-  const auto [usual, usual_account] = account_at(UsualRows::usual_time(events));
+  const auto [usual, usual_account] = account_at(SelectionVector::usual_time(events));
   rows_.sort(events, watermarks, usual, usual.end);
 
   Totals sum = usual_account->sealed;

@@ -8,8 +8,8 @@
 #include "core/batch.hpp"
 #include "core/serial.hpp"
 #include "core/totals.hpp"
+#include "engine/windows/selection_vector.hpp"
 #include "engine/windows/slice_cache.hpp"
-#include "engine/windows/usual_rows.hpp"
 
 namespace wmark {
 
@@ -46,7 +46,7 @@ class WindowAudit {
   bool sums_amounts_;
   absl::node_hash_map<Time, WindowAccount> accounts_;
   SliceCache<WindowAccount*> recent_{windowing_};
-  UsualRows rows_;
+  SelectionVector rows_;
 };
 
 }  // namespace wmark

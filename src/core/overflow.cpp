@@ -7,7 +7,7 @@ void throw_overflow_at(const Batch& batch, size_t row) {
   const std::string place = row < batch.records.size()
                                 ? batch.place_of(batch.records[row])
                                 : "the event of " + in_seconds(batch.event_time[row]).to_string();
-  throw Error(ErrorKind::bad_data, place + ": " + SumOverflow().what());
+  throw EventOverflow(place, row);
 }
 
 }  // namespace wmark

@@ -18,6 +18,15 @@ void summing(Work work, Place place) {
   }
 }
 
+// A sum overflowed as one event was added.
+class EventOverflow : public Error {
+ public:
+  EventOverflow(const std::string& place, size_t batch_row)
+      : Error(ErrorKind::bad_data, place + ": " + SumOverflow().what()), row(batch_row) {}
+
+  size_t row;
+};
+
 [[noreturn, gnu::cold]] void throw_overflow_at(const Batch& batch, size_t row);
 
 // The same for the work of one event. It costs nothing until a sum overflows.

@@ -1,217 +1,198 @@
 #include "engine/engine.hpp"
 
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
 #include "core/overflow.hpp"
-#include "engine/joins/join_operator.hpp"
-#include "engine/sessions/session_operator.hpp"
-#include "engine/windows/window_operator.hpp"
 
 namespace wmark {
-namespace {
 
-std::unique_ptr<Operator> make_operator(const EngineSpec& spec, OperatorContext& context) {
-  if (spec.shape.join) return std::make_unique<JoinOperator>(context, spec.shape);
-  if (spec.shape.gap > 0) return std::make_unique<SessionOperator>(context, spec.shape);
-  return std::make_unique<WindowOperator>(context, spec.shape, spec.id_column);
+Engine::Engine(const EngineSpec& spec, EngineListener& listener, const SavedState& saved,
+               Sharding sharding)
+    : spec_(spec),
+      listener_(listener),
+      kind_(OperatorKind::of(spec_.shape)),
+      schedule_(kind_->make_schedule()),
+      sequencer_({spec.watermark, spec.replays, spec.expiry, {spec.dedupe, spec.right_dedupe}},
+                 *this),
+      shards_(*kind_, std::max(kind_->key_columns(), spec.id_column.value_or(0) + 1),
+              std::move(sharding), *this) {
+  if (!saved.header.empty()) restore(saved);
+  if (begins_at_ == kNoTime && records_read() == 0) begins_at_ = spec.begins_at.value_or(kNoTime);
+  for (Shard& shard : shards_.each()) {
+    OperatorContext& context = shard.context();
+    context.records_missed = spec.records_missed;
+    context.is_saved = spec.is_saved;
+    context.id_column = spec.id_column;
+    context.begins_at = begins_at_;
+  }
+  sequencer_.stop_at(schedule_->next_barrier(watermark()));
 }
 
-}  // namespace
+std::vector<SealedTables*> Engine::sealed_tables() {
+  std::vector<SealedTables*> all;
+  for (Shard& shard : shards_.each()) all.push_back(&shard.context().sealed);
+  if (sequencer_.dedupes()) all.push_back(&sequencer_.old_ids());
+  return all;
+}
 
-Engine::Engine(const EngineSpec& spec, EngineListener& listener, const SavedState& saved)
-    : spec_(spec),
-      context_{listener, spec.records_missed, spec.is_saved},
-      tracker_(spec.watermark),
-      operator_(make_operator(spec, context_)) {
-  const auto first_changeable = [this](Watermark watermark) {
-    return operator_->first_changeable(watermark);
-  };
-  for (size_t side = 0; side < deduplicators_.size(); ++side) {
-    if (const auto& dedupe = side == 0 ? spec.dedupe : spec.right_dedupe)
-      deduplicators_[side].emplace(*dedupe, context_.sealed, first_changeable, side);
-  }
-  if (!saved.header.empty()) restore(saved);
-  if (context_.begins_at == kNoTime && counters_.read() == 0)
-    context_.begins_at = spec.begins_at.value_or(kNoTime);
-  tracker_.on_move_by_silence([this](Time from, Time to) { operator_->note_silence(from, to); });
+void Engine::use_archive(Archive& archive) {
+  for (SealedTables* tables : sealed_tables()) tables->use_archive(archive);
+}
+
+void Engine::use_spills(const std::function<std::unique_ptr<Spill>(size_t)>& make) {
+  const std::vector<SealedTables*> all = sealed_tables();
+  for (SealedTables* tables : all) tables->use_spill(make(all.size()));
+}
+
+void Engine::shrink_sealed_to(size_t bytes, int64_t saves_in_flight) {
+  const std::vector<SealedTables*> all = sealed_tables();
+  for (SealedTables* tables : all) tables->shrink_to(bytes / all.size(), saves_in_flight);
 }
 
 void Engine::start() {
-  context_.rules.change(spec_.policy, spec_.horizon, context_.watermark);
-  if (!spec_.replays) replay_has_begun_ = false;
-  for (const std::string& name : spec_.watermark.known_partitions) tracker_.expect(name);
-  tracker_.set_lateness(tracker_.spec().lateness);
-  follow_watermark();
+  change_rules(spec_.policy);
+  sequencer_.start();
 }
 
-void Engine::add(const Events& events, size_t side) {
-  context_.side = side;
-  const Batch& batch = *events.batch;
-  size_t begin = events.begin;
-  for (size_t row = begin; row < events.end && !batch.is_backfilled.empty(); ++row) {
-    if (batch.is_backfilled[row] == 0) continue;
-    add_uncounted({&batch, std::exchange(begin, row + 1), row});
-    // Its id must still be known when a retry comes.
-    if (auto& ids = deduplicators_[side]) ids->is_repeat(batch, row, context_.watermark);
-  }
-  add_uncounted({&batch, begin, events.end});
+void Engine::end_events() { change_rules(Policy::drop); }
+
+void Engine::change_rules(Policy policy) {
+  rules_.change(policy, spec_.horizon, watermark());
+  for (Shard& shard : shards_.each()) shard.context().rules = rules_;
 }
 
-void Engine::add_uncounted(const Events& events) {
-  constexpr size_t kFewestInRun = 16;
-  for (size_t row = events.begin; row < events.end;) {
-    const size_t run =
-        !spec_.replays && events.end - row >= kFewestInRun
-            ? add_run({events.batch, row, std::min(events.end, row + before_.size())})
-            : 0;
-    row += run;
-    // What ended a long run was one event, and what ended a short one may go on.
-    const size_t end = std::min(events.end, row + (run >= kFewestInRun ? 1 : kFewestInRun));
-    for (; row < end; ++row)
-      summing_event(*events.batch, row, [&] { add_one(*events.batch, row); });
+void Engine::on_sequenced(const Events& events, std::span<const Watermark> watermarks,
+                          size_t side) {
+  if (spec_.is_saved) {
+    UInt128 units = 0;
+    for (const Decimal amount :
+         std::span(events.batch->numbers[0]).subspan(events.begin, events.size()))
+      units += static_cast<UInt128>(amount.or_zero().units());
+    sequencer_.counters().amount_units += units;
   }
+  // A join publishes at its events, so those need the clock too.
+  if (sequencer_.clock() != clock_sent_ && kind_->lists_events()) send(Barrier::Kind::clock);
+  const SequencedEvents input{events, watermarks.data(), side, last_numbers_[side] + 1};
+  last_numbers_[side] += static_cast<int64_t>(events.size());
+  if (shards_.count() > 1) schedule_->sample(input);
+  shards_.add(input);
+}
+
+void Engine::on_stop() {
+  sequencer_.stop_at(schedule_->next_barrier(watermark()));
+  const bool with_corrections =
+      schedule_->releases_corrections(watermark(), [this] { return next_seal(); });
+  send(with_corrections ? Barrier::Kind::seal_with_corrections : Barrier::Kind::seal);
+}
+
+void Engine::send(Barrier::Kind kind, Time silent_from) {
+  clock_sent_ = sequencer_.clock();
+  shards_.add(Barrier{kind, watermark(), clock_sent_, silent_from});
+}
+
+void Engine::on_verdict(const JudgedEvent& event) {
+  Counters& counters = sequencer_.counters();
+  const Totals one{1, event.batch.numbers[0][event.row].or_zero()};
+  --counters.on_time;
+  if (event.verdict.is_duplicate) {
+    ++counters.duplicates;
+    counters.amount_units -= static_cast<UInt128>(one.amount.units());
+    return;
+  }
+  counters.late.tally(one);
+  if (event.verdict.is_dropped) counters.dropped.tally(one);
+  listener_.on_verdict(event);
 }
 
 void Engine::check_sums(const Batch& batch, size_t row) {
-  summing_event(batch, row, [&] { operator_->try_sums(batch, row); });
+  Shard& shard = shards_.holding(batch.keys[0][row]);
+  shard.context().watermark = watermark();
+  summing_event(batch, row, [&] { shard.operation().try_sums(batch, row); });
 }
 
 bool Engine::would_overflow(const Batch& batch, size_t row) {
   if (!batch.is_backfilled.empty() && batch.is_backfilled[row] != 0) return false;
+  drain();  // An earlier event's overflow is not this one's.
   try {
-    operator_->try_sums(batch, row);
-  } catch (const SumOverflow&) {
+    check_sums(batch, row);
+  } catch (const EventOverflow&) {
     return true;
   }
   return false;
 }
 
-size_t Engine::add_run(Events events) {
-  const Time until = operator_->steady_until();
-  if (until == kNoTime) return 0;
-  auto& deduplicator = deduplicators_[context_.side];
-  const size_t size = tracker_
-                          .observe_plain(events, wall_clock_, until, before_.data(),
-                                         deduplicator ? &*deduplicator : nullptr)
-                          .events;
-  if (size == 0) return 0;
-  events.end = events.begin + size;
-  counters_.future_in_a_row = 0;
-  UInt128 units = 0;
-  for (const Decimal amount : std::span(events.batch->numbers[0]).subspan(events.begin, size)) {
-    units += static_cast<UInt128>(amount.or_zero().units());
-  }
-  counters_.amount_units += units;
-
-  const std::span<const uint32_t> others = operator_->add_usual(events, {before_.data(), size});
-  counters_.on_time += static_cast<int64_t>(size - others.size());
-  for (const uint32_t other : others) {
-    context_.watermark = before_[other];
-    const size_t row = events.begin + other;
-    summing_event(*events.batch, row, [&] { judge(*events.batch, row); });
-  }
-  follow_watermark();
-  return size;
+Time Engine::next_seal() {
+  Time next = kNever;
+  for (const Operator* operation : shards_.operators())
+    next = std::min(next, operation->next_seal());
+  return next;
 }
 
-[[gnu::always_inline]] inline void Engine::add_one(const Batch& batch, size_t row) {
-  if (spec_.replays && (batch.ingest_time[row] > tracker_.clock() || !replay_has_begun_)) {
-    replay_to(batch.ingest_time[row], batch.event_time[row]);
-  }
-  auto& deduplicator = deduplicators_[context_.side];
-  if (deduplicator && deduplicator->is_repeat(batch, row, context_.watermark)) {
-    ++counters_.duplicates;
-    return;
-  }
-  if (!judge(batch, row)) return;
-  counters_.amount_units += static_cast<UInt128>(batch.numbers[0][row].or_zero().units());
-  if (tracker_.observe(batch, row, wall_clock_, context_.side)) [[likely]] {
-    counters_.future_in_a_row = 0;
-  } else {
-    ++counters_.future;
-    ++counters_.future_in_a_row;
-  }
-  follow_watermark();
+Time Engine::last_seal(Time newest) {
+  Time last = kNoTime;
+  for (Operator* operation : shards_.operators())
+    last = std::max(last, operation->last_seal(newest));
+  return last;
 }
 
-[[gnu::always_inline]] inline bool Engine::judge(const Batch& batch, size_t row) {
-  const Verdict verdict = operator_->add(batch, row);
-  if (verdict.is_duplicate) {
-    ++counters_.duplicates;
-  } else if (verdict.is_late) {
-    const Totals event{1, batch.numbers[0][row].or_zero()};
-    counters_.late.tally(event);
-    if (verdict.is_dropped) counters_.dropped.tally(event);
-    context_.listener.on_late_event(batch, row, verdict, context_.watermark);
-  } else {
-    ++counters_.on_time;
-  }
-  return !verdict.is_duplicate;
-}
-
-void Engine::replay_to(Time ingest_time, Time event_time) {
-  if (!tracker_.trusts_arrival(ingest_time, wall_clock_)) {
-    // Rows need some time of publication.
-    if (!replay_has_begun_) context_.clock = std::min(event_time, wall_clock_);
-    return;
-  }
-  if (!std::exchange(replay_has_begun_, true)) tracker_.start_clock(ingest_time);
-  const Time next_second = floor_to(tracker_.clock(), kSecond) + kSecond;
-  if (operator_->has_corrections() && next_second <= ingest_time) {
-    pass_time(next_second);
-    publish_corrections();
-  }
-  pass_time(ingest_time);
-}
-
-void Engine::pass_time(Time now) {
-  if (spec_.replays && spec_.expiry.at < now) pass_time(spec_.expiry.at);
-  for (bool has_arrived = false; !has_arrived;) {
-    has_arrived = tracker_.pass_time(now, operator_->next_seal());
-    if (spec_.replays) context_.clock = tracker_.clock();
-    follow_watermark();
-  }
-  end_temporary_lateness();
-}
-
-void Engine::set_wall_clock(Time now) {
-  wall_clock_ = now;
-  if (spec_.replays) return;
-  context_.clock = now;
-  end_temporary_lateness();
-}
-
-void Engine::end_temporary_lateness() {
-  if (context_.clock < spec_.expiry.at) return;
-  const LatenessExpiry expiry = std::exchange(spec_.expiry, {});
-  context_.listener.on_lateness_restored(expiry.lateness_after, expiry.at);
-  tracker_.set_lateness(expiry.lateness_after);
-  follow_watermark();
-}
-
-void Engine::pass_silence(Duration length) {
-  if (!spec_.replays) pass_time(tracker_.clock() + length);
+void Engine::publish_corrections() {
+  send(Barrier::Kind::corrections);
+  drain();
 }
 
 void Engine::seal_through(Time time) {
-  publish_corrections();
-  tracker_.raise_to(time);
-  follow_watermark();
+  send(Barrier::Kind::corrections);
+  sequencer_.steer([&](WatermarkTracker& tracker) { tracker.raise_to(time); });
+  drain();
 }
 
-void Engine::seal_everything() { seal_through(operator_->last_seal(kNever)); }
+void Engine::seal_everything() { seal_through(last_seal(kNever)); }
 
 void Engine::seal_all_but_future() {
   // Silence may have taken the watermark past the newest event.
-  const Time newest = std::max(tracker_.newest() + 1, context_.watermark.time) - 1;
-  seal_through(operator_->last_seal(newest));
-  has_left_future_open_ = operator_->open_windows() > 0;
+  seal_through(last_seal(std::max(sequencer_.tracker().newest() + 1, watermark().time) - 1));
+  has_left_future_open_ = open_windows() > 0;
+}
+
+const Counters& Engine::counters() {
+  drain();
+  return sequencer_.counters();
+}
+
+int64_t Engine::open_windows() {
+  const Operator::All all = shards_.operators();
+  return all[0]->open_windows(all);
+}
+
+size_t Engine::open_bytes() {
+  size_t bytes = sequencer_.id_bytes() + sequencer_.tracker().bytes();
+  for (const Shard& shard : shards_.each()) bytes += shard.open_bytes();
+  return bytes;
+}
+
+StateBytes Engine::recent_bytes() {
+  const StateBytes bytes = shards_.recent_bytes();
+  return {bytes.open + sequencer_.id_bytes() + sequencer_.tracker().bytes(),
+          bytes.sealed + sequencer_.old_ids().bytes()};
+}
+
+Totals Engine::withheld() {
+  Totals total;
+  for (Shard& shard : shards_.each()) total += shard.context().withheld;
+  return total;
 }
 
 std::vector<std::string> Engine::take_notices(bool is_ending) {
   std::vector<std::string> notices;
-  if (std::string notice = operator_->take_notice(is_ending); !notice.empty())
+  const Operator::All all = shards_.operators();
+  if (std::string notice = all[0]->take_notice(all, is_ending); !notice.empty())
     notices.push_back(std::move(notice));
-  if (context_.has_withheld && !std::exchange(has_told_withheld_, true)) {
-    notices.push_back("the job began at " + spec_.shape.zone().rfc3339(context_.begins_at) +
+  const auto has_withheld = [](Shard& shard) { return shard.context().has_withheld; };
+  if (std::ranges::any_of(shards_.each(), has_withheld) &&
+      !std::exchange(has_told_withheld_, true)) {
+    notices.push_back("the job began at " + spec_.shape.zone().rfc3339(begins_at_) +
                       " (--start), so rows that would need earlier events are not published");
   }
   if (std::exchange(has_left_future_open_, false)) {
@@ -222,49 +203,59 @@ std::vector<std::string> Engine::take_notices(bool is_ending) {
   return notices;
 }
 
-size_t Engine::open_bytes() const {
-  size_t bytes = context_.open.bytes() + operator_->private_bytes() + tracker_.bytes();
-  for (const auto& deduplicator : deduplicators_) bytes += deduplicator ? deduplicator->bytes() : 0;
-  return bytes;
+Shard& Engine::only_shard() {
+  if (shards_.count() != 1) throw std::logic_error("this needs an engine with one shard");
+  return shards_.each()[0];
+}
+
+std::vector<std::string> Engine::check(Window window, const LatestRows& latest,
+                                       const Operator::SavedTable& saved) {
+  return only_shard().operation().check(window, latest, saved);
+}
+
+std::unique_ptr<Recount> Engine::begin_recount(Window range) {
+  return only_shard().operation().begin_recount(range);
 }
 
 StateChanges Engine::save() {
   StateChanges changes;
-  SerialWriter out(changes.header);
-  counters_.save(out);
-  out.integer(context_.clock);
-  out.integer(replay_has_begun_ ? 1 : 0);
-  tracker_.save(out);
-  context_.rules.save(out, context_.watermark);
-  operator_->save(out);
-  out.integer(context_.begins_at);
-  out.totals(context_.withheld);
-  operator_->save_additions(out);
-  changes.open = context_.open.save();
-  changes.sealed = context_.sealed.save();
-  for (auto& deduplicator : deduplicators_) {
-    if (deduplicator) deduplicator->save(changes.open);
-  }
+  shards_.save(changes);
+  sequencer_.save_ids(changes);
+
+  const Operator::All all = shards_.operators();
+  SerialWriter header(changes.header);
+  sequencer_.save(header);
+  rules_.save(header, watermark());
+  all[0]->save(all, header);
+  header.integer(begins_at_);
+  header.totals(withheld());
+  all[0]->save_additions(all, header);
   return changes;
 }
 
 void Engine::restore(const SavedState& saved) {
-  context_.open.restore(saved.open);
-  for (auto& deduplicator : deduplicators_) {
-    if (deduplicator) deduplicator->restore(saved.open);
+  shards_.restore(saved.open);
+  sequencer_.restore_ids(saved.open);
+
+  SerialReader common(saved.header);
+  sequencer_.restore(common);
+  rules_.restore(common);
+  Totals withheld;
+  for (Shard& shard : shards_.each()) {
+    OperatorContext& context = shard.context();
+    context.watermark = watermark();
+    context.clock = clock_sent_ = sequencer_.clock();
+    context.rules = rules_;
+    SerialReader header = common;
+    shard.operation().restore(header);
+    if (header.done()) continue;  // Format 1 ends here.
+    begins_at_ = header.integer();
+    withheld = header.totals();
+    shard.operation().restore_additions(header);
   }
-  SerialReader in(saved.header);
-  counters_ = Counters::restored(in);
-  context_.clock = in.integer();
-  replay_has_begun_ = in.integer() != 0;
-  tracker_.restore(in);
-  context_.watermark = tracker_.watermark();
-  context_.rules.restore(in);
-  operator_->restore(in);
-  if (in.done()) return;  // The first version of the header ends here.
-  context_.begins_at = in.integer();
-  context_.withheld = in.totals();
-  operator_->restore_additions(in);
+  Shard& first = shards_.each()[0];
+  first.context().withheld = withheld;
+  last_numbers_ = {first.operation().last_number(0), first.operation().last_number(1)};
 }
 
 }  // namespace wmark

@@ -1,23 +1,18 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "engine/counters.hpp"
-#include "engine/deduplicator.hpp"
-#include "engine/operator.hpp"
-#include "engine/watermark_tracker.hpp"
+#include "engine/operator_kind.hpp"
+#include "engine/sequencer.hpp"
+#include "engine/shards/shards.hpp"
 #include "plan/job_shape.hpp"
 
 namespace wmark {
-
-// A lateness that gives way to another at a moment on the job's clock.
-struct LatenessExpiry {
-  Time at = kNever;
-  Duration lateness_after = 0;
-};
 
 struct EngineSpec {
   JobShape shape;
@@ -34,83 +29,107 @@ struct EngineSpec {
   std::optional<size_t> id_column;  // Among a batch's keys.
 };
 
-// Runs one job: judges each event, then moves the watermark, then publishes what that sealed.
+// One job's computation: a Sequencer gives each event its watermark, and Shards turn the events
+// into rows. It does no I/O, reads no clock and starts no thread, so the same calls always give the
+// same rows, with any number of shards. Its state can be saved between any two calls.
 //
-// It does no I/O and reads no clock, so the same calls always give the same rows. Its state can be
-// saved between any two calls, a change at a time.
-class Engine {
+// With several shards, the output of `add` and of the sequencer may reach the listener during a
+// later call. Every function that reads the shards' state drains them first. If a sum overflows in
+// any call, the state is of no further use.
+class Engine final : private SequenceListener, private EngineListener {
  public:
-  Engine(const EngineSpec& spec, EngineListener& listener, const SavedState& saved = {});
+  Engine(const EngineSpec& spec, EngineListener& listener, const SavedState& saved = {},
+         Sharding sharding = {});
 
-  // Seals what changed settings allow, and names the known partitions. Comes before other calls
-  // that change anything, but after `set_wall_clock`.
+  // Where sealed state is found once it has left memory. Shards may ask it at the same time.
+  void use_archive(Archive& archive);
+  // For a job that has no archive. `make(shares)` gives a Spill for one of that many equal shares.
+  void use_spills(const std::function<std::unique_ptr<Spill>(size_t shares)>& make);
+
+  // Applies the settings, and seals what those allow. It comes before any event, and after
+  // Sequencer::set_wall_clock.
   void start();
+  void add(const Events& events, size_t side = 0) { sequencer_.add(events, side); }
+  void count_bad_record() { ++sequencer_.counters().bad; }
+  // For the clock, silence and partitions.
+  [[nodiscard]] Sequencer& sequencer() { return sequencer_; }
 
-  // If a sum overflows in this or any other call, the state is of no further use.
-  void add(const Events& events, size_t side = 0);
-  // Throws the same error beforehand, changing nothing. See Operator::try_sums.
+  // Throws what `add` would if the event makes a sum overflow, and changes nothing.
   void check_sums(const Batch& batch, size_t row);
   [[nodiscard]] bool would_overflow(const Batch& batch, size_t row);
-  void count_bad_record() { ++counters_.bad; }
 
-  // The wall clock says which events are from the future. Outside a replay it is the job's clock.
-  void set_wall_clock(Time now);
-  // Silence outside a replay. See WatermarkTracker.
-  void pass_silence(Duration length);
-
-  // Lets the caller change the tracker, then seals whatever that allows.
-  template <typename Change>
-  void steer(Change change) {
-    change(tracker_);
-    follow_watermark();
-  }
-
-  void publish_corrections() { operator_->publish_corrections(); }
+  // When these return, the listener has had every row so far.
+  void drain() { shards_.drain(); }
+  void publish_corrections();
   void seal_through(Time time);
   void seal_everything();
   // For a job that may go on: sealing the windows of events from the future would make all late.
   void seal_all_but_future();
   // No event will come any more, so windows that seal from now on need not be kept.
-  void end_events() { context_.rules.change(Policy::drop, spec_.horizon, context_.watermark); }
+  void end_events();
 
+  // These do not drain.
   [[nodiscard]] const EngineSpec& spec() const { return spec_; }
-  [[nodiscard]] const Counters& counters() const { return counters_; }
-  [[nodiscard]] WatermarkTracker& tracker() { return tracker_; }
-  [[nodiscard]] Operator& operation() { return *operator_; }
-  [[nodiscard]] OperatorContext& context() { return context_; }
-  [[nodiscard]] size_t open_bytes() const;
+  [[nodiscard]] const OperatorKind& kind() const { return *kind_; }
+  [[nodiscard]] Watermark watermark() const { return sequencer_.watermark(); }
+  [[nodiscard]] int64_t records_read() const { return sequencer_.counters().read(); }
+  [[nodiscard]] bool is_drained() const { return shards_.is_drained(); }
+  [[nodiscard]] StateBytes recent_bytes();
 
+  [[nodiscard]] const Counters& counters();
+  [[nodiscard]] int64_t open_windows();
+  [[nodiscard]] size_t open_bytes();
+  // The events of the rows that needed input from before EngineSpec::begins_at.
+  [[nodiscard]] Totals withheld();
   // What the user should be told, each thing once. `is_ending` if the run is over.
   [[nodiscard]] std::vector<std::string> take_notices(bool is_ending);
 
   [[nodiscard]] StateChanges save();
+  // Lets go of sealed tables that the archive has. See SealedTables::shrink_to.
+  void shrink_sealed_to(size_t bytes, int64_t saves_in_flight);
+
+  // See Operator. The engine must have one shard.
+  [[nodiscard]] std::vector<std::string> check(Window window, const LatestRows& latest,
+                                               const Operator::SavedTable& saved);
+  [[nodiscard]] std::unique_ptr<Recount> begin_recount(Window range);
 
  private:
   void restore(const SavedState& saved);
-  void add_uncounted(const Events& events);
-  size_t add_run(Events events);  // Returns how many it took.
-  void add_one(const Batch& batch, size_t row);
-  bool judge(const Batch& batch, size_t row);  // Returns false for a duplicate.
-  void replay_to(Time ingest_time, Time event_time);
-  void pass_time(Time now);
-  void end_temporary_lateness();
+  void change_rules(Policy policy);
+  void send(Barrier::Kind kind, Time silent_from = kNoTime);
+  [[nodiscard]] Time last_seal(Time newest);
+  [[nodiscard]] Shard& only_shard();
+  [[nodiscard]] std::vector<SealedTables*> sealed_tables();
 
-  void follow_watermark() {
-    context_.watermark = tracker_.watermark();
-    if (context_.watermark.has_sealed(operator_->next_seal())) operator_->seal();
+  void on_sequenced(const Events& events, std::span<const Watermark> watermarks,
+                    size_t side) override;
+  void on_stop() override;
+  [[nodiscard]] Time next_seal() override;
+  void on_second() override { send(Barrier::Kind::corrections); }
+  void on_move_by_silence(Time from, Time /*to*/) override { send(Barrier::Kind::silence, from); }
+  void on_lateness_restored(Duration lateness, Time at) override {
+    listener_.on_lateness_restored(lateness, at);
+  }
+  [[nodiscard]] Time first_changeable(Watermark at) override {
+    return kind_->first_changeable(rules_, at);
   }
 
+  void on_row(const Row& row) override { listener_.on_row(row); }
+  void on_verdict(const JudgedEvent& event) override;
+
   EngineSpec spec_;
-  OperatorContext context_;
-  WatermarkTracker tracker_;
-  std::unique_ptr<Operator> operator_;
-  std::array<std::optional<Deduplicator>, 2> deduplicators_;  // For each side.
-  Counters counters_;
-  Time wall_clock_ = 2 * kTimeLimit;  // Until it is set, no event is ahead of it.
-  bool replay_has_begun_ = false;
+  EngineListener& listener_;
+  std::unique_ptr<OperatorKind> kind_;
+  std::unique_ptr<BarrierSchedule> schedule_;
+  LateRules rules_;  // Each shard has a copy.
+  Sequencer sequencer_;
+  Shards shards_;
+
+  Time begins_at_ = kNoTime;
+  Time clock_sent_ = kNoTime;
+  std::array<int64_t, 2> last_numbers_{};  // See SequencedEvents.
   bool has_left_future_open_ = false;
   bool has_told_withheld_ = false;
-  std::array<Watermark, 512> before_;  // For each event of a run.
 };
 
 }  // namespace wmark

@@ -24,9 +24,11 @@ class MissedRows {
     return static_cast<bool>(context_.open.first(TableId::Kind::missed));
   }
 
-  void publish() {
+  // `phase` is that of their RowOrder.
+  void publish(int phase) {
     while (const auto first = context_.open.first(TableId::Kind::missed)) {
       StateTable gathered = context_.open.take(first.id);
+      context_.order = {phase, first.id.time, first.id.detail};
       std::vector<Decimal> delta(layout_.value_count());
       gathered.for_each_in_key_order([&](StateTable::Index index) {
         layout_.missed_delta_of(gathered.read(index), delta);

@@ -11,8 +11,8 @@
 
 namespace wmark {
 
-enum class RowKind { seal, correction, withdraw, missed, open };
-enum class Cause { none, late, backfill };
+enum class RowKind : uint8_t { seal, correction, withdraw, missed, open };
+enum class Cause : uint8_t { none, late, backfill };
 
 [[nodiscard]] constexpr std::string_view name_of(RowKind kind) {
   return std::array{"seal", "correction", "withdraw", "missed", "open"}[static_cast<size_t>(kind)];
@@ -56,7 +56,19 @@ struct Verdict {
   bool is_duplicate = false;
 };
 
-// Takes what the engine puts out.
+// An event with its verdict. `batch` has its columns. It has its record too, and its source, only
+// if the engine has one shard.
+struct JudgedEvent {
+  const Batch& batch;
+  size_t row = 0;
+  size_t side = 0;
+  Verdict verdict;
+  Watermark watermark;  // By which it was judged.
+  std::string_view source;
+  int64_t line = 0;
+};
+
+// Takes what the engine puts out, in the stream's order, on the thread that calls the engine.
 class EngineListener {
  public:
   EngineListener() = default;
@@ -65,8 +77,8 @@ class EngineListener {
   virtual ~EngineListener() = default;
 
   virtual void on_row(const Row& row) = 0;
-  virtual void on_late_event(const Batch& /*batch*/, size_t /*row*/, Verdict /*verdict*/,
-                             Watermark /*watermark*/) {}
+  // For each late event.
+  virtual void on_verdict(const JudgedEvent& /*event*/) {}
   // A temporary lateness has run out.
   virtual void on_lateness_restored(Duration /*lateness*/, Time /*at*/) {}
 };

@@ -28,7 +28,7 @@ std::string state_of(const Partition& slowest, const WatermarkTracker& tracker,
 }
 
 bool is_watermark_held(Engine& engine) {
-  WatermarkTracker& tracker = engine.tracker();
+  WatermarkTracker& tracker = engine.sequencer().tracker();
   const Partition* slowest = tracker.slowest();
   if (engine.counters().future_in_a_row > 0) return true;
   return slowest != nullptr &&
@@ -44,8 +44,8 @@ std::string explain_partition_memory(const WatermarkTracker& tracker) {
 }
 
 std::string explain_memory(Engine& engine) {
-  if (engine.tracker().bytes() > engine.open_bytes() / 2)
-    return explain_partition_memory(engine.tracker());
+  if (engine.sequencer().tracker().bytes() > engine.open_bytes() / 2)
+    return explain_partition_memory(engine.sequencer().tracker());
   if (is_watermark_held(engine)) return explain_watermark(engine);
   return engine.spec().dedupe || engine.spec().right_dedupe
              ? "there are too many groups or values, or too many ids; --dedupe-within limits those"
@@ -60,7 +60,7 @@ std::string explain_future(int64_t events_in_a_row) {
 }
 
 std::string explain_watermark(Engine& engine) {
-  WatermarkTracker& tracker = engine.tracker();
+  WatermarkTracker& tracker = engine.sequencer().tracker();
   const Zone zone = engine.spec().shape.zone();
   const Time watermark = tracker.watermark().time;
   const std::string held_at = watermark == kNoTime ? "" : " at " + zone.rfc3339(watermark);

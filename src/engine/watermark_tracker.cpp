@@ -6,45 +6,29 @@
 
 namespace wmark {
 
-WatermarkTracker::Run WatermarkTracker::observe_plain(const Events& events, Time now, Time until,
-                                                      Watermark* before, Deduplicator* repeats) {
-  // Even where they count, events from the future are remarked on.
+WatermarkTracker::Observed WatermarkTracker::observe_plain(const Events& events, Time now,
+                                                           Time until, Watermark* before) {
+  // Even where such events may move the watermark, the sequencer has to remark on them.
   const Duration most_lead = std::min(spec_.max_future.value_or(kNever), kDefaultMaxFuture);
   const Time* const times = &events.batch->event_time[events.begin];
   const Time* const arrivals = &events.batch->ingest_time[events.begin];
+  const Duration lateness = spec_.lateness;
   Time newest = newest_;
   Watermark watermark = watermark_;
-  Run run;
-  const auto take_each = [&](auto is_repeat, auto watermark_after) {
-    for (const size_t size = events.size(); run.events < size && !watermark.has_sealed(until);
-         ++run.events) {
-      const Time time = times[run.events];
-      if (lead_of(time, arrivals[run.events], now) > most_lead) break;
-      if (is_repeat(events.begin + run.events, watermark)) break;
-      before[run.events] = watermark;
-      run.out_of_order += time < newest ? 1 : 0;
-      run.advances += time > newest ? 1 : 0;
-      newest = std::max(newest, time);
-      watermark = watermark_after(time);
-    }
-  };
-  if (spec_.partition_column || spec_.advances_by_file || repeats != nullptr) {
-    const auto is_repeat = [&](size_t row, Watermark judged_by) {
-      return repeats != nullptr && repeats->is_repeat(*events.batch, row, judged_by);
-    };
-    take_each(is_repeat, [&](Time) {
-      observe(*events.batch, events.begin + run.events, now);
-      return watermark_;
-    });
-  } else {
-    take_each([](size_t, Watermark) { return false; },
-              [&, lateness = spec_.lateness](Time time) {
-                return Watermark{std::max(watermark.time, time - lateness)};
-              });
-    if (run.events > 0) last_heard_ = clock_;
-    raise_for(newest_ = newest);
+  Observed seen;
+  for (const size_t size = events.size(); seen.events < size && !watermark.has_sealed(until);
+       ++seen.events) {
+    const Time time = times[seen.events];
+    if (lead_of(time, arrivals[seen.events], now) > most_lead) break;
+    before[seen.events] = watermark;
+    seen.out_of_order += time < newest ? 1 : 0;
+    seen.advances += time > newest ? 1 : 0;
+    newest = std::max(newest, time);
+    watermark.time = std::max(watermark.time, time - lateness);
   }
-  return run;
+  if (seen.events > 0) last_heard_ = clock_;
+  raise_for(newest_ = newest);
+  return seen;
 }
 
 void WatermarkTracker::follow_slowest() {
@@ -129,7 +113,7 @@ bool WatermarkTracker::pass_time(Time now, Time goal) {
   // Event time goes on at the clock's pace.
   const Time base = newest_ - spec_.lateness;
   const Time goal_reached_at =
-      goal == kNever ? kNever : all_idle_at + std::max<Time>(goal - base, 0);
+      goal == kNever ? kNever : all_idle_at + (std::max(goal, base) - base);
   clock_ = std::clamp(goal_reached_at, clock_, now);
   const Time before = watermark_.time;
   raise_to(base + (clock_ - all_idle_at));

@@ -8,7 +8,6 @@
 
 #include "core/batch.hpp"
 #include "core/serial.hpp"
-#include "engine/deduplicator.hpp"
 #include "engine/partitions.hpp"
 #include "engine/watermark.hpp"
 
@@ -89,15 +88,18 @@ class WatermarkTracker {
     return counts;
   }
 
-  // The same for a run of events, outside a join. It gives the watermark before each, and stops
-  // once that has reached `until`, at an event from the future, or at one that `repeats` has seen.
-  struct Run {
+  // Whether the watermark is simply the newest event time less the lateness.
+  [[nodiscard]] bool is_plain() const {
+    return !spec_.partition_column && !spec_.has_sides && !spec_.advances_by_file;
+  }
+  // `observe` for many events, if `is_plain`. It writes the watermark before each to `before`, and
+  // stops once that has reached `until`, or at an event from the future.
+  struct Observed {
     size_t events = 0;
     int64_t out_of_order = 0;
     int64_t advances = 0;
   };
-  Run observe_plain(const Events& events, Time now, Time until, Watermark* before,
-                    Deduplicator* repeats);
+  Observed observe_plain(const Events& events, Time now, Time until, Watermark* before);
 
   void hear(const Key& partition, Time time) {
     hear(partitions_.find_or_add(partition, clock_), time);

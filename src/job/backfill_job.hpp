@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/deduplicator.hpp"
+#include "engine/recount.hpp"
 #include "engine/watermark_tracker.hpp"
 #include "input/input.hpp"
 #include "job/bad_records.hpp"
@@ -24,16 +25,6 @@ struct BackfillJob {
   BadRecordOptions bad_records;
   bool is_dry_run = false;
   bool may_empty_windows = false;
-};
-
-struct RecountedWindow {
-  Window window;
-  Totals before;
-  Totals after;
-  int64_t groups_changed = 0;
-  std::vector<std::string> groups_removed;  // The texts of Keys.
-
-  [[nodiscard]] bool is_emptied() const { return before.events > 0 && after.events == 0; }
 };
 
 struct BackfillResult {

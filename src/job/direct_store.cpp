@@ -2,9 +2,10 @@
 #include <optional>
 
 #include "core/task_thread.hpp"
+#include "core/text.hpp"
 #include "engine/row_buffer.hpp"
-#include "job/sealed_spill.hpp"
 #include "job/store.hpp"
+#include "output/latest_row_writer.hpp"
 #include "output/whole_file.hpp"
 
 namespace wmark {
@@ -15,14 +16,18 @@ class DirectStore : public Store {
   DirectStore(const StreamJob& job, Output& console) : job_(job), console_(console) {}
 
   void begin(Engine& engine, Input& input) override {
-    sealed_ = &engine.context().sealed;
-    counters_ = &engine.counters();
+    engine_ = &engine;
     survey_ = &input.survey();
     is_live_ = input.is_live();
     const bool needs_whole_file = job_.style.is_parquet && job_.rows_to != "-";
     Output& out =
         needs_whole_file ? whole_file_.emplace(job_.rows_to).out() : open_side_file(job_.rows_to);
     rows_ = make_row_writer(out, job_.engine.shape, {job_.style});
+    if (!job_.emits_latest) return;
+    auto latest =
+        std::make_unique<LatestRowWriter>(std::move(rows_), job_.engine.shape.value_count());
+    latest_ = latest.get();
+    rows_ = std::move(latest);
   }
 
   Output& open_side_file(const std::string& path) override {
@@ -39,7 +44,7 @@ class DirectStore : public Store {
     // A field that has not come may be misspelt, and then no row should have been written.
     constexpr size_t kMostBytesHeld = 32 << 20;
     if ((is_live_ || waiting_.bytes() < kMostBytesHeld) && survey_->missing_field()) return;
-    // The engine's one thread is what a job waits for, so another turns its rows into text.
+    // Formatting rows takes about as long as making them, so it has a thread of its own.
     if (!writing_) writing_.emplace(4);
     const auto rows = std::make_shared<RowBuffer>(std::exchange(waiting_, {}));
     waiting_.reserve_like(*rows);
@@ -47,11 +52,11 @@ class DirectStore : public Store {
   }
 
   void keep_up() override {
-    if (is_live_ && counters_->read() > 0) flush();
-    spill_.make_room(*sealed_);
+    if (is_live_ && engine_->records_read() > 0) flush();
+    check_memory();
   }
 
-  void hold(const std::string& /*doubt*/) override { spill_.make_room(*sealed_); }
+  void hold(const std::string& /*doubt*/) override { check_memory(); }
 
   void set_obstacle(const std::string& cause) override { has_read_all_ = cause.empty(); }
 
@@ -65,6 +70,14 @@ class DirectStore : public Store {
   }
 
  private:
+  void check_memory() const {
+    if (latest_ == nullptr || latest_->bytes() <= job_.memory_limit) return;
+    throw Error(ErrorKind::failure,
+                "the rows that --emit latest holds until the end outgrew --memory of " +
+                    with_thousands(static_cast<int64_t>(job_.memory_limit >> 20)) +
+                    " MiB; run the job with --ledger and --final, and then use `wm show`");
+  }
+
   void flush() {
     if (writing_) writing_->wait_until_idle();
     write(std::exchange(waiting_, {}));
@@ -82,10 +95,10 @@ class DirectStore : public Store {
   std::optional<WholeFile> whole_file_;
   Output& console_;
   std::unique_ptr<RowWriter> rows_;
-  const Counters* counters_ = nullptr;
+  const LatestRowWriter* latest_ = nullptr;  // `rows_`, under --emit latest.
+  const Engine* engine_ = nullptr;
   const Survey* survey_ = nullptr;
-  SealedTables* sealed_ = nullptr;
-  SealedSpill spill_{job_.memory_limit, job_.sealed_memory_limit};
+
   bool is_live_ = false;
   bool has_read_all_ = false;
   RowBuffer waiting_;

@@ -1,16 +1,14 @@
 #include "job/fed_job.hpp"
 
-#include "input/tables/catalog.hpp"
-
 namespace wmark {
 FedJob::FedJob(StreamJob job, Output& out, const Environment& environment)
-    : out_(out),
+    : SequencerFeed(false),
+      out_(out),
       environment_(environment),
       job_(std::move(job)),
       rows_(make_row_writer(out, job_.engine.shape, {job_.style})),
-      spill_(job_.memory_limit, job_.sealed_memory_limit) {
-  engine_.emplace(job_.engine, static_cast<EngineListener&>(*this));
-  engine_->set_wall_clock(wall_clock());
+      engine_(job_, job_.engine, *this) {
+  sequencer().set_wall_clock(wall_clock());
   engine_->start();
 }
 
@@ -24,7 +22,6 @@ void FedJob::change_engine(Change change) {
     fault_ = error;
     throw;
   }
-  spill_.make_room(engine_->context().sealed);
 }
 
 void FedJob::on_events(const Events& events, size_t /*side*/) {
@@ -38,6 +35,7 @@ void FedJob::on_events(const Events& events, size_t /*side*/) {
   }
   // A sum might overflow, so each event is tried first.
   for (size_t row = events.begin; row < events.end; ++row) {
+    change_engine([&] { engine_->drain(); });
     engine_->check_sums(*events.batch, row);
     change_engine([&] { engine_->add({events.batch, row, row + 1}); });
   }
@@ -47,14 +45,22 @@ void FedJob::add(std::unique_ptr<TableSource> table) {
   const Notify tell_once = [this](const std::string& message) {
     if (told_.insert(message).second) environment_.notify(message);
   };
-  const MountedTable mounted(kFedTableName, std::move(table));
+  InputOptions options = job_.input;
+  options.sources = {InputSource(kFedTableName, std::move(table))};
   bad_records_.emplace(job_.bad_records.skips);
-  Input input(job_.input, tell_once);
+  Input input(std::move(options), tell_once);
   input.survey().assume_seen(fields_seen_);
-  do {
+  for (bool has_more = true; has_more;) {
     environment_.throw_if_stopped();
-    change_engine([&] { engine_->set_wall_clock(wall_clock()); });
-  } while (input.pump(*this, 100 * kMillisecond));
+    change_engine([&] { sequencer().set_wall_clock(wall_clock()); });
+    has_more = input.pump(*this, 100 * kMillisecond);
+    std::optional<Error> too_large;
+    change_engine([&] {
+      if (!has_more) engine_->drain();
+      too_large = engine_.memory_fault();
+    });
+    if (too_large) throw Error(*too_large);
+  }
   fields_seen_ = input.survey().fields_seen();
   input.survey().check_fields();
   bad_records_->report(environment_.notify);
@@ -88,7 +94,7 @@ void FedJob::on_bad_record(const Batch& batch, const BadRecord& bad) {
 }
 
 void FedJob::on_file_end() {
-  change_engine([&] { engine_->steer([](WatermarkTracker& tracker) { tracker.end_file(); }); });
+  change_engine([&] { SequencerFeed::on_file_end(); });
 }
 
 }  // namespace wmark

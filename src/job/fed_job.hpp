@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "input/tables/table_source.hpp"
-#include "job/sealed_spill.hpp"
+#include "job/job_engine.hpp"
+#include "job/sequencer_feed.hpp"
 #include "job/stream_job.hpp"
 
 namespace wmark {
@@ -15,9 +16,9 @@ namespace wmark {
 inline constexpr const char* kFedTableName = "<batch>";
 
 // `wm run` for a caller that has the events a table at a time. Rows go to the console, and are
-// together those of one run over all the tables. Its state is in memory, until sealed
-// windows and old ids move to a temporary file.
-class FedJob : private InputListener, private EngineListener {
+// together those of one run over all the tables. As in `run`, open state is limited by
+// --memory, and sealed windows and old ids move to a temporary file.
+class FedJob : private SequencerFeed, private EngineListener {
  public:
   FedJob(StreamJob job, Output& out, const Environment& environment);
 
@@ -29,8 +30,8 @@ class FedJob : private InputListener, private EngineListener {
   void seal_through(Time time);
   void finish();  // Seals every open window.
 
-  [[nodiscard]] Time watermark() { return engine_->context().watermark.time; }
-  [[nodiscard]] const Counters& counters() const { return engine_->counters(); }
+  [[nodiscard]] Time watermark() { return engine_->watermark().time; }
+  [[nodiscard]] const Counters& counters() { return engine_->counters(); }
 
  private:
   template <typename Change>
@@ -40,14 +41,14 @@ class FedJob : private InputListener, private EngineListener {
   void on_events(const Events& events, size_t side) override;
   void on_bad_record(const Batch& batch, const BadRecord& bad) override;
   void on_file_end() override;
+  Sequencer& sequencer() override { return engine_->sequencer(); }
   void on_row(const Row& row) override { rows_->write(row); }
 
   Output& out_;
   const Environment& environment_;
   StreamJob job_;
   std::unique_ptr<RowWriter> rows_;
-  std::optional<Engine> engine_;
-  SealedSpill spill_;
+  JobEngine engine_;
   UInt128 magnitude_ = 0;  // Of all numbers so far, in 2^64 units, so no sum is greater.
   std::optional<Error> fault_;
   std::optional<BadRecords> bad_records_;

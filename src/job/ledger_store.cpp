@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <deque>
+#include <mutex>
 
 #include "job/observer.hpp"
 #include "job/row_follower.hpp"
@@ -28,6 +29,26 @@ void check_sides(const JobFlags& recorded, const JobFlags& given) {
   }
 }
 
+// Lets the shards and the sequencer take turns on the ledger's one connection for reading.
+class SharedArchive final : public Archive {
+ public:
+  explicit SharedArchive(Archive& archive) : archive_(archive) {}
+
+  [[nodiscard]] Time last_time_of(TableId::Kind kind) override {
+    const std::scoped_lock lock(mutex_);
+    return archive_.last_time_of(kind);
+  }
+  [[nodiscard]] std::optional<std::string> find(const TableId& table,
+                                                std::string_view key) override {
+    const std::scoped_lock lock(mutex_);
+    return archive_.find(table, key);
+  }
+
+ private:
+  Archive& archive_;
+  std::mutex mutex_;
+};
+
 class LedgerStore : public Store {
  public:
   LedgerStore(const StreamJob& job, Output& console)
@@ -54,7 +75,7 @@ class LedgerStore : public Store {
   void begin(Engine& engine, Input& input) override {
     engine_ = &engine;
     input_ = &input;
-    engine.context().sealed.use_archive(writer_.ledger().archive());
+    engine.use_archive(archive_);
     const Checkpoint& last = writer_.ledger().checkpoint();
     input.survey().assume_seen(last.fields_seen);
     input.survey().restore_absences(last.absences);
@@ -65,8 +86,8 @@ class LedgerStore : public Store {
     // Until an event has counted, the last run may simply have had a flag wrong.
     if (Activity::of(engine.counters()).events > 0) record_reading_change();
     for (SettingsRecord& change : changes_) {
-      change.changed_at = job_.engine.replays ? engine.context().clock : wall_clock();
-      change.watermark = engine.context().watermark.time;
+      change.changed_at = job_.engine.replays ? engine.sequencer().clock() : wall_clock();
+      change.watermark = engine.watermark().time;
     }
     if (!job_.rows_to.empty()) follower_ = make_row_follower(job_, console_);
   }
@@ -78,8 +99,8 @@ class LedgerStore : public Store {
 
   void add_row(const Row& row) override { writer_.add(row); }
 
-  void add_late_event(const Batch& batch, size_t row, Verdict verdict,
-                      Watermark watermark) override {
+  void add_late_event(const JudgedEvent& event) override {
+    const auto& [batch, row, side, verdict, watermark, source, line] = event;
     // In a join, the fields that an event carries follow its id.
     const std::string_view id = batch.keys[*job_.engine.id_column][row].text();
     writer_.add(LateEvent{.id = id.substr(0, id.find(Key::kSeparator)),
@@ -88,8 +109,8 @@ class LedgerStore : public Store {
                           .ingest_time = batch.ingest_time[row],
                           .watermark = watermark.time,
                           .amount = batch.numbers[0][row],
-                          .source = batch.source,
-                          .line = batch.line_of(batch.records[row]),
+                          .source = source,
+                          .line = line,
                           .is_dropped = verdict.is_dropped});
   }
 
@@ -102,7 +123,7 @@ class LedgerStore : public Store {
     settings_.lateness = lateness;
     settings_.until.reset();
     changes_.push_back(
-        {settings_, "the temporary lateness ran out", at, engine_->context().watermark.time});
+        {settings_, "the temporary lateness ran out", at, engine_->watermark().time});
   }
 
   void tell_findings(const Notify& notify) override {
@@ -140,7 +161,7 @@ class LedgerStore : public Store {
   }
 
   void secure() override {
-    if (engine_->counters().read() > read_at_commit_ && input_->save_positions()) commit(false);
+    if (engine_->records_read() > read_at_commit_ && input_->save_positions()) commit(false);
   }
 
   void finish() override {
@@ -200,13 +221,13 @@ class LedgerStore : public Store {
   bool is_commit_due() {
     constexpr Duration kHeartbeat = 5 * kSecond;
     const Duration elapsed = steady_clock() - last_commit_;
-    if (engine_->context().sealed.bytes() > sealed_bytes_at_commit_ + options_.cache_bytes / 2)
+    if (engine_->recent_bytes().sealed > sealed_bytes_at_commit_ + options_.cache_bytes / 2)
       return true;
     if (!input_->is_live()) return elapsed >= options_.commit_interval;
     // Rows are committed as soon as the disk is free, so that a busy stream shares each sync.
     if (writer_.last_sequence() > sequence_at_commit_ && writer_.is_idle()) return true;
     if (have_problems_changed()) return true;
-    const bool has_news = engine_->counters().read() > read_at_commit_ || history_.has_changes();
+    const bool has_news = engine_->records_read() > read_at_commit_ || history_.has_changes();
     return elapsed >= (has_news ? kSecond : kHeartbeat);
   }
 
@@ -223,7 +244,7 @@ class LedgerStore : public Store {
                                  .absences = input_->survey().save_absences()},
                   .sources = history_.take_changes(),
                   .settings = std::exchange(changes_, {}),
-                  .clock = engine_->context().clock,
+                  .clock = engine_->sequencer().clock(),
                   .activity = Activity::of(engine_->counters())};
     for (TrackedFile& file : side_files_) commit.outputs.push_back(file.make_durable(0));
     if (job_.rows_to != "-") console_.flush();  // It may be a side file.
@@ -236,11 +257,10 @@ class LedgerStore : public Store {
       if (follower_) follower_->catch_up();
     });
 
-    SealedTables& sealed = engine_->context().sealed;
-    sealed.shrink_to(options_.cache_bytes, 1);
-    sealed_bytes_at_commit_ = sealed.bytes();
+    engine_->shrink_sealed_to(options_.cache_bytes, 1);
+    sealed_bytes_at_commit_ = engine_->recent_bytes().sealed;
     sequence_at_commit_ = writer_.last_sequence();
-    read_at_commit_ = engine_->counters().read();
+    read_at_commit_ = engine_->records_read();
     last_commit_ = steady_clock();
     has_committed_ = true;
   }
@@ -250,6 +270,7 @@ class LedgerStore : public Store {
   Output& console_;
   std::unique_ptr<RowFollower> follower_;  // The writer's thread uses it, so it outlives that.
   LedgerWriter writer_;
+  SharedArchive archive_{writer_.ledger().archive()};
   SourceHistory history_;
   std::vector<std::string> problems_;  // As last committed.
   std::deque<TrackedFile> side_files_;

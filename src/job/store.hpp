@@ -23,8 +23,7 @@ class Store {
   virtual Output& open_side_file(const std::string& path) = 0;
 
   virtual void add_row(const Row& row) = 0;
-  virtual void add_late_event(const Batch& /*batch*/, size_t /*row*/, Verdict /*verdict*/,
-                              Watermark /*watermark*/) {}
+  virtual void add_late_event(const JudgedEvent& /*event*/) {}
   virtual void add_bad_record(const Batch& /*batch*/, const BadRecord& /*bad*/) {}
   virtual void note_lateness_restored(Duration /*lateness*/, Time /*at*/) {}
 

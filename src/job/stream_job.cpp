@@ -8,8 +8,10 @@
 #include "engine/watermark_reason.hpp"
 #include "input/paths.hpp"
 #include "job/bad_runs.hpp"
+#include "job/job_engine.hpp"
 #include "job/observer.hpp"
 #include "job/progress.hpp"
+#include "job/sequencer_feed.hpp"
 #include "job/store.hpp"
 
 namespace wmark {
@@ -31,10 +33,10 @@ size_t first_huge(const Events& events) {
 }
 
 // Passes events from the input to the engine, and what the engine makes of them to the store.
-class StreamRun : public InputListener, public EngineListener {
+class StreamRun : public SequencerFeed, public EngineListener {
  public:
   StreamRun(const StreamJob& job, Output& console, const Environment& environment)
-      : job_(job), environment_(environment) {
+      : SequencerFeed(job.is_final), job_(job), environment_(environment) {
     // A mistyped source must not leave a ledger behind, nor be waited for.
     for (const InputOptions* side : {&job.input, job.right_input ? &*job.right_input : nullptr}) {
       if ((job.ledger || job.is_endless()) && side != nullptr && !side->reads_topics())
@@ -48,7 +50,7 @@ class StreamRun : public InputListener, public EngineListener {
     InputOptions input = job.input;
     SavedState saved;
     store_->resume(spec, saved, input);
-    engine_.emplace(spec, *this, saved);
+    engine_ = &*host_.emplace(job, spec, *this, saved);
     input_.emplace(input, environment.notify);
     if (auto right = job.right_input) {
       right->files.history = input.files.history;
@@ -73,7 +75,7 @@ class StreamRun : public InputListener, public EngineListener {
   }
 
   StreamSummary run() {
-    engine_->set_wall_clock(wall_clock());
+    sequencer().set_wall_clock(wall_clock());
     engine_->start();
     store_->keep_up();
     try {
@@ -95,8 +97,8 @@ class StreamRun : public InputListener, public EngineListener {
     bad_records_->report(environment_.notify);
     tell_findings();
     std::ranges::for_each(engine_->take_notices(true), environment_.notify);
-    StreamSummary summary{engine_->counters() - at_start_, engine_->context().watermark.time,
-                          engine_->operation().open_windows(), explain_watermark(*engine_),
+    StreamSummary summary{engine_->counters() - at_start_, engine_->watermark().time,
+                          engine_->open_windows(), explain_watermark(*engine_),
                           input_->new_copies()};
     for (const auto& [bounds, missed] : missed_)
       summary.missed.emplace_back(Window{bounds.second, bounds.first}, missed);
@@ -110,22 +112,36 @@ class StreamRun : public InputListener, public EngineListener {
     for (bool has_more = true; has_more;) {
       if (environment_.wants_stop()) return false;
       const Time now = wall_clock();
-      engine_->set_wall_clock(now);
+      sequencer().set_wall_clock(now);
       const bool is_new_second =
           std::exchange(second_, floor_div(now, kSecond)) != floor_div(now, kSecond);
       if (is_new_second && input_->is_live() && !job_.engine.replays)
         engine_->publish_corrections();
       if (job_.observer != nullptr) job_.observer->on_turn(*engine_, *input_);
       const Duration turn_began = steady_clock();
-      has_more = input_->pump(*this, 100 * kMillisecond);
+      has_more = pump();
       if (bad_runs_) bad_runs_->pass_turn(steady_clock() - turn_began);
-      if (has_more) keep_up();
+      has_more ? keep_up() : engine_->drain();
       check_memory();
       if (input_->is_live() && is_new_second) tell_findings();
-      if (!input_->is_live())
-        progress.update(engine_->counters().read() - at_start_.read(), *input_);
+      if (!input_->is_live()) progress.update(engine_->records_read() - at_start_.read(), *input_);
     }
     return true;
+  }
+
+  // A live job's rows must not wait for a round to fill, so while the shards have work it does not
+  // wait for input, and drains them as soon as none has come.
+  bool pump() {
+    constexpr Duration kLongestUndrained = 20 * kMillisecond;
+    if (!input_->is_live() || engine_->is_drained()) {
+      const bool has_more = input_->pump(*this, 100 * kMillisecond);
+      drain_by_ = steady_clock() + kLongestUndrained;
+      return has_more;
+    }
+    const int64_t read = engine_->records_read();
+    const bool has_more = input_->pump(*this, 0);
+    if (engine_->records_read() == read || steady_clock() >= drain_by_) engine_->drain();
+    return has_more;
   }
 
   // Why what has been read must not be committed yet: a commit would tie the ledger to a misspelt
@@ -142,6 +158,7 @@ class StreamRun : public InputListener, public EngineListener {
 
   // Ends the run with all that came before the obstacle, if there is any and it is not in doubt.
   void stop_at(const std::string& obstacle) {
+    engine_->drain();
     store_->set_obstacle(obstacle);
     if (engine_->counters().read() == 0 || doubt() || (bad_runs_ && bad_runs_->has_open_run())) {
       store_->abandon();
@@ -172,19 +189,10 @@ class StreamRun : public InputListener, public EngineListener {
   }
 
   void check_memory() {
-    const int64_t read = engine_->counters().read();
-    if (read < next_memory_check_) return;
-    // Adding the tables up costs time for each.
-    next_memory_check_ = read + 1 + 16 * static_cast<int64_t>(engine_->context().open.count()) +
-                         (job_.engine.shape.gap > 0 ? engine_->operation().open_windows() : 0);
-    if (engine_->open_bytes() <= job_.memory_limit) return;
+    const std::optional<Error> fault = host_->memory_fault();
+    if (!fault) return;
     stop_at("it outgrew --memory");
-    const int64_t windows = engine_->operation().open_windows();
-    throw Error(
-        ErrorKind::failure,
-        fmt::format("the {} outgrew --memory of {} MiB: {}", count_of(windows, "open window"),
-                    with_thousands(static_cast<int64_t>(job_.memory_limit >> 20)),
-                    explain_memory(*engine_)));
+    throw Error(*fault);
   }
 
   // Each is told once.
@@ -256,25 +264,11 @@ class StreamRun : public InputListener, public EngineListener {
     engine_->count_bad_record();
   }
 
-  void on_file_end() override {
-    engine_->steer([](WatermarkTracker& tracker) { tracker.end_file(); });
-  }
-  void on_partition_known(const std::string& name) override {
-    engine_->steer([&](WatermarkTracker& tracker) { tracker.expect(name); });
-  }
-  void on_partition_finished(const std::string& name) override {
-    if (job_.is_final) engine_->steer([&](WatermarkTracker& tracker) { tracker.finish(name); });
-  }
-  void on_partition_gone(const std::string& name) override {
-    engine_->steer([&](WatermarkTracker& tracker) { tracker.finish(name); });
-  }
-  void on_partition_busy(const std::string& name) override {
-    if (!job_.engine.replays)
-      engine_->steer([&](WatermarkTracker& tracker) { tracker.keep_awake(name); });
-  }
+  Sequencer& sequencer() override { return engine_->sequencer(); }
+
   void on_silence(Duration length) override {
     if (bad_runs_) bad_runs_->pass_silence(length);
-    engine_->pass_silence(length);
+    SequencerFeed::on_silence(length);
   }
 
   void on_row(const Row& row) override {
@@ -284,17 +278,17 @@ class StreamRun : public InputListener, public EngineListener {
     if (row.kind != RowKind::missed || job_.ledger) store_->add_row(row);
   }
 
-  void on_late_event(const Batch& batch, size_t row, Verdict verdict,
-                     Watermark watermark) override {
-    auto& late_out = late_outs_[late_outs_[1] ? engine_->context().side : 0];
+  void on_verdict(const JudgedEvent& event) override {
+    const Verdict verdict = event.verdict;
+    auto& late_out = late_outs_[late_outs_[1] ? event.side : 0];
     if (late_out && (verdict.is_set_aside || verdict.is_dropped))
-      late_out->copy(batch, batch.records[row]);
+      late_out->copy(event.batch, event.batch.records[event.row]);
     if (verdict.is_set_aside && !late_out && !std::exchange(has_told_no_late_out_, true)) {
       environment_.notify(
           "late events came for windows that sealed under --policy side; with no --late-out, only "
           "the ledger's evidence has them");
     }
-    store_->add_late_event(batch, row, verdict, watermark);
+    store_->add_late_event(event);
   }
 
   void on_lateness_restored(Duration lateness, Time at) override {
@@ -306,7 +300,8 @@ class StreamRun : public InputListener, public EngineListener {
   const StreamJob& job_;
   const Environment& environment_;
   std::unique_ptr<Store> store_;
-  std::optional<Engine> engine_;
+  std::optional<JobEngine> host_;
+  Engine* engine_ = nullptr;
   std::optional<Input> input_;
   std::optional<BadRecords> bad_records_;
   std::optional<BadRuns> bad_runs_;
@@ -314,7 +309,7 @@ class StreamRun : public InputListener, public EngineListener {
   Counters at_start_;
   std::map<std::pair<Time, Time>, Totals> missed_;  // By window end and start.
   int64_t second_ = 0;
-  int64_t next_memory_check_ = 0;
+  Duration drain_by_ = 0;
   bool has_told_missing_ = false;
   bool has_told_disorder_ = false;
   bool has_told_future_ = false;

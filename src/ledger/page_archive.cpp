@@ -1,5 +1,7 @@
 #include "ledger/page_archive.hpp"
 
+#include <map>
+#include <span>
 #include "core/serial.hpp"
 #include "ledger/guarded.hpp"
 
@@ -35,6 +37,24 @@ class RowWalk {
   std::string_view key_;
   std::string_view cells_;
 };
+
+// Neither has a key of the other.
+std::string interleaved(std::string_view one, std::string_view other) {
+  std::string rows;
+  rows.reserve(one.size() + other.size());
+  for (RowWalk left(one), right(other); !left.done() || !right.done();) {
+    RowWalk& first = right.done() || (!left.done() && left.key() < right.key()) ? left : right;
+    rows += first.bytes();
+    first.advance();
+  }
+  return rows;
+}
+
+std::string interleaved(std::span<const std::string_view> parts) {
+  if (parts.size() == 1) return std::string(parts[0]);
+  const size_t half = parts.size() / 2;
+  return interleaved(interleaved(parts.first(half)), interleaved(parts.subspan(half)));
+}
 
 }  // namespace
 
@@ -88,14 +108,17 @@ Time PageArchive::last_time_of(TableId::Kind kind) {
 }
 
 void PageArchive::apply(const SealedChanges& changes) {
-  for (const SavedRows& saved : changes.merged) merge(saved);
+  // Each shard brings its own rows of a table. Together they rewrite its pages only once.
+  std::map<TableId, std::vector<std::string_view>> parts;
+  for (const SavedRows& saved : changes.merged) parts[saved.table].emplace_back(saved.rows);
+  for (const auto& [table, rows] : parts)
+    rows.size() == 1 ? merge(table, rows[0]) : merge(table, interleaved(rows));
   for (const TableId& table : changes.freed_through)
     free_.run(static_cast<int64_t>(table.kind), table.time);
 }
 
-void PageArchive::merge(const SavedRows& saved) {
-  const TableId& table = saved.table;
-  for (RowWalk changed(saved.rows); !changed.done();) {
+void PageArchive::merge(const TableId& table, std::string_view rows) {
+  for (RowWalk changed(rows); !changed.done();) {
     std::string first_key;
     const std::string page = page_for(table, changed.key(), &first_key);
     std::optional<std::string> next_key;
@@ -105,7 +128,7 @@ void PageArchive::merge(const SavedRows& saved) {
     key_after_.reset();
 
     if (page.empty() && !next_key) {
-      write_pages(table, first_key, {changed.bytes().begin(), std::string_view(saved.rows).end()});
+      write_pages(table, first_key, {changed.bytes().begin(), rows.end()});
       return;
     }
     std::string merged;

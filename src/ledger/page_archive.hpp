@@ -28,7 +28,7 @@ CREATE TABLE sealed_state (
   // The page that would hold the key, and the key that begins the next; or empty texts.
   [[nodiscard]] std::string page_for(const TableId& table, std::string_view key,
                                      std::string* first_key);
-  void merge(const SavedRows& saved);
+  void merge(const TableId& table, std::string_view rows);
   void write_pages(const TableId& table, std::string_view first_key, std::string_view rows);
 
   const Database& database_;

@@ -100,15 +100,15 @@ void Monitor::on_turn(Engine& engine, const Input& input) {
   now_ = kNoTime;
   const Duration moment = steady_clock();
   if (readings_.taken_at > moment - kBetweenReadings) return;
-  const WatermarkTracker& tracker = engine.tracker();
+  const WatermarkTracker& tracker = engine.sequencer().tracker();
   replays_ = engine.spec().replays;
   readings_.taken_at = moment;
-  readings_.replay_clock = replays_ ? engine.context().clock : kNoTime;
+  readings_.replay_clock = replays_ ? engine.sequencer().clock() : kNoTime;
   readings_.watermark = tracker.watermark().time;
   readings_.lateness = tracker.spec().lateness;
-  readings_.lateness_until = engine.spec().expiry.at;
+  readings_.lateness_until = engine.sequencer().spec().expiry.at;
   readings_.counters = engine.counters();
-  readings_.open_windows = engine.operation().open_windows();
+  readings_.open_windows = engine.open_windows();
   readings_.open_bytes = engine.open_bytes();
 
   readings_.silence_clock = tracker.clock();

@@ -1,4 +1,5 @@
 #include "output/row_columns.hpp"
+#include "engine/operator_kind.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -21,11 +22,11 @@ RowColumn empty_column(std::string name, ColumnType type) {
   return column;
 }
 
-ColumnType type_of_value(const JobShape& shape, size_t value) {
-  if (shape.join && value >= JoinShape::left_time) return ColumnType::time;
-  const bool is_count =
-      value == 0 || (value >= 2 && shape.aggregates[value - 2].kind == Aggregate::Kind::distinct);
-  return is_count ? ColumnType::integer : ColumnType::decimal;
+ColumnType column_type_of(OperatorKind::ValueType type) {
+  using enum OperatorKind::ValueType;
+  return type == count  ? ColumnType::integer
+         : type == time ? ColumnType::time
+                        : ColumnType::decimal;
 }
 
 class ColumnRowWriter final : public RowWriter {
@@ -41,12 +42,13 @@ class ColumnRowWriter final : public RowWriter {
     add("window_end", ColumnType::time);
     add("revision", ColumnType::integer);
     add("cause", ColumnType::text);
+    const auto kind = OperatorKind::of(shape);
     const std::vector<std::string> names = shape.value_names();
 
     for (const std::string prefix : {"", "delta_"}) {
       for (size_t value = 0; value < names.size(); ++value) {
         if (!prefix.empty() && !shape.has_delta(value)) continue;
-        add(prefix + names[value], type_of_value(shape, value));
+        add(prefix + names[value], column_type_of(kind->type_of_value(value)));
       }
     }
     add("watermark", ColumnType::time);

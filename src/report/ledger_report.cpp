@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "engine/operator_kind.hpp"
 #include "ledger/queries/status.hpp"
-#include "ledger/queries/tiling.hpp"
 
 namespace wmark {
 namespace {
@@ -28,8 +28,8 @@ class LedgerReporter {
       : ledger_(path),
         status_(read_status(ledger_)),
         windowing_(fixed_windows_of(ledger_.shape())),
-        tiling_(ledger_.shape()),
-        has_cohorts_(!ledger_.shape().by.empty() && tiling_.exists()) {
+        kind_(OperatorKind::of(ledger_.shape())),
+        has_cohorts_(!ledger_.shape().by.empty() && kind_->has_disjoint_windows()) {
     const EngineSpec job = ledger_.engine_spec();
     const Counters& counters = status_.counters;
     report_ = {.source = std::filesystem::path(path).filename(),
@@ -60,7 +60,7 @@ class LedgerReporter {
  private:
   void add_window(std::span<const Run> runs) {
     Period& window = report_.tuning.periods.emplace_back(Period{runs[0].window});
-    const bool is_tile = tiling_.has(window.span);
+    const bool is_tile = kind_->is_disjoint(window.span);
     bool was_backfilled = false;
     for (const Run& run : runs) {
       part_for(run, window) += run.added;
@@ -80,7 +80,7 @@ class LedgerReporter {
     report_.tuning.chosen.restated += window.all_late().events > 0 ? 1 : 0;
     history.backfilled_windows += was_backfilled ? 1 : 0;
     // Windows may overlap, and an event should count once.
-    if (is_tile || !tiling_.exists()) {
+    if (is_tile || !kind_->has_disjoint_windows()) {
       history.corrected += window.late;
       history.backfill += window.backfill;
     }
@@ -146,7 +146,7 @@ class LedgerReporter {
   Ledger ledger_;
   Status status_;
   Windowing windowing_;
-  Tiling tiling_;
+  std::unique_ptr<OperatorKind> kind_;
   bool has_cohorts_;
   Report report_;
   Cohorts<GroupTally> cohorts_;

@@ -112,7 +112,7 @@ void print_bucket(const Words& words, const std::function<std::string()>& next, 
   for (std::string parcel = next(); !parcel.empty(); parcel = next()) {
     for (SerialReader in(parcel); !in.done();) {
       event.event_time[0] = in.integer();
-      engine.steer([&](WatermarkTracker& tracker) { tracker.raise_to(in.integer()); });
+      engine.sequencer().steer([&](WatermarkTracker& tracker) { tracker.raise_to(in.integer()); });
       for (auto& column : event.numbers) column[0] = in.decimal();
       for (auto& column : event.keys) column[0] = Key(in.text());
       engine.add({&event, 0, 1});

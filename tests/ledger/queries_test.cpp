@@ -1,9 +1,9 @@
 #include <filesystem>
 
 #include "core/time.hpp"
+#include "engine/operator_kind.hpp"
 #include "ledger/job_folder.hpp"
 #include "ledger/queries/explain.hpp"
-#include "ledger/queries/tiling.hpp"
 #include "support/scenario.hpp"
 
 namespace wmark::test {
@@ -82,12 +82,12 @@ TEST_F(Queries, ExplainBalancesAndNamesEveryLateEvent) {
     folder_.write("events", "");
     feed(lines_of(scenario.events), "--final");
     Ledger ledger(ledger_);
-    const Tiling tiling(ledger.shape());
+    const auto kind = OperatorKind::of(ledger.shape());
     const auto shown_total = [&](const std::string& flags) {
       Totals total;
       for (const std::string& row : split_lines(ask("show " + flags))) {
         const auto number = [&](const char* path) { return std::stoll(json_at(row, path)); };
-        if (tiling.has({number("window_start") * kSecond, number("window_end") * kSecond}))
+        if (kind->is_disjoint({number("window_start") * kSecond, number("window_end") * kSecond}))
           total += {number("values.events"), Decimal::whole(number("values.amount"))};
       }
       return total;

@@ -1,6 +1,7 @@
 #include "engine/joins/join_operator.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/text.hpp"
 #include "engine/deduplicator.hpp"
@@ -20,8 +21,25 @@ JoinOperator::JoinOperator(OperatorContext& context, const JobShape& shape)
       layout_(shape),
       missed_(context, layout_),
       stores_{JoinStore(context.sealed, 0, join_.most - join_.least),
-              JoinStore(context.sealed, 1, join_.most - join_.least)} {
-  plan_next_seal();
+              JoinStore(context.sealed, 1, join_.most - join_.least)} {}
+
+void JoinOperator::Seen::offer(size_t side, std::string_view key, int64_t number) {
+  std::optional<Sample>& held = samples[side];
+  if (!held || std::pair(has_null(key), number) < std::pair(has_null(held->key), held->number))
+    held = {std::string(key), number};
+}
+
+JoinOperator::Seen JoinOperator::seen_by(All all) {
+  Seen whole;
+  for (const Operator* shard : all) {
+    const Seen& own = dynamic_cast<const JoinOperator&>(*shard).seen_;
+    whole.has_matched |= own.has_matched;
+    for (size_t side = 0; side < own.samples.size(); ++side) {
+      whole.last_numbers[side] = std::max(whole.last_numbers[side], own.last_numbers[side]);
+      if (const auto& sample = own.samples[side]) whole.offer(side, sample->key, sample->number);
+    }
+  }
+  return whole;
 }
 
 // Calls `visit(key, event)` for the other side's events, each with the key that it is stored under.
@@ -39,16 +57,23 @@ void JoinOperator::for_each_match(const Key& given, const Key& key, Time time, V
     search(Key(as_float));
 }
 
-Verdict JoinOperator::add(const Batch& batch, size_t row) {
+void JoinOperator::add(const SequencedEvents& input) {
+  for (size_t offset = 0; offset < input.events.size(); ++offset) {
+    context_.judge(input, offset, [&](const Batch& batch, size_t row) {
+      return add_one(batch, row, input.number_of(offset));
+    });
+  }
+}
+
+Verdict JoinOperator::add_one(const Batch& batch, size_t row, int64_t number) {
   using State = JoinEvent::State;
   const size_t side = context_.side;
   if (row % KeyTable::kAhead == 0) look_ahead(batch, row);
   const Key& given = batch.keys[0][row];
   const Key key = normal_join_key(given, key_text_);
-  if (!has_matched_ && (!sample_keys_[side] || has_null(*sample_keys_[side])))
-    sample_keys_[side] = key.text();
-  JoinEvent event{batch.event_time[row], batch.numbers[0][row], batch.keys[1][row].text(),
-                  ++counts_[side]};
+  if (!seen_.has_matched) seen_.offer(side, key.text(), number);
+  seen_.last_numbers[side] = number;
+  JoinEvent event{batch.event_time[row], batch.numbers[0][row], batch.keys[1][row].text(), number};
   event.is_late = context_.watermark.has_sealed(event.time + 1);
   if (event.is_late && !context_.rules.corrects(event.time + 1, context_.watermark))
     return refuse(key, event);
@@ -95,7 +120,7 @@ Verdict JoinOperator::refuse(const Key& key, const JoinEvent& event) {
     const Cells cells = missed_.cells_for(minute_of(event.time), Key(group_));
     cells[CellLayout::kEvents] = Decimal::whole(1);
     cells[is_left ? CellLayout::kAmount : size_t{JoinShape::right_amount}] = event.amount.or_zero();
-    has_corrections_ = true;
+    has_missed_ = true;
   }
   return {.is_late = true,
           .is_dropped = true,
@@ -103,7 +128,7 @@ Verdict JoinOperator::refuse(const Key& key, const JoinEvent& event) {
 }
 
 void JoinOperator::match(const Key& key, JoinEvent& left, const JoinEvent& right) {
-  has_matched_ = true;
+  seen_.has_matched = true;
   if (left.state == JoinEvent::State::published_alone)
     publish(RowKind::withdraw, key, left, nullptr);
   publish(left.is_late || right.is_late ? RowKind::correction : RowKind::seal, key, left, &right);
@@ -116,44 +141,50 @@ void JoinOperator::await_match(const Key& key, const JoinEvent& left) {
   SerialWriter(text).integer(static_cast<int64_t>(left.place));
   context_.open.get({TableId::Kind::awaiting_match, left.time}, 1)
       .find_or_add(Key(text += key.text()), std::array{Decimal()});
-  next_seal_ = std::min(next_seal_, deadline_of(left.time));
+  next_deadline_ = std::min(next_deadline_, deadline_of(left.time));
 }
 
-void JoinOperator::seal() {
-  auto due = context_.open.first(TableId::Kind::awaiting_match);
-  for (; due && context_.watermark.has_sealed(deadline_of(due.id.time));
-       due = context_.open.first(due.id.kind)) {
-    const StateTable awaiting = context_.open.take(due.id);
-    for (StateTable::Index row = 0; row < awaiting.size(); ++row) {
-      const std::string_view text = awaiting.key(row).text();
-      SerialReader in(text);
-      const auto place = static_cast<size_t>(in.integer());
-      const Key key(text.substr(text.size() - in.bytes_left()));
-      JoinEvent left = stores_[0].at(key, due.id.time, place);
-      if (left.state != JoinEvent::State::unmatched) continue;
-      publish(left.is_late ? RowKind::correction : RowKind::seal, key, left, nullptr);
-      left.state = JoinEvent::State::published_alone;
-      stores_[0].set_state(key, left);
-    }
+JoinOperator::Awaited JoinOperator::awaited_in(std::string_view table_key) {
+  SerialReader in(table_key);
+  const auto place = static_cast<size_t>(in.integer());
+  return {place, table_key.substr(table_key.size() - in.bytes_left())};
+}
+
+void JoinOperator::seal(bool /*with_corrections*/) {
+  for (; context_.watermark.has_sealed(next_deadline_); find_next_deadline())
+    publish_unmatched(context_.open.first(TableId::Kind::awaiting_match).id);
+  if (!context_.watermark.has_sealed(next_freeing_)) return;
+  next_freeing_ = context_.watermark.time + stores_[0].table_length();
+  // No event before this time will be taken any more, so nothing out of its reach is needed.
+  const Time first_taken = first_changeable(context_.rules, context_.watermark);
+  const Duration reach = std::max({join_.most, -join_.least, Duration{0}});
+  if (first_taken > -kTimeLimit)
+    context_.sealed.free_through(TableId::Kind::join_events, first_taken - reach);
+}
+
+void JoinOperator::publish_unmatched(const TableId& due) {
+  const StateTable awaiting = context_.open.take(due);
+  // A restored table has its rows shard by shard, so the events' numbers give their order.
+  std::vector<std::pair<int64_t, Awaited>> unmatched;
+  for (StateTable::Index row = 0; row < awaiting.size(); ++row) {
+    const Awaited awaited = awaited_in(awaiting.key(row).text());
+    const JoinEvent left = stores_[0].at(Key(awaited.key), due.time, awaited.place);
+    if (left.state == JoinEvent::State::unmatched) unmatched.emplace_back(left.number, awaited);
   }
-  if (context_.watermark.has_sealed(next_freeing_)) {
-    next_freeing_ = context_.watermark.time + stores_[0].table_length();
-    // No event before this time will be taken any more, so nothing out of its reach is needed.
-    const Time first_taken = first_changeable(context_.watermark);
-    const Duration reach = std::max({join_.most, -join_.least, Duration{0}});
-    if (first_taken > -kTimeLimit)
-      context_.sealed.free_through(TableId::Kind::join_events, first_taken - reach);
+  std::ranges::sort(unmatched, {}, &std::pair<int64_t, Awaited>::first);
+  for (const auto& [number, awaited] : unmatched) {
+    const Key key(awaited.key);
+    JoinEvent left = stores_[0].at(key, due.time, awaited.place);
+    context_.order = {0, due.time, number};
+    publish(left.is_late ? RowKind::correction : RowKind::seal, key, left, nullptr);
+    left.state = JoinEvent::State::published_alone;
+    stores_[0].set_state(key, left);
   }
-  plan_next_seal();
 }
 
-Time JoinOperator::first_changeable(Watermark watermark) const {
-  return std::min(context_.rules.first_correctable(watermark) - 1, watermark.time);
-}
-
-void JoinOperator::plan_next_seal() {
+void JoinOperator::find_next_deadline() {
   const auto due = context_.open.first(TableId::Kind::awaiting_match);
-  next_seal_ = std::min(next_freeing_, due ? deadline_of(due.id.time) : kNever);
+  next_deadline_ = due ? deadline_of(due.id.time) : kNever;
 }
 
 void JoinOperator::set_group(const Key& key, const JoinEvent* left, const JoinEvent* right) {
@@ -201,7 +232,7 @@ void JoinOperator::publish(RowKind kind, const Key& key, const JoinEvent& left,
 }
 
 void JoinOperator::publish_corrections() {
-  if (std::exchange(has_corrections_, false)) missed_.publish();
+  if (std::exchange(has_missed_, false)) missed_.publish(0);
 }
 
 Time JoinOperator::last_seal(Time newest) {
@@ -212,47 +243,54 @@ Time JoinOperator::last_seal(Time newest) {
   return last;
 }
 
-int64_t JoinOperator::open_windows() {
-  int64_t minutes = 0;
-  auto due = context_.open.first(TableId::Kind::awaiting_match);
-  for (; due; due = context_.open.first_from({due.id.kind, minute_of(due.id.time).end})) ++minutes;
-  return minutes;
+int64_t JoinOperator::open_windows(All all) {
+  std::set<Time> minutes;
+  for (Operator* shard : all) {
+    OpenTables& open = dynamic_cast<JoinOperator&>(*shard).context_.open;
+    auto due = open.first(TableId::Kind::awaiting_match);
+    for (; due; due = open.first_from({due.id.kind, minute_of(due.id.time).end}))
+      minutes.insert(minute_of(due.id.time).start);
+  }
+  return std::ssize(minutes);
 }
 
-void JoinOperator::save(SerialWriter& out) {
-  for (const int64_t count : counts_) out.integer(count);
+void JoinOperator::save(All all, SerialWriter& header) {
+  for (const int64_t number : seen_by(all).last_numbers) header.integer(number);
 }
 
-void JoinOperator::restore(SerialReader& in) {
-  for (int64_t& count : counts_) count = in.integer();
-  has_corrections_ = missed_.has_unpublished();
-  plan_next_seal();
-  has_unnormalized_keys_ = has_matched_ = true;  // Unless the additions say otherwise.
+void JoinOperator::restore(SerialReader& header) {
+  for (int64_t& number : seen_.last_numbers) number = header.integer();
+  has_missed_ = missed_.has_unpublished();
+  find_next_deadline();
+  has_unnormalized_keys_ = seen_.has_matched = true;  // Unless the additions say otherwise.
 }
 
-void JoinOperator::save_additions(SerialWriter& out) {
-  for (const bool flag : {has_unnormalized_keys_, has_matched_}) out.integer(flag ? 1 : 0);
-  for (const auto& key : sample_keys_) {
-    out.integer(key ? 1 : 0);
-    if (key) out.text(*key);
+void JoinOperator::save_additions(All all, SerialWriter& header) {
+  const Seen seen = seen_by(all);
+  for (const bool flag : {has_unnormalized_keys_, seen.has_matched}) header.integer(flag ? 1 : 0);
+  for (const auto& sample : seen.samples) {
+    header.integer(sample ? 1 : 0);
+    if (sample) header.text(sample->key);
   }
 }
 
-void JoinOperator::restore_additions(SerialReader& in) {
-  for (bool* flag : {&has_unnormalized_keys_, &has_matched_}) *flag = in.integer() != 0;
-  for (auto& key : sample_keys_) {
-    if (in.integer() != 0) key = in.text();
+void JoinOperator::restore_additions(SerialReader& header) {
+  for (bool* flag : {&has_unnormalized_keys_, &seen_.has_matched}) *flag = header.integer() != 0;
+  for (auto& sample : seen_.samples) {
+    if (header.integer() != 0) sample = {std::string(header.text())};
   }
 }
 
-std::string JoinOperator::take_notice(bool is_ending) {
+std::string JoinOperator::take_notice(All all, bool is_ending) {
   constexpr int64_t kEnoughToJudge = 1000;
-  if (has_matched_ || std::ranges::min(counts_) < (is_ending ? 1 : kEnoughToJudge) ||
+  const Seen seen = seen_by(all);
+  if (seen.has_matched || std::ranges::min(seen.last_numbers) < (is_ending ? 1 : kEnoughToJudge) ||
       std::exchange(has_told_no_match_, true))
     return "";
   const auto key_of = [&](size_t side) {
     std::string text;
-    for (const KeyPart& part : split_key(sample_keys_[side].value_or(""), join_.on.size()))
+    const std::string key = seen.samples[side].value_or(Seen::Sample()).key;
+    for (const KeyPart& part : split_key(key, join_.on.size()))
       text += (text.empty() ? "" : ", ") + (part ? in_quotes(*part) : "null");
     return text;
   };

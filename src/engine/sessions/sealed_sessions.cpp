@@ -66,11 +66,6 @@ void SealedSessions::write_out_large() {
   }
 }
 
-void SealedSessions::save(SerialWriter& out) {
-  write_out_large();
-  out.integer(levels_);
-}
-
 std::vector<SealedSessions::Found> SealedSessions::touching(const Key& group, Window window) {
   std::vector<Found> found;
   for (int64_t level = 0; level < levels_; ++level) {

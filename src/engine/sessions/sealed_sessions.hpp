@@ -35,8 +35,10 @@ class SealedSessions {
   [[nodiscard]] Session take(const Key& group, const Found& found);
 
   void free_before(Time time);
-  void save(SerialWriter& out);
-  void restore(SerialReader& in) { levels_ = in.integer(); }
+  // Puts the sessions of `large_` in their tables, as saving needs.
+  void write_out_large();
+  [[nodiscard]] int64_t levels() const { return levels_; }  // How many have had a session.
+  void restore_levels(int64_t levels) { levels_ = levels; }
 
  private:
   struct Large {
@@ -50,7 +52,6 @@ class SealedSessions {
 
   void write(const TableId& table, const Key& group, int64_t revision, const Session& session,
              bool is_whole);
-  void write_out_large();
 
   OperatorContext& context_;
   const CellLayout& layout_;

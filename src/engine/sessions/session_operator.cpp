@@ -30,7 +30,13 @@ SessionOperator::GroupId SessionOperator::add_group(const Key& key) {
   prefetch(&groups_[id].alarm);
 }
 
-Verdict SessionOperator::add(const Batch& batch, size_t row) {
+void SessionOperator::add(const SequencedEvents& input) {
+  for (size_t offset = 0; offset < input.events.size(); ++offset)
+    context_.judge(input, offset,
+                   [&](const Batch& batch, size_t row) { return add_one(batch, row); });
+}
+
+Verdict SessionOperator::add_one(const Batch& batch, size_t row) {
   const Key& key = batch.keys[0][row];
   const Window own{batch.event_time[row], batch.event_time[row] + gap_};
   if (!names_.fits_cache()) {
@@ -123,7 +129,6 @@ void SessionOperator::schedule(GroupId id, Time end) {
   } else if (end < group.alarm) {
     group.alarm = end;
     alarms_.add({end + 1, id});
-    next_seal_ = alarms_.next();
   }
 }
 
@@ -131,21 +136,23 @@ void SessionOperator::note_change(GroupId id) {
   if (context_.is_saved && !std::exchange(groups_[id].is_unsaved, true)) unsaved_.push_back(id);
 }
 
-void SessionOperator::seal() {
+void SessionOperator::seal(bool with_corrections) {
   constexpr size_t kLookAhead = 16;
+  if (!context_.watermark.has_sealed(alarms_.next())) {
+    if (with_corrections) publish_corrections();
+    return;
+  }
   alarms_.ring_through(context_.watermark.time, rung_);
   for (size_t at = 0; at < rung_.size() + kLookAhead; ++at) {
     if (at < rung_.size()) prefetch_group(rung_[at].group);
     if (at >= kLookAhead) wake(rung_[at - kLookAhead]);
   }
+  // Corrections are sorted in among the complete sessions, ahead of the seals.
+  if (with_corrections) publish_corrections();
   if (!complete_.empty()) {
-    // Corrections come before the next seal.
-    for (const GroupId id : with_corrections_) take_complete(id);
     publish_complete();
-    publish_corrections();
     forget_empty_groups();
   }
-  next_seal_ = alarms_.next();
   sealed_.free_before(context_.rules.first_correctable(context_.watermark));
 }
 
@@ -182,7 +189,7 @@ void SessionOperator::publish_corrections() {
     take_complete(id);
   }
   publish_complete();
-  missed_.publish();
+  missed_.publish(missed_phase);
   forget_empty_groups();
 }
 
@@ -210,6 +217,8 @@ void SessionOperator::publish_complete() {
   std::ranges::transform(turns, names.begin(), [](const Turn& turn) { return *turn.group; });
   for (size_t at = 0; at < turns.size(); ++at) {
     sealed_.look_ahead(names, at);
+    context_.order = {turns[at].is_seal ? seals_phase : corrections_phase, turns[at].end,
+                      turns[at].start};
     publish_session(names[at], *turns[at].session);
   }
   complete_.clear();
@@ -223,7 +232,7 @@ void SessionOperator::forget_empty_groups() {
   const KeyTable names = std::exchange(names_, {});
   auto groups = std::exchange(groups_, {});
   alarms_ = Alarms(gap_);
-  next_seal_ = kNever;
+
   with_corrections_.clear();
   unsaved_.clear();
   for (GroupId old = 0; old < groups.size(); ++old) {
@@ -282,6 +291,12 @@ Time SessionOperator::last_seal(Time newest) {
   return last;
 }
 
+int64_t SessionOperator::open_windows(All all) {
+  int64_t count = 0;
+  for (Operator* shard : all) count += dynamic_cast<SessionOperator&>(*shard).session_count_;
+  return count;
+}
+
 size_t SessionOperator::private_bytes() const {
   constexpr size_t kBytesPerValue = 64;
   size_t bytes =
@@ -296,8 +311,8 @@ size_t SessionOperator::private_bytes() const {
 }
 
 // A group that changed is saved whole, and one that has gone as an empty text.
-void SessionOperator::save(SerialWriter& out) {
-  sealed_.save(out);
+void SessionOperator::prepare_save() {
+  sealed_.write_out_large();
   if (const StateTable* old = context_.open.find(kOpenSessions);
       old != nullptr && old->size() > 2 * groups_.size()) {
     context_.open.take(kOpenSessions);
@@ -316,8 +331,15 @@ void SessionOperator::save(SerialWriter& out) {
   }
 }
 
-void SessionOperator::restore(SerialReader& in) {
-  sealed_.restore(in);
+void SessionOperator::save(All all, SerialWriter& header) {
+  int64_t levels = 0;
+  for (Operator* shard : all)
+    levels = std::max(levels, dynamic_cast<SessionOperator&>(*shard).sealed_.levels());
+  header.integer(levels);
+}
+
+void SessionOperator::restore(SerialReader& header) {
+  sealed_.restore_levels(header.integer());
   has_corrections_ = missed_.has_unpublished();
   const StateTable& table = context_.open.get(kOpenSessions, StateTable::kHoldsTexts);
   for (StateTable::Index row = 0; row < table.size(); ++row) {

@@ -11,21 +11,29 @@ namespace wmark {
 
 // Session windows. A session seals once the watermark is past its end, since an event at its very
 // end still joins it.
-class SessionOperator : public Operator {
+class SessionOperator final : public Operator {
  public:
   SessionOperator(OperatorContext& context, const JobShape& shape);
 
-  Verdict add(const Batch& batch, size_t row) override;
+  void add(const SequencedEvents& input) override;
   void try_sums(const Batch& batch, size_t row) override;
-  void seal() override;
-  [[nodiscard]] Time last_seal(Time newest) override;
-  [[nodiscard]] int64_t open_windows() override { return session_count_; }
+  void seal(bool with_corrections) override;
   void publish_corrections() override;
+
+  [[nodiscard]] Time next_seal() const override { return alarms_.next(); }
+  [[nodiscard]] Time last_seal(Time newest) override;
+  [[nodiscard]] int64_t open_windows(All all) override;
   [[nodiscard]] size_t private_bytes() const override;
-  void save(SerialWriter& out) override;
-  void restore(SerialReader& in) override;
+  [[nodiscard]] size_t cost_of_measuring() const override {
+    return static_cast<size_t>(session_count_);
+  }
+
+  void prepare_save() override;
+  void save(All all, SerialWriter& header) override;
+  void restore(SerialReader& header) override;
 
  private:
+  enum Phase { corrections_phase, seals_phase, missed_phase };  // See RowOrder.
   using GroupId = KeyTable::Index;
 
   struct Group {
@@ -45,6 +53,7 @@ class SessionOperator : public Operator {
     return context_.rules.corrects(end + 1, context_.watermark);
   }
 
+  Verdict add_one(const Batch& batch, size_t row);
   GroupId add_group(const Key& key);
   void prefetch_group(GroupId id) const;
   Verdict refuse(const Batch& batch, size_t row, Window window, Time judged_end);
@@ -69,6 +78,7 @@ class SessionOperator : public Operator {
   std::vector<GroupId> with_corrections_;
   std::vector<GroupId> unsaved_;
   int64_t session_count_ = 0;
+  bool has_corrections_ = false;
 
   // Kept only for their memory.
   std::vector<Alarm> rung_;

@@ -5,7 +5,7 @@
 namespace wmark {
 namespace {
 
-constexpr size_t kRowsPerPiece = 4;  // What one more piece of a log costs to store and read.
+constexpr size_t kRowsPerAppend = 4;  // What one more append to a log costs to store and read.
 
 }  // namespace
 
@@ -31,29 +31,32 @@ size_t OpenTables::bytes() const {
   return total;
 }
 
-OpenChanges OpenTables::save() {
-  OpenChanges changes{.dropped = std::exchange(dropped_, {})};
+void OpenTables::list_logs_to_drop(std::set<TableId>& dropped) {
+  for (const TableId& id : std::exchange(dropped_, {})) dropped.insert(id);
+  for (const auto& [id, logged] : tables_) {
+    // A log that is mostly outdated is written afresh, which at most doubles the writing.
+    const size_t unsaved = logged.table.unsaved_rows();
+    if (unsaved > 0 && logged.log_length + unsaved > 2 * (logged.table.size() + kRowsPerAppend))
+      dropped.insert(id);
+  }
+}
+
+void OpenTables::save(const std::set<TableId>& dropped, std::vector<SavedRows>& appended) {
   for (auto& [id, logged] : tables_) {
     StateTable& table = logged.table;
-    if (table.unsaved_rows() == 0) continue;
-    // A log that is mostly outdated is written afresh, which at most doubles the writing.
-    if (logged.log_length + table.unsaved_rows() > 2 * (table.size() + kRowsPerPiece)) {
-      changes.dropped.push_back(id);
+    if (dropped.contains(id)) {
       table.forget_saves();
       logged.log_length = 0;
     }
-    logged.log_length += table.unsaved_rows() + kRowsPerPiece;
-    changes.appended.push_back({id, table.width(), table.save(false)});
+    if (table.unsaved_rows() == 0) continue;
+    logged.log_length += table.unsaved_rows() + kRowsPerAppend;
+    appended.push_back({id, table.width(), table.save(false)});
   }
-  return changes;
 }
 
-void OpenTables::restore(const std::vector<SavedRows>& log) {
-  for (const SavedRows& piece : log) {
-    if (piece.table.kind == TableId::Kind::seen_values) continue;  // It is not a table.
-    const size_t rows = get(piece.table, piece.width).load(piece.rows);
-    tables_.find(piece.table)->second.log_length += rows + kRowsPerPiece;
-  }
+void OpenTables::restore(const SavedRows& saved) {
+  const size_t rows = get(saved.table, saved.width).load(saved.rows);
+  tables_.find(saved.table)->second.log_length += rows + kRowsPerAppend;
 }
 
 }  // namespace wmark

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "engine/state/saved_state.hpp"
@@ -40,13 +41,16 @@ class OpenTables {
   [[nodiscard]] size_t count() const { return tables_.size(); }
   [[nodiscard]] size_t bytes() const;
 
-  [[nodiscard]] OpenChanges save();
-  void restore(const std::vector<SavedRows>& log);
+  // Saving has two steps, since shards share the logs. The first adds the logs that this shard
+  // wants dropped. The second is given those of all shards, and writes such tables whole.
+  void list_logs_to_drop(std::set<TableId>& dropped);
+  void save(const std::set<TableId>& dropped, std::vector<SavedRows>& appended);
+  void restore(const SavedRows& saved);
 
  private:
   struct Logged {
     StateTable table;
-    size_t log_length = 0;  // In rows, with an allowance for each piece.
+    size_t log_length = 0;  // In rows, with an allowance for each append.
   };
 
   TableMap<Logged> tables_;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,7 +19,7 @@ struct TableId {
   enum class Kind : int64_t {
     slice = 1,           // Events for the windows that end from `time` to `detail`.
     total = 2,           // A cumulative period's windows so far.
-    sightings = 3,       // For the period that ends at `time`, the windows that hold each value.
+    distinct_index = 3,  // For the period that ends at `time`, the windows that hold each value.
     window = 4,          // A sealed window's latest cells, and their revision.
     corrected = 5,       // Late events that a sealed window has taken and not yet published.
     missed = 6,          // What a sealed window has missed and not yet published.
@@ -51,10 +53,16 @@ struct OpenChanges {
   std::vector<SavedRows> appended;
 };
 
-// Sealed tables are looked up a key at a time, so their rows come in key order.
+// Sealed tables are looked up a key at a time, so their rows come in key order. Several shards
+// may each have rows of one table.
 struct SealedChanges {
   std::vector<SavedRows> merged;
   std::vector<TableId> freed_through;  // Each with all earlier tables of its kind.
+
+  void append(SealedChanges other) {
+    std::ranges::move(other.merged, std::back_inserter(merged));
+    std::ranges::move(other.freed_through, std::back_inserter(freed_through));
+  }
 };
 
 struct StateChanges {

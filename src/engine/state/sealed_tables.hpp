@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "engine/state/saved_state.hpp"
@@ -18,11 +19,34 @@ struct EvictedTables {
   [[nodiscard]] SealedChanges save() &&;
 };
 
+class SealedTables;
+
+// Takes sealed tables out of memory, for a job that never saves them.
+class Spill {
+ public:
+  explicit Spill(size_t limit) : limit_(limit) {}
+  Spill(const Spill&) = delete;
+  Spill& operator=(const Spill&) = delete;
+  virtual ~Spill() = default;
+
+  [[nodiscard]] size_t limit() const { return limit_; }  // In bytes.
+  // Called on the tables' thread when they exceed the limit. See SealedTables::evict_to.
+  virtual void evict_from(SealedTables& sealed) = 0;
+
+ private:
+  size_t limit_;
+};
+
 // The tables that only late events need. Those that have been saved can leave memory, and their
 // rows then come back from the archive one at a time.
 class SealedTables {
  public:
   void use_archive(Archive& archive) { archive_ = &archive; }
+  void use_spill(std::unique_ptr<Spill> spill) { spill_ = std::move(spill); }
+  // No cells or texts of these tables may be in use.
+  void make_room() {
+    if (spill_ && bytes_ > spill_->limit()) spill_->evict_from(*this);
+  }
 
   // Takes a table that is whole, and that the archive does not have.
   void adopt(const TableId& id, StateTable table);
@@ -84,6 +108,7 @@ class SealedTables {
   [[nodiscard]] std::vector<TableId> take_freed();
 
   Archive* archive_ = nullptr;
+  std::unique_ptr<Spill> spill_;
   TableMap<Held> tables_;
   std::deque<TableId> by_age_;
   std::map<TableId::Kind, Time> freed_;

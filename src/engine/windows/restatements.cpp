@@ -72,10 +72,11 @@ bool Restatements::has_unpublished() {
   return static_cast<bool>(context_.open.first(TableId::Kind::corrected));
 }
 
-void Restatements::publish() {
+void Restatements::publish(int phase) {
   while (const auto first = context_.open.first(TableId::Kind::corrected)) {
     StateTable gathered = context_.open.take(first.id);
     const Window window = windowing_.ending_at(first.id.time);
+    context_.order = {phase, window.end};
     if (const StateTable* sealed = context_.sealed.peek({TableId::Kind::window, window.end});
         sealed != nullptr && gathered.fits_cache()) {
       for (size_t at = 0; at < gathered.size(); at += KeyTable::kAhead)

@@ -27,7 +27,7 @@ class Restatements {
   void overwrite(Window window, const Key& group, ConstCells cells, int64_t revision);
 
   [[nodiscard]] bool has_unpublished();
-  void publish();
+  void publish(int phase);  // That of their RowOrder.
 
  private:
   [[nodiscard]] StateTable empty_table();

@@ -4,19 +4,20 @@
 
 #include "core/overflow.hpp"
 #include "engine/deduplicator.hpp"
+#include "engine/windows/window_recount.hpp"
 
 namespace wmark {
 
-WindowOperator::WindowOperator(OperatorContext& context, const JobShape& shape,
-                               std::optional<size_t> id_column)
+WindowOperator::WindowOperator(OperatorContext& context, const JobShape& shape)
     : context_(context),
+      shape_(shape),
       windowing_(shape.windows),
       layout_(shape),
       restates_all_(shape.restates_steps || !windowing_.is_cumulative()),
-      id_column_(id_column),
+
       assembler_(windowing_.is_hopping() ? make_sliding_assembler(context.open, layout_)
                                          : make_growing_assembler(context.open, layout_)),
-      sightings_(context, windowing_, layout_),
+      distinct_index_(context, windowing_, layout_),
       restatements_(context, windowing_, layout_),
       missed_(context, layout_),
       silent_steps_(context.open, windowing_),
@@ -39,7 +40,7 @@ WindowOperator::slice_at(Time time) {
 
 StateTable& WindowOperator::slice_table(EndRange windows) {
   next_window_end_ = std::min(next_window_end_, windows.first);
-  next_seal_ = std::min(next_seal_, windows.first);
+
   return context_.open.get({TableId::Kind::slice, windows.first, windows.last}, layout_.width());
 }
 
@@ -62,17 +63,10 @@ void WindowOperator::learn_from(const StateTable& slice) {
   if (usual_groups_) slice.settle_keys();
 }
 
-Time WindowOperator::steady_until() const {
-  // After a backfill an event may be a duplicate, which must not move the watermark.
-  if (backfills_.count() > 0) return kNoTime;
-  if (context_.watermark.time == kNoTime) return kNoTime + 1;
-  return windowing_.first_after(context_.watermark.time).end;
-}
-
 std::span<const uint32_t> WindowOperator::add_usual(const Events& events,
-                                                    std::span<const Watermark> before) {
-  auto& [span, slice] = slice_at(UsualRows::usual_time(events));
-  rows_.sort(events, before, span, slice.windows.first);
+                                                    std::span<const Watermark> watermarks) {
+  auto& [span, slice] = slice_at(SelectionVector::usual_time(events));
+  rows_.sort(events, watermarks, span, slice.windows.first);
   if (rows_.usual().empty()) return rows_.others();
   StateTable& table = table_of(slice);
   const Batch& batch = *events.batch;
@@ -91,14 +85,14 @@ std::span<const uint32_t> WindowOperator::add_usual(const Events& events,
   }
   for (size_t distinct = 0; distinct < layout_.distincts().size(); ++distinct) {
     for (const uint32_t row :
-         sightings_.unseen_among(events, rows_.usual(), slice.windows, distinct)) {
+         distinct_index_.unseen_among(events, rows_.usual(), slice.windows, distinct)) {
       count_value(batch, events.begin + row, slice, distinct);
     }
   }
   return rows_.others();
 }
 
-Verdict WindowOperator::add(const Batch& batch, size_t row) {
+[[gnu::always_inline]] inline Verdict WindowOperator::add_one(const Batch& batch, size_t row) {
   OpenSlice& slice = slice_at(batch.event_time[row]).value;
   if (context_.watermark.has_sealed(slice.windows.first))
     return add_late(batch, row, slice.windows);
@@ -111,10 +105,24 @@ Verdict WindowOperator::add(const Batch& batch, size_t row) {
   return {};
 }
 
+void WindowOperator::add(const SequencedEvents& input) {
+  constexpr size_t kFewestWorthSelecting = 8;
+  const auto add_at = [&](size_t offset) {
+    context_.judge(input, offset,
+                   [&](const Batch& batch, size_t row) { return add_one(batch, row); });
+  };
+  const size_t size = input.events.size();
+  if (size < kFewestWorthSelecting) {
+    for (size_t offset = 0; offset < size; ++offset) add_at(offset);
+  } else {
+    for (const uint32_t offset : add_usual(input.events, {input.watermarks, size})) add_at(offset);
+  }
+}
+
 // For an event that is on time, and whose group the slice has.
 void WindowOperator::count_value(const Batch& batch, size_t row, const OpenSlice& slice,
                                  size_t distinct) {
-  const EndRange fresh = sightings_.record({batch, row, slice.windows}, distinct);
+  const EndRange fresh = distinct_index_.record({batch, row, slice.windows}, distinct);
   const Key& group = batch.keys[0][row];
   const size_t cell = layout_.distincts()[distinct].cell;
   if (fresh.first == slice.windows.first && fresh.last == slice.windows.last) {
@@ -203,14 +211,14 @@ Verdict WindowOperator::add_late(const Batch& batch, size_t row, EndRange window
   return verdict;
 }
 
-const std::vector<EndRange>& WindowOperator::sight(const Sightings::Event& event) {
+const std::vector<EndRange>& WindowOperator::sight(const DistinctIndex::Event& event) {
   for (const auto& [generation, fresh] : sighted_) {
     if (generation == event.generation) return fresh;
   }
   std::vector<EndRange>& fresh =
       sighted_.emplace_back(event.generation, layout_.distincts().size()).second;
   for (size_t distinct = 0; distinct < fresh.size(); ++distinct) {
-    fresh[distinct] = sightings_.record(event, distinct);
+    fresh[distinct] = distinct_index_.record(event, distinct);
   }
   return fresh;
 }
@@ -218,9 +226,10 @@ const std::vector<EndRange>& WindowOperator::sight(const Sightings::Event& event
 Backfills::Knows WindowOperator::was_backfilled(const Batch& batch, size_t row, Window window) {
   const int64_t generation = backfills_.generation_of(window);
   if (generation == 0) return Backfills::Knows::no;
-  if (!id_column_ || is_null_id(batch.keys[*id_column_][row])) return Backfills::Knows::unsure;
-  const ConstCells counted = context_.sealed.read({TableId::Kind::backfilled_ids, generation},
-                                                  batch.keys[*id_column_][row], 1);
+  const std::optional<size_t> ids = context_.id_column;
+  if (!ids || is_null_id(batch.keys[*ids][row])) return Backfills::Knows::unsure;
+  const ConstCells counted =
+      context_.sealed.read({TableId::Kind::backfilled_ids, generation}, batch.keys[*ids][row], 1);
   if (!counted.empty()) return Backfills::compare(counted[0], batch.event_time[row]);
   return backfills_.at(generation).has_ids ? Backfills::Knows::no : Backfills::Knows::unsure;
 }
@@ -266,14 +275,14 @@ void WindowOperator::seal_window(Window window) {
   plan_next_seal(assembler_->move_on(window, windowing_.first_after(window.end)), window.end);
 }
 
-void WindowOperator::seal() {
+void WindowOperator::seal(bool with_corrections) {
+  if (with_corrections) publish_corrections();
   while (next_window_end_ != kNever && context_.watermark.has_sealed(next_window_end_)) {
-    publish_corrections();
     const Window window = windowing_.ending_at(next_window_end_);
+    context_.order = {seals_phase, window.end};
     summing([&] { seal_window(window); }, [&] { return windowing_.describe(window); });
   }
-  sightings_.retire_periods();
-  next_seal_ = std::min(next_window_end_, sightings_.next_retirement());
+  distinct_index_.retire_periods();
   if (!has_corrections_) free_past_horizon();
 }
 
@@ -308,13 +317,13 @@ void WindowOperator::free_past_horizon() {
   const Time frozen = context_.rules.frozen_through(context_.watermark);
   if (frozen == kNoTime) return;
   context_.sealed.free_through(TableId::Kind::window, frozen);
-  context_.sealed.free_through(TableId::Kind::sightings, windowing_.first_after(frozen).start);
+  context_.sealed.free_through(TableId::Kind::distinct_index, windowing_.first_after(frozen).start);
 }
 
 void WindowOperator::publish_corrections() {
   if (!std::exchange(has_corrections_, false)) return;
-  restatements_.publish();
-  missed_.publish();
+  restatements_.publish(corrections_phase);
+  missed_.publish(missed_phase);
 }
 
 Time WindowOperator::last_seal(Time newest) {
@@ -330,26 +339,50 @@ Time WindowOperator::last_seal(Time newest) {
   return last;
 }
 
-int64_t WindowOperator::open_windows() {
+int64_t WindowOperator::open_windows(All all) {
+  std::vector<EndRange> ranges;
+  for (Operator* any : all) {
+    auto& shard = dynamic_cast<WindowOperator&>(*any);
+    OpenTables& open = shard.context_.open;
+    if (const auto total = open.first(TableId::Kind::total))
+      ranges.push_back({shard.next_window_end_, total.id.time});
+    for (auto slice = open.first(TableId::Kind::slice); slice; slice = open.after(slice.id))
+      ranges.push_back({slice.id.time, slice.id.detail});
+  }
+  std::ranges::sort(ranges, {}, &EndRange::first);
   int64_t count = 0;
   Time counted_through = context_.watermark.time;
-  const auto count_range = [&](Time first_end, Time last_end) {
-    Time end = windowing_.first_after(std::max(first_end - 1, counted_through)).end;
-    for (; end <= last_end; end = windowing_.first_after(end).end) ++count;
-    counted_through = std::max(counted_through, last_end);
-  };
-  if (const auto total = context_.open.first(TableId::Kind::total))
-    count_range(next_window_end_, total.id.time);
-  auto slice = context_.open.first(TableId::Kind::slice);
-  for (; slice; slice = context_.open.after(slice.id)) count_range(slice.id.time, slice.id.detail);
+  for (const auto& [first, last] : ranges) {
+    Time end = windowing_.first_after(std::max(first - 1, counted_through)).end;
+    for (; end <= last; end = windowing_.first_after(end).end) ++count;
+    counted_through = std::max(counted_through, last);
+  }
   return count;
 }
 
-void WindowOperator::restore(SerialReader& in) {
-  backfills_.restore(in);
+void WindowOperator::restore(SerialReader& header) {
+  backfills_.restore(header);
   has_corrections_ = restatements_.has_unpublished() || missed_.has_unpublished();
   plan_next_seal(assembler_->resume(context_.watermark), context_.watermark.time);
-  next_seal_ = std::min(next_window_end_, sightings_.next_retirement());
+}
+
+// The next late event would start from the saved cells.
+std::vector<std::string> WindowOperator::check(Window window, const LatestRows& latest,
+                                               const SavedTable& saved) {
+  std::vector<std::string> differing;
+  if (!keeps_cells_of(window)) return differing;
+  StateTable cells(layout_.width());
+  cells.load(saved({TableId::Kind::window, window.end}));
+  for (const auto& [group, kept] : latest) {
+    const StateTable::Index row = cells.find(Key(group));
+    layout_.values_of(row != StateTable::kAbsent ? cells.read(row) : layout_.empty(), values_);
+    if (values_ != kept.values()) differing.push_back(group);
+  }
+  return differing;
+}
+
+std::unique_ptr<Recount> WindowOperator::begin_recount(Window range) {
+  return std::make_unique<WindowRecount>(*this, range);
 }
 
 }  // namespace wmark

@@ -1,11 +1,8 @@
 #include "ledger/queries/explain.hpp"
+#include "engine/operator_kind.hpp"
 
 #include <algorithm>
 #include <map>
-
-#include "core/sides.hpp"
-#include "engine/joins/join_key.hpp"
-#include "ledger/queries/tiling.hpp"
 
 namespace wmark {
 namespace {
@@ -152,40 +149,12 @@ class WindowExplainer {
   std::vector<Decimal> zeros_;
 };
 
-// A join's evidence has the join key as its group.
-void for_each_event_behind_pairs(const Ledger& ledger, const WindowChange& change,
-                                 const std::function<void(const LateEvent&)>& visit) {
-  const JoinShape& join = *ledger.shape().join;
-  const auto normalized = [](std::string_view key) {
-    std::string room;
-    return std::string(normal_join_key(Key(key), room).text());
-  };
-  std::set<std::tuple<std::string, std::string, Decimal>> members;
-  for (const GroupChange& pair : change.groups) {
-    const std::vector<KeyPart> parts = split_key(pair.group, ledger.shape().by.size());
-    const auto text_of = [&](size_t first, size_t count) {
-      return join_key({&parts[first], &parts[first] + count});
-    };
-    for (size_t side = 0; side < kSideNames.size(); ++side) {
-      members.emplace(normalized(text_of(0, join.on.size())), text_of(join.first_field_of(side), 1),
-                      pair.change.after[JoinShape::left_time + side]);
-    }
-  }
-  const TimeRange reach{change.window.start + std::min<Duration>(join.least, 0),
-                        change.window.end + std::max<Duration>(join.most, 0)};
-  ledger.for_each_late_event(reach, [&](const LateEvent& event) {
-    if (!event.is_dropped && members.contains({normalized(event.group), std::string(event.id),
-                                               in_seconds(event.event_time)}))
-      visit(event);
-  });
-}
-
 }  // namespace
 
 std::optional<RangeChange> explain(Ledger& ledger, const ExplainQuery& query,
                                    const std::function<void(const WindowChange&)>& visit) {
   WindowExplainer explainer(ledger, query);
-  const Tiling tiling(ledger.shape());
+  const auto kind = OperatorKind::of(ledger.shape());
   RangeChange total;
   std::vector<WindowChange> sessions;
   ledger.for_each_window(query.range, [&](std::span<const Run> runs) {
@@ -193,13 +162,13 @@ std::optional<RangeChange> explain(Ledger& ledger, const ExplainQuery& query,
       runs = runs.first(runs.size() - 1);
     if (runs.empty()) return;
     const bool is_new =
-        runs[0].kind == RowKind::seal && !explainer.is_before(runs[0]) && !ledger.shape().join;
+        runs[0].kind == RowKind::seal && !explainer.is_before(runs[0]) && !kind->lists_events();
     bool has_changed = false;
     for (const Run& run : runs) {
       const bool is_added = is_new || (run.kind == RowKind::seal && !explainer.is_before(run));
       const bool is_change = !is_added && !explainer.is_before(run);
       has_changed |= is_change && run.kind != RowKind::missed;
-      if (!tiling.has(run.window)) continue;
+      if (!kind->is_disjoint(run.window)) continue;
       const Totals added = explainer.added_by(run);
       if (run.kind == RowKind::missed) {
         if (!explainer.is_before(run)) total.missed += added;
@@ -212,28 +181,30 @@ std::optional<RangeChange> explain(Ledger& ledger, const ExplainQuery& query,
     if (!has_changed) return;
     WindowChange change = explainer.follow(runs);
     if (change.groups.empty()) return;
-    ledger.shape().gap > 0 ? sessions.push_back(std::move(change)) : visit(change);
+    kind->merges_windows() ? sessions.push_back(std::move(change)) : visit(change);
   });
   explainer.fold_sessions(sessions, visit);
-  return tiling.exists() ? std::optional(total) : std::nullopt;
+  return kind->has_disjoint_windows() ? std::optional(total) : std::nullopt;
 }
 
 void for_each_event_behind(const Ledger& ledger, const WindowChange& change,
                            const std::function<void(const LateEvent&)>& visit) {
-  if (ledger.shape().join) {
-    for_each_event_behind_pairs(ledger, change, visit);
-    return;
+  const auto kind = OperatorKind::of(ledger.shape());
+  std::map<std::string, const GroupChange*> by_tag;
+  for (const GroupChange& group : change.groups) {
+    for (std::string& tag : kind->tags_of(group.group, group.change.after))
+      by_tag.emplace(std::move(tag), &group);
   }
-  const bool has_fixed_windows = ledger.shape().has_fixed_windows();
-  std::map<std::string_view, const GroupChange*> groups;
-  for (const GroupChange& group : change.groups) groups.emplace(group.group, &group);
-  ledger.for_each_late_event({change.window.start, change.window.end}, [&](const LateEvent& event) {
-    const auto group = groups.find(event.group);
-    if (group == groups.end() || event.is_dropped ||
-        (has_fixed_windows && !Watermark{event.watermark}.has_sealed(change.window.end)))
-      return;
-    const GroupChange& span = *group->second;
-    if (event.next_sequence > span.sequence_before && event.next_sequence <= span.sequence_after)
+  const Window reach = kind->reach_of(change.window);
+  ledger.for_each_late_event({reach.start, reach.end}, [&](const LateEvent& event) {
+    const auto tag =
+        kind->tag_of({event.group, event.id, event.event_time, {event.watermark}}, change.window);
+    const auto found = tag && !event.is_dropped ? by_tag.find(*tag) : by_tag.end();
+    if (found == by_tag.end()) return;
+    // A row that lists events names them. Behind totals are those that came between two revisions.
+    const GroupChange& group = *found->second;
+    if (kind->lists_events() || (event.next_sequence > group.sequence_before &&
+                                 event.next_sequence <= group.sequence_after))
       visit(event);
   });
 }

@@ -16,24 +16,9 @@ class RowForwarder : public EngineListener {
 
 }  // namespace
 
-void KeptRow::keep(const Row& row) {
-  row_ = row;
-  group_ = row.group;
-  values_.assign(row.values.begin(), row.values.end());
-  delta_.assign(row.delta.begin(), row.delta.end());
-}
-
-Row KeptRow::row() const {
-  Row row = row_;
-  row.group = group_;
-  row.values = values_;
-  row.delta = delta_;
-  return row;
-}
-
-std::map<std::string, KeptRow, std::less<>> latest_rows(Ledger& ledger, std::span<const Run> runs,
-                                                        const GroupFilter& groups, Time as_of) {
-  std::map<std::string, KeptRow, std::less<>> latest;
+LatestRows latest_rows(Ledger& ledger, std::span<const Run> runs, const GroupFilter& groups,
+                       Time as_of) {
+  LatestRows latest;
   for (const Run& run : runs) {
     if (run.kind == RowKind::missed || run.published_at > as_of) continue;
     ledger.for_each_row(run, [&](const Row& row) {
@@ -48,7 +33,7 @@ std::map<std::string, KeptRow, std::less<>> latest_rows(Ledger& ledger, std::spa
 void for_each_unpublished_row(Ledger& ledger, const RowVisitor& visit) {
   RowForwarder forwarder(visit);
   Engine engine(ledger.engine_spec(), forwarder, ledger.state());
-  engine.context().sealed.use_archive(ledger.archive());
+  engine.use_archive(ledger.archive());
   engine.publish_corrections();
   engine.end_events();
   engine.seal_everything();

@@ -1,23 +1,17 @@
 #include "ledger/queries/show.hpp"
 
+#include "engine/operator_kind.hpp"
 #include "ledger/queries/status.hpp"
-#include "ledger/queries/tiling.hpp"
 
 namespace wmark {
 namespace {
 
 void show_open(Ledger& ledger, const ShowQuery& query, const RowVisitor& visit) {
-  const bool is_cumulative = ledger.shape().windows.step > 0;
-  const Tiling periods(ledger.shape());
+  const auto kind = OperatorKind::of(ledger.shape());
   const Time watermark = read_status(ledger).watermark;
   for_each_unpublished_row(ledger, [&](Row row) {
-    // Of a cumulative period's open steps, only the last says anything of its own.
-    // A session that will replace published ones comes as a correction.
-    const bool is_open =
-        row.kind == RowKind::seal || (row.kind == RowKind::correction && ledger.shape().gap > 0);
-    if (!is_open || (is_cumulative && !periods.has(row.window))) return;
-    const Time start = is_cumulative ? row.window.end - 1 : row.window.start;
-    if (start < query.range.from || row.window.end > query.range.to ||
+    const std::optional<Window> open = kind->open_range_of(row);
+    if (!open || open->start < query.range.from || open->end > query.range.to ||
         !query.groups.passes(row.group))
       return;
     row.kind = RowKind::open;

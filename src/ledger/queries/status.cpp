@@ -8,11 +8,11 @@ namespace wmark {
 Status read_status(const Ledger& ledger) {
   DeafListener nobody;
   Engine engine(ledger.engine_spec(), nobody, ledger.state(false));
-  WatermarkTracker& tracker = engine.tracker();
+  WatermarkTracker& tracker = engine.sequencer().tracker();
   const Checkpoint& checkpoint = ledger.checkpoint();
   Status status{.state = checkpoint.has_stopped ? Status::State::stopped : Status::State::died,
                 .committed_at = checkpoint.committed_at,
-                .clock = checkpoint.replays ? engine.context().clock : wall_clock(),
+                .clock = checkpoint.replays ? engine.sequencer().clock() : wall_clock(),
                 .watermark = tracker.watermark().time,
                 .newest = tracker.newest(),
                 .counters = engine.counters(),

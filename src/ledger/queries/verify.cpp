@@ -1,13 +1,11 @@
 #include "ledger/queries/verify.hpp"
 
-#include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
 #include "core/text.hpp"
-#include "engine/windows/window_operator.hpp"
+#include "engine/engine.hpp"
 #include "ledger/damaged.hpp"
 #include "ledger/queries/rows.hpp"
-#include "ledger/queries/tiling.hpp"
 #include "ledger/schema.hpp"
 
 namespace wmark {
@@ -19,8 +17,7 @@ class Verifier : private EngineListener {
       : ledger_(path),
         result_(result),
         pages_(ledger_.database()),
-        tiling_(ledger_.shape()),
-        layout_(ledger_.shape()),
+
         engine_(ledger_.engine_spec(), *this, ledger_.state()),
         counters_(engine_.counters()) {}
 
@@ -80,14 +77,15 @@ class Verifier : private EngineListener {
 
   void check_window(std::span<const Run> runs) {
     ++result_.windows;
-    absl::flat_hash_map<std::string, KeptRow> latest;
+    LatestRows latest;
     for (const Run& run : runs) {
       RunDigest digest;
       ledger_.for_each_row(run, [&](const Row& row) {
         digest.add(row);
         count(row);
         if (row.kind == RowKind::missed) return;
-        KeptRow& before = latest[absl::string_view(row.group.data(), row.group.size())];
+        // Seals come in order, for which the hint is right.
+        KeptRow& before = latest.try_emplace(latest.end(), std::string(row.group))->second;
         check_step(before, row);
         before.keep(row);
       });
@@ -98,20 +96,10 @@ class Verifier : private EngineListener {
                            run.first_sequence, run.last_sequence);
       });
     }
-    check_kept_cells(runs[0].window, latest);
-  }
-
-  // The next late event would start from these.
-  void check_kept_cells(Window window, const absl::flat_hash_map<std::string, KeptRow>& latest) {
-    const auto* windows = dynamic_cast<const WindowOperator*>(&engine_.operation());
-    if (windows == nullptr || !windows->keeps_cells_of(window)) return;
-    StateTable cells(layout_.width());
-    cells.load(pages_.rows_of({TableId::Kind::window, window.end}));
-    std::vector<Decimal> values(layout_.value_count());
-    for (const auto& [group, kept] : latest) {
-      const StateTable::Index row = cells.find(Key(group));
-      layout_.values_of(row != StateTable::kAbsent ? cells.read(row) : layout_.empty(), values);
-      require(values == kept.values(), [&, &group = group] {
+    const Window window = runs[0].window;
+    const auto saved = [&](const TableId& table) { return pages_.rows_of(table); };
+    for (const std::string& group : engine_.check(window, latest, saved)) {
+      require(false, [&] {
         return place(window, group) + ": the job's state differs from the latest row";
       });
     }
@@ -141,7 +129,7 @@ class Verifier : private EngineListener {
   // Every event that was read is in a seal, a late correction, a missed row, an open window, or one
   // that began before the job did.
   void count(const Row& row) {
-    if (row.cause == Cause::backfill || !tiling_.has(row.window)) return;
+    if (row.cause == Cause::backfill || !engine_.kind().is_disjoint(row.window)) return;
     count({row.added()[0].or_zero().whole_part(), row.added()[1]});
   }
 
@@ -151,11 +139,11 @@ class Verifier : private EngineListener {
   }
 
   void count_unpublished() {
-    engine_.context().sealed.use_archive(ledger_.archive());
+    engine_.use_archive(ledger_.archive());
     engine_.publish_corrections();
     engine_.end_events();
     engine_.seal_everything();
-    count(engine_.context().withheld);
+    count(engine_.withheld());
   }
 
   void on_row(const Row& row) override { count(row); }
@@ -174,7 +162,8 @@ class Verifier : private EngineListener {
                          count_of(counters_.late.events, "late event"),
                          with_thousands(evidence.events));
     });
-    result_.counters_were_checked = tiling_.exists() && !ledger_.shape().join;
+    result_.counters_were_checked =
+        engine_.kind().has_disjoint_windows() && !engine_.kind().lists_events();
     if (!result_.counters_were_checked) return;
     require(events_in_rows_ == result_.events, [&] {
       return fmt::format("it counts {}, but its windows account for {}",
@@ -190,8 +179,7 @@ class Verifier : private EngineListener {
   Ledger ledger_;
   Verification& result_;
   PageArchive pages_;
-  Tiling tiling_;
-  CellLayout layout_;
+
   Engine engine_;
   const Counters& counters_;
   int64_t events_in_rows_ = 0;

@@ -1,19 +1,12 @@
-#include "job/recount.hpp"
+#include "job/backfill_reading.hpp"
 
 #include <algorithm>
 
-#include "core/checksum.hpp"
-#include "engine/windows/window_operator.hpp"
 #include "job/audit_job.hpp"
-#include "job/backfill_sources.hpp"
 
 namespace wmark {
 
 namespace {
-
-WindowOperator& windows_of(Engine& engine) {
-  return dynamic_cast<WindowOperator&>(engine.operation());
-}
 
 // Reads the files as the job would, so that the same events are duplicates.
 AuditJob reading_like(Engine& current, const BackfillJob& job) {
@@ -28,9 +21,9 @@ AuditJob reading_like(Engine& current, const BackfillJob& job) {
     // The job's own rules have moved on with its watermark.
     LateRules rules;
     rules.change(current.spec().policy, current.spec().horizon, {});
-    return rules.first_changeable(windows_of(current).windowing(), watermark);
+    return current.kind().first_changeable(rules, watermark);
   };
-  reading.ends_partitions = std::ranges::count(current.tracker().partitions(),
+  reading.ends_partitions = std::ranges::count(current.sequencer().tracker().partitions(),
                                                Partition::State::finished, &Partition::state) > 0;
   reading.input.checks_order = false;
   return reading;
@@ -61,41 +54,18 @@ class RetryFilter {
   std::string text_;
 };
 
-void keep_id(const Key& id, Time time, Recount& recount) {
-  if (is_null_id(id)) {
-    recount.all_have_ids = false;
-    return;
-  }
-  const StateTable::Index known = recount.ids.size();
-  recount.has_repeated_ids |=
-      recount.ids.find_or_add(id, std::array{Backfills::mark_of(time)}) < known;
-}
-
 }  // namespace
 
-Recount recount_files(const BackfillJob& job, const Ledger& ledger, Engine& current,
-                      const Environment& environment) {
-  Recount recount;
-  DeafListener nobody;
-  Engine engine({.shape = ledger.shape(), .watermark = {.advances_by_file = true}}, nobody);
-  engine.start();
-  windows_of(engine).silent_steps().add_all_of(windows_of(current).silent_steps());
+void read_for_recount(const BackfillJob& job, const Ledger& ledger, Engine& current,
+                      Recount& recount, const Environment& environment) {
   RetryFilter retries(current.spec(), job.dedupe);
-  const auto take = [&](const Events& events, std::span<const Watermark>) {
-    const std::vector<Key>& ids = events.batch->keys[job.id_column];
+  const auto take = [&, range = recount.range()](const Events& events, std::span<const Watermark>) {
     size_t first_inside = events.begin;
     for (size_t row = events.begin; row < events.end; ++row) {
-      recount.ids.look_ahead(ids, row);
-      const Time time = events.batch->event_time[row];
-      if (time < job.range.from || time >= job.range.to || retries.is_retry(*events.batch, row)) {
-        engine.add({events.batch, std::exchange(first_inside, row + 1), row});
-        continue;
-      }
-      keep_id(ids[row], time, recount);
-      recount.digest += checksum(ids[row].text(), static_cast<uint64_t>(time));
-      ++recount.events;
+      if (!range.holds(events.batch->event_time[row]) || retries.is_retry(*events.batch, row))
+        recount.add({events.batch, std::exchange(first_inside, row + 1), row});
     }
-    engine.add({events.batch, first_inside, events.end});
+    recount.add({events.batch, first_inside, events.end});
   };
   // Duplicates are left out first, since the original of one may lie outside the range.
   AuditJob reading = reading_like(current, job);
@@ -107,16 +77,6 @@ Recount recount_files(const BackfillJob& job, const Ledger& ledger, Engine& curr
   reading.input.files.history = &given;
   reading.input.files.is_recount = true;
   static_cast<void>(run_audit(reading, take, environment));
-
-  for (StateTable::Index row = 0; recount.has_repeated_ids && row < recount.ids.size(); ++row)
-    recount.ids.change(row)[0] = Decimal::null();
-  engine.seal_through(2 * kTimeLimit);
-  for (const SavedRows& saved : engine.save().sealed.merged) {
-    auto& tables = saved.table.kind == TableId::Kind::window ? recount.windows : recount.sightings;
-    tables.try_emplace(saved.table, saved.width).first->second.load(saved.rows);
-  }
-  recount.positions = positions_after(job, ledger, current.tracker().newest(), environment.notify);
-  return recount;
 }
 
 }  // namespace wmark

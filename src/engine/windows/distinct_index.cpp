@@ -1,4 +1,4 @@
-#include "engine/windows/sightings.hpp"
+#include "engine/windows/distinct_index.hpp"
 
 #include <algorithm>
 
@@ -27,7 +27,7 @@ EndRange joined(EndRange known, EndRange added) {
 
 }  // namespace
 
-EndRange Sightings::record(const Event& event, size_t distinct) {
+EndRange DistinctIndex::record(const Event& event, size_t distinct) {
   const std::vector<Key>& values = event.batch.keys[layout_.distincts()[distinct].column];
   const Key& value = values[event.row];
   if (value.ends_in_null()) return {};
@@ -55,9 +55,9 @@ EndRange Sightings::record(const Event& event, size_t distinct) {
   return fresh;
 }
 
-std::span<const uint32_t> Sightings::unseen_among(const Events& events,
-                                                  std::span<const uint32_t> rows, EndRange windows,
-                                                  size_t distinct) {
+std::span<const uint32_t> DistinctIndex::unseen_among(const Events& events,
+                                                      std::span<const uint32_t> rows,
+                                                      EndRange windows, size_t distinct) {
   const auto [period, table] = recent_[distinct];
   const Batch& batch = *events.batch;
   // Hops may reach into two periods; other windows lie within one.
@@ -77,17 +77,18 @@ std::span<const uint32_t> Sightings::unseen_among(const Events& events,
   return std::span(unseen_).first(count);
 }
 
-bool Sightings::is_open(const TableId& id, const Event& event) const {
+bool DistinctIndex::is_open(const TableId& id, const Event& event) const {
   return event.generation == 0 && (!context_.watermark.has_sealed(id.time) ||
                                    !context_.watermark.has_sealed(last_end_in(id.time)));
 }
 
-EndRange Sightings::widen(const Event& event, size_t distinct, const Key& value, Window period) {
+EndRange DistinctIndex::widen(const Event& event, size_t distinct, const Key& value,
+                              Window period) {
   Recent& recent = recent_[distinct];
   StateTable* table = event.generation == 0 && period == recent.period ? recent.table : nullptr;
   if (table == nullptr) {
-    const TableId id{TableId::Kind::sightings, period.end,
-                     sightings_detail(distinct, event.generation)};
+    const TableId id{TableId::Kind::distinct_index, period.end,
+                     distinct_index_detail(distinct, event.generation)};
     if (!is_open(id, event)) {
       Decimal& cell = context_.sealed.change(id, value, {&kNeverSeen, 1})[0];
       const EndRange known = unpack(cell, period);
@@ -105,9 +106,10 @@ EndRange Sightings::widen(const Event& event, size_t distinct, const Key& value,
   return known;
 }
 
-EndRange Sightings::look_up(const Event& event, size_t distinct, const Key& value, Window period) {
-  const TableId id{TableId::Kind::sightings, period.end,
-                   sightings_detail(distinct, event.generation)};
+EndRange DistinctIndex::look_up(const Event& event, size_t distinct, const Key& value,
+                                Window period) {
+  const TableId id{TableId::Kind::distinct_index, period.end,
+                   distinct_index_detail(distinct, event.generation)};
   if (!is_open(id, event)) {
     const ConstCells cells = event.corrects ? context_.sealed.read(id, value, 1) : ConstCells();
     return cells.empty() ? EndRange{} : unpack(cells[0], period);
@@ -117,14 +119,14 @@ EndRange Sightings::look_up(const Event& event, size_t distinct, const Key& valu
   return row == StateTable::kAbsent ? EndRange{} : unpack(table->read(row)[0], period);
 }
 
-Time Sightings::next_retirement() {
-  const auto oldest = context_.open.first(TableId::Kind::sightings);
+Time DistinctIndex::next_retirement() {
+  const auto oldest = context_.open.first(TableId::Kind::distinct_index);
   return oldest ? std::max(oldest.id.time, last_end_in(oldest.id.time)) : kNever;
 }
 
-void Sightings::retire_periods() {
+void DistinctIndex::retire_periods() {
   while (next_retirement() != kNever && context_.watermark.has_sealed(next_retirement())) {
-    const TableId id = context_.open.first(TableId::Kind::sightings).id;
+    const TableId id = context_.open.first(TableId::Kind::distinct_index).id;
     std::ranges::fill(recent_, Recent{});
     StateTable table = context_.open.take(id);
     const Time first_end = windowing_.first_after(windowing_.period_of(id.time - 1).start).end;

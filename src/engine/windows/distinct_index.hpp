@@ -21,7 +21,7 @@ struct EndRange {
 // one range for each value says for which windows an event is the first to bring it.
 //
 // A backfill recounts some windows, and keeps their sightings apart as a new generation.
-class Sightings {
+class DistinctIndex {
  public:
   struct Event {
     const Batch& batch;
@@ -31,7 +31,7 @@ class Sightings {
     bool corrects = false;  // Whether the answer must be right for sealed windows too.
   };
 
-  Sightings(OperatorContext& context, const Windowing& windowing, const CellLayout& layout)
+  DistinctIndex(OperatorContext& context, const Windowing& windowing, const CellLayout& layout)
       : context_(context),
         windowing_(windowing),
         layout_(layout),
@@ -47,7 +47,6 @@ class Sightings {
 
   // Moves the periods that no open window needs to the sealed tables, or drops them.
   void retire_periods();
-  [[nodiscard]] Time next_retirement();
 
  private:
   struct Recent {
@@ -58,6 +57,7 @@ class Sightings {
   [[nodiscard]] Time last_end_in(Time period_end) const {
     return windowing_.last_holding(period_end - 1).end;
   }
+  [[nodiscard]] Time next_retirement();
   [[nodiscard]] bool is_open(const TableId& id, const Event& event) const;
   EndRange widen(const Event& event, size_t distinct, const Key& value, Window period);
   EndRange look_up(const Event& event, size_t distinct, const Key& value, Window period);
@@ -71,7 +71,7 @@ class Sightings {
 };
 
 // The `detail` of a table of sightings.
-[[nodiscard]] constexpr int64_t sightings_detail(size_t distinct, int64_t generation) {
+[[nodiscard]] constexpr int64_t distinct_index_detail(size_t distinct, int64_t generation) {
   return generation << 16 | static_cast<int64_t>(distinct);
 }
 

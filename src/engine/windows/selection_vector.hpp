@@ -11,7 +11,7 @@ namespace wmark {
 
 // Most events of a batch are on time for one window. Which ones cannot be predicted, so they are
 // sorted out without a branch, and can then be summed without a look-up.
-class UsualRows {
+class SelectionVector {
  public:
   // A time that most of the events are likely to be near.
   [[nodiscard]] static Time usual_time(const Events& events) {

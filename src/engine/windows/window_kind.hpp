@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/operator_kind.hpp"
+
+namespace wmark {
+
+[[nodiscard]] std::unique_ptr<OperatorKind> make_window_kind(const JobShape& shape);
+
+}  // namespace wmark
