@@ -3,7 +3,7 @@
 add_library(wmark SHARED src/library/wmark.cpp)
 target_include_directories(wmark PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(wmark PRIVATE wmark_embed)
+target_link_libraries(wmark PRIVATE wmark_cli)
 target_compile_features(wmark INTERFACE cxx_std_17)
 set_target_properties(wmark PROPERTIES VERSION ${PROJECT_VERSION}
                                        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -3,7 +3,7 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS src/python/host.cpp src/python/module.cpp)
-target_link_libraries(_native PRIVATE wmark_embed wmark_spread)
+target_link_libraries(_native PRIVATE wmark_cli)
 target_compile_definitions(_native PRIVATE WMARK_VERSION="${PROJECT_VERSION}")
 # Its own sources are not written for our warnings, nor to be compiled as one.
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)

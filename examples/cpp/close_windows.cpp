@@ -9,7 +9,7 @@ int main(int argc, char** argv) {
   }
   try {
     const wmark::Result result =
-        wmark::call({"close", "--size=1m", "--lateness=30s", "--", argv[1]});
+        wmark::call("close", {argv[1]}, wmark::Options().set("size", "1m").set("lateness", "30s"));
     for (const std::string& notice : result.notices) std::cerr << notice << '\n';
     std::cout << result.output;
     return 0;

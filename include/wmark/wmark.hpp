@@ -3,6 +3,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 // Of the Arrow C stream interface. Whatever takes one moves it out, and releases it.
@@ -29,14 +30,35 @@ struct Result {
   std::vector<std::string> notices;
 };
 
-// Runs a command, such as {"close", "events.jsonl", "--size=60", "--lateness=30s"}. With `events`,
-// that stream is its last source. Any threads may call this at once.
+// Named options, as in a TOML file: Options().set("size", "1m").set("by", "region").set("final").
+// A name is a flag of `wm` without its leading dashes, and may have underscores for the others.
+class Options {
+ public:
+  // Set a name again to repeat its flag. A switch has no value.
+  Options& set(std::string name, std::string value = {}) {
+    all_.emplace_back(std::move(name), std::move(value));
+    return *this;
+  }
+  [[nodiscard]] const std::vector<std::pair<std::string, std::string>>& all() const { return all_; }
+
+ private:
+  std::vector<std::pair<std::string, std::string>> all_;
+};
+
+// Runs a command on these files, topics or ledger. With `events`, that stream is its last source.
+// Any threads may call this at once.
+[[nodiscard]] Result call(const std::string& command, const std::vector<std::string>& sources,
+                          const Options& options, ArrowArrayStream* events = nullptr);
+
+// The same from the words of a command line: {"close", "events.jsonl", "--size=60",
+// "--lateness=30s"}.
 [[nodiscard]] Result call(std::vector<std::string> words, ArrowArrayStream* events = nullptr);
 
 // `wm run`, given its events a part at a time. Each call returns the rows that it published. It
 // keeps its state in memory, and is for one thread at a time.
 class Job {
  public:
+  explicit Job(const Options& options);
   explicit Job(const std::vector<std::string>& flags);
   Job(Job&&) noexcept;
   Job& operator=(Job&&) noexcept;

@@ -95,7 +95,7 @@ def report(source: Source, **flags: Flag) -> Report:
 
 
 def ask(command: str, source: Source, flags: Mapping[str, Flag]) -> Json:
-    return parse_json(prepare(command, source, flags, b"--format=json").execute()[0])
+    return parse_json(prepare(command, source, flags, b"json").execute()[0])
 
 
 def _publish(command: str, source: Source, flags: Mapping[str, Flag]) -> pa.Table:

@@ -1,4 +1,4 @@
-"""Turn keyword arguments into the words of a command. Only `wm` judges them."""
+"""Turn keyword arguments into named options. Only the native table of options judges them."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -14,23 +14,25 @@ Scalar: TypeAlias = Duration | date | tzinfo | Path
 Flag: TypeAlias = Scalar | Sequence[Scalar] | Mapping[str, Scalar] | None
 
 
-def flag_words(flags: Mapping[str, Flag]) -> list[bytes]:
-    words = []
+def named_options(flags: Mapping[str, Flag]) -> dict[bytes, list[bytes]]:
+    """Each option's values as text. A switch has one, which is empty."""
+    options = {}
     for keyword, value in flags.items():
-        flag = "--" + keyword.removesuffix("_").replace("_", "-")
-        if flag in ("--format", "--help"):
+        name = keyword.removesuffix("_")
+        if name in ("format", "help"):
             raise UsageError(f"{keyword} is only for the command line")
         if value is None or value is False:
             continue
         if value is True:
-            words.append(flag)
+            texts = [""]
         elif isinstance(value, Mapping):
-            words += [f"{flag}={field}={_text(item)}" for field, item in value.items()]
+            texts = [f"{field}={_text(item)}" for field, item in value.items()]
         elif isinstance(value, Sequence) and not isinstance(value, str):
-            words += [f"{flag}={_text(item)}" for item in value]
+            texts = [_text(item) for item in value]
         else:
-            words.append(f"{flag}={_text(value)}")
-    return [os.fsencode(word) for word in words]
+            texts = [_text(value)]
+        options[name.encode()] = [os.fsencode(text) for text in texts]
+    return options
 
 
 def _text(value: Scalar) -> str:
@@ -44,7 +46,7 @@ def _text(value: Scalar) -> str:
         return value.isoformat()
     if isinstance(value, os.PathLike):
         return os.fspath(value)
-    # After a bare `--flag=`, the next word would be taken for the value.
+    # An empty value stands for a switch.
     if value == "":
         raise UsageError("an argument is an empty string; leave it out, or give None")
     return str(value)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from wmark import _native
 from wmark._errors import UsageError
-from wmark._flags import Flag, flag_words
+from wmark._flags import Flag, named_options
 from wmark._results import Json, parse_json, to_table
 from wmark._sources import ArrowStream, as_stream
 
@@ -26,7 +26,7 @@ class Job:
     """
 
     def __init__(self, **flags: Flag) -> None:
-        self._job = _native.Job(flag_words(flags))
+        self._job = _native.Job(named_options(flags))
         self._lock = threading.Lock()  # The engine runs without the GIL.
 
     def add(self, batch: ArrowStream) -> pa.Table:

@@ -44,7 +44,7 @@ class Ledger:
 
     def explain(self, **flags: Flag) -> Explanation:
         """Why published numbers changed."""
-        text, _ = prepare("explain", self.path, flags, b"--format=table").execute()
+        text, _ = prepare("explain", self.path, flags, b"table").execute()
         return Explanation(ask("explain", self.path, flags), text.decode())
 
     def status(self, **flags: Flag) -> Json:

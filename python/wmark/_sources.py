@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
 from wmark import _native
-from wmark._flags import Flag, Path, flag_words
+from wmark._flags import Flag, Path, named_options
 
 
 class ArrowStream(Protocol):
@@ -19,17 +19,21 @@ Side: TypeAlias = Path | ArrowStream
 Source: TypeAlias = Side | Sequence[Side]
 
 
-def prepare(command: str, source: Source, flags: Mapping[str, Flag], *more: bytes) -> _native.Call:
+def prepare(
+    command: str, source: Source, flags: Mapping[str, Flag], form: bytes | None = None
+) -> _native.Call:
+    """`form` is the format in which the result is printed, if not the command's default."""
     parts = source if isinstance(source, list | tuple) else [source]
-    names, tables = [], {}
+    sources: list[bytes | tuple[str, object]] = []
     for number, part in enumerate(parts, 1):
         if isinstance(part, str | os.PathLike):
-            names.append(os.fsencode(part))
+            sources.append(os.fsencode(part))
         else:
-            name = f"<table {number}>" if len(parts) > 1 else "<table>"
-            names.append(name.encode())
-            tables[name] = as_stream(part)
-    return _native.Call([command.encode(), *flag_words(flags), *more, b"--", *names], tables)
+            sources.append((f"<table {number}>" if len(parts) > 1 else "<table>", as_stream(part)))
+    options = named_options(flags)
+    if form is not None:
+        options[b"format"] = [form]
+    return _native.Call(command, sources, options)
 
 
 def as_stream(table: Any) -> object:

@@ -2,6 +2,10 @@
 # A folder of src/ may include only those in lower rows of the table in docs/architecture.md.
 set -euo pipefail
 
+# The front ends are siblings. These are the only exceptions: the C++ library's call(words) and
+# Job(flags), and the wm that the Python package installs.
+exceptions=(src/library/wmark.cpp:cli/words.hpp src/python/module.cpp:cli/program.hpp)
+
 declare -A row_of
 row=0
 while IFS='|' read -r _ folders _; do
@@ -24,14 +28,16 @@ for path in src/*/; do
     complain "docs/architecture.md does not list $path"
     continue
   fi
-  while IFS=: read -r file line included; do
-    included=${included#*[\"<]}
-    included=${included%/}
-    if [[ $included == .. ]]; then
+  while IFS=: read -r file line header; do
+    header=${header#*[\"<]}
+    included=${header%%/*}
+    if [[ " ${exceptions[*]} " == *" $file:$header "* ]]; then
+      continue
+    elif [[ $included == .. ]]; then
       complain "$file:$line: name the header from src/"
     elif [[ $included != "$folder" && -v row_of[$included] ]] && ((row_of[$included] <= row_of[$folder])); then
       complain "$file:$line: $included/ is not below $folder/"
     fi
-  done < <(grep -rnoE '^ *# *include *["<][a-z_.]+/' "$path")
+  done < <(grep -rnoE '^ *# *include *["<][a-z_.]+/[^">]*' "$path")
 done
 exit "$status"

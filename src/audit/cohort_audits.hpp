@@ -29,7 +29,7 @@ class CohortSkewAudit {
 
   [[nodiscard]] std::vector<Skew> slowest_first() &&;  // By the 95th percentile of lag.
 
-  // See AuditTally.
+  // For a stream that is read in pieces; see commands/audits.hpp.
   void save(SerialWriter& out);
   void merge(SerialReader& in);
   void begin_after(Time newest) { newest_ = newest; }
@@ -55,7 +55,7 @@ class CohortLateAudit {
 
   [[nodiscard]] std::vector<CohortOutcome> worst_first();
 
-  // See AuditTally.
+  // For a stream that is read in pieces; see commands/audits.hpp.
   void save(SerialWriter& out);
   void merge(SerialReader& in);
 

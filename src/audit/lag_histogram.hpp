@@ -52,7 +52,7 @@ class LagHistogram {
 
   [[nodiscard]] LagDistribution finish() &&;
 
-  // See AuditTally.
+  // For a stream that is read in pieces; see commands/audits.hpp.
   void save(SerialWriter& out);
   void merge(SerialReader& in);
 

@@ -37,7 +37,7 @@ class LatenessAudit {
 
   [[nodiscard]] Tuning finish() &&;
 
-  // See AuditTally.
+  // For a stream that is read in pieces; see commands/audits.hpp.
   void save(SerialWriter& out, Duration chosen_lateness);
   void merge(SerialReader& in);
 

@@ -46,7 +46,7 @@ class CurveBuilder {
   [[nodiscard]] Curve curve(const Windowing& windowing, Duration unit) const;
   [[nodiscard]] int64_t restated_at(const Windowing& windowing, Duration lateness) const;
 
-  // See AuditTally.
+  // For a stream that is read in pieces; see commands/audits.hpp.
   void save(SerialWriter& out) const;
   void merge(SerialReader& in);
 

@@ -37,7 +37,7 @@ class WindowAudit {
 
   [[nodiscard]] std::vector<WindowAccount> accounts() const;  // In order of time.
 
-  // See AuditTally.
+  // For a stream that is read in pieces; see commands/audits.hpp.
   void save(SerialWriter& out);
   void merge(SerialReader& in);
 

@@ -27,9 +27,9 @@ std::string wrapped(std::string line, std::string_view text) {
   return done + line + '\n';
 }
 
-std::string flag_help(const Flag& flag) {
+std::string flag_help(const Option& flag) {
   const std::string letter = flag.letter != '\0' ? fmt::format("-{}, ", flag.letter) : "";
-  const std::string form = fmt::format("  {}--{} {}", letter, flag.name, flag.value);
+  const std::string form = fmt::format("  {}--{} {}", letter, flag.name, flag.value.form);
   if (form.size() + 2 > kHelpColumn) {
     return form + '\n' + wrapped(std::string(kHelpColumn, ' '), flag.help);
   }
@@ -61,11 +61,11 @@ std::string command_help(const Command& command) {
   help += " [flags]\n\n" + wrapped("", fmt::format("{}. {}", command.summary, command.description));
   help += "\nExample:\n";
   for (const std::string& line : split_at(command.example, '\n')) help += "  " + line + '\n';
-  for (const FlagGroup& group : command.groups) {
+  for (const OptionGroup& group : command.groups) {
     help += '\n' + wrapped("", fmt::format("{}:", group.title));
-    for (const Flag& flag : group.flags) help += flag.help.empty() ? "" : flag_help(flag);
+    for (const Option& flag : group.options) help += flag.help.empty() ? "" : flag_help(flag);
   }
-  return help + '\n' + flag_help(kConfigFlag);
+  return help + '\n' + flag_help(kConfigOption);
 }
 
 }  // namespace wmark

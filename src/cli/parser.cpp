@@ -1,86 +1,53 @@
 #include "cli/parser.hpp"
 
-#include <absl/strings/str_replace.h>
-#include <fmt/core.h>
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "cli/config_file.hpp"
-#include "cli/mistakes.hpp"
-#include "core/text.hpp"
-
 namespace wmark {
 namespace {
 
-void declare(CLI::App& app, const Flag& flag, Arguments& arguments) {
+void declare(CLI::App& app, const Option& flag, Arguments& arguments) {
   std::string names = "--" + std::string(flag.name);
   if (flag.letter != '\0') names += std::string(",-") + flag.letter;
   const auto keep = [&arguments, name = std::string(flag.name)](const CLI::results_t& values) {
-    arguments.flags[name] = values;
+    arguments.values[name] = values;
     return true;
   };
-  if (flag.value.empty()) {
+  if (flag.is_switch()) {
     app.add_flag_callback(names, [keep] { keep({""}); })->disable_flag_override();
   } else {
     app.add_option(names, keep, "")->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 }
 
-std::string first_example(const Command& command) {
-  const std::string joined = absl::StrReplaceAll(std::string(command.example), {{"\\\n    ", ""}});
-  return joined.substr(0, joined.find('\n'));
-}
-
 // CLI11 would take the next flag for a missing value, and `--ledger --final` would make a file.
 void check_values(const Command& command, const std::vector<std::string>& words) {
   for (auto word = words.begin(); word != words.end(); ++word) {
-    const std::string name = word->substr(0, word->find('='));
-    const Flag* flag = command.flag_spelled(name);
-    if (flag == nullptr) continue;
-    if (flag->value.empty()) {
-      if (*word != name && *word != name + "=true")
-        throw_usage(name + " takes no value; give it or leave it out");
-      continue;
-    }
+    const std::string flag = word->substr(0, word->find('='));
+    const Option* option = option_spelled(command, flag);
+    if (option == nullptr) continue;
     const auto next = word + 1;
-    const bool has_next =
-        next != words.end() && !next->starts_with("--") && command.flag_spelled(*next) == nullptr;
-    if (*word == name + '=' || (*word == name && !has_next))
-      throw_usage(fmt::format("{0} needs a value: {0} {1}", name, flag->value));
-  }
-}
-
-[[noreturn]] void refuse_flag(const Command& command, const std::string& name) {
-  const std::string problem = fmt::format("{} has no flag {}", command.name, printable(name));
-  if (!command.positionals.empty() &&
-      (name == "--input" || name == "--file" || name == "--source" ||
-       (name == "--ledger" && command.positionals[0] == "LEDGER"))) {
-    throw_usage(problem + "; name the file alone, as in: " + first_example(command));
-  }
-  std::vector<std::string> known;
-  for (const Flag& flag : command.public_flags()) known.push_back(fmt::format("--{}", flag.name));
-  throw_usage(problem + suggestion(name, known, fmt::format("; see wm {} --help", command.name)));
-}
-
-void check_positionals(const Command& command, const std::vector<std::string>& given) {
-  for (size_t index = given.size(); index < command.positionals.size(); ++index) {
-    const std::string_view name = command.positionals[index];
-    if (name.starts_with('[')) continue;
-    throw_usage(fmt::format("{} is missing; for example: {}", name.substr(0, name.find('.')),
-                            first_example(command)));
-  }
-  const bool takes_more = !command.positionals.empty() &&
-                          command.positionals.back().find("...") != std::string_view::npos;
-  if (!takes_more && given.size() > command.positionals.size()) {
-    throw_usage(in_quotes(given[command.positionals.size()]) +
-                " is one argument too many; for example: " + first_example(command));
+    const bool takes_next = *word == flag && !option->is_switch() && next != words.end() &&
+                            !next->starts_with("--") && option_spelled(command, *next) == nullptr;
+    // What follows a switch's name is its value, even if that is only "=".
+    const size_t value_at = flag.size() + (*word == flag + '=' && option->is_switch() ? 0 : 1);
+    if (!takes_next) check_value(*option, flag, word->substr(std::min(value_at, word->size())));
   }
 }
 
 }  // namespace
+
+const Option* option_spelled(const Command& command, std::string_view word) {
+  if (word.starts_with("--")) return command.option(word.substr(2));
+  if (word.size() != 2 || word[0] != '-') return nullptr;
+  for (const OptionGroup& group : command.groups) {
+    const auto found = std::ranges::find(group.options, word[1], &Option::letter);
+    if (found != group.options.end()) return &*found;
+  }
+  return nullptr;
+}
 
 Arguments parse_arguments(const Command& command, std::vector<std::string> words) {
   const auto flags_end = std::ranges::find(words, "--");
@@ -90,13 +57,13 @@ Arguments parse_arguments(const Command& command, std::vector<std::string> words
 
   check_values(command, words);
 
-  Arguments arguments{.example = first_example(command)};
+  Arguments arguments;
   CLI::App app;
   app.set_help_flag();
   app.allow_extras();
-  declare(app, kConfigFlag, arguments);
-  for (const FlagGroup& group : command.groups) {
-    for (const Flag& flag : group.flags) declare(app, flag, arguments);
+  declare(app, kConfigOption, arguments);
+  for (const OptionGroup& group : command.groups) {
+    for (const Option& flag : group.options) declare(app, flag, arguments);
   }
   try {
     std::ranges::reverse(words);  // As CLI11 takes them.
@@ -104,13 +71,11 @@ Arguments parse_arguments(const Command& command, std::vector<std::string> words
   } catch (const CLI::ParseError& error) {
     throw_usage(error.what());
   }
-  arguments.positionals = app.remaining();
-  for (const std::string& word : arguments.positionals) {
-    if (word.size() > 1 && word[0] == '-') refuse_flag(command, word.substr(0, word.find('=')));
+  for (const std::string& word : app.remaining()) {
+    if (word.size() > 1 && word[0] == '-') command.refuse_unknown(word.substr(0, word.find('=')));
+    arguments.positionals.emplace_back(word);
   }
   arguments.positionals.insert(arguments.positionals.end(), literal.begin(), literal.end());
-  if (arguments.has("config")) add_config_file(arguments.text("config"), command, arguments);
-  check_positionals(command, arguments.positionals);
   return arguments;
 }
 

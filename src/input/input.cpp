@@ -9,15 +9,11 @@
 #include "input/kafka/topics.hpp"
 #include "input/paths.hpp"
 #include "input/sorted_cursor.hpp"
-#include "input/tables/catalog.hpp"
 
 namespace wmark {
 namespace {
 
 InputOptions with_order_column(InputOptions options) {
-  for (InputSource& source : options.sources) {
-    if (!source.table) source.table = MountedTable::find(source.name);
-  }
   if (options.order_by.empty()) return options;
   options.files.read.projection.add_number({{options.order_by}, NumberColumn::Kind::ordinal});
   options.checks_order = false;

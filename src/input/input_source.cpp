@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "input/tables/catalog.hpp"
 #include "kafka/address.hpp"
 
 namespace wmark {
 
-InputSource::InputSource(std::string location)
-    : name(std::move(location)), table(MountedTable::find(name)) {}
+InputSource::InputSource(std::string location) : name(std::move(location)) {}
 
 InputSource::InputSource(std::string label, std::unique_ptr<TableSource> rows)
     : name(std::move(label)), table(std::make_shared<MemoryTable>(std::move(rows))) {}

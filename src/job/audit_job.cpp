@@ -93,8 +93,7 @@ class AuditListener : public SequencerFeed, private SequenceListener {
 }  // namespace
 
 StreamFacts run_audit(const AuditJob& job, const AuditConsumer& consumer,
-                      const Environment& environment, const AuditTally& tally) {
-  if (environment.divert_audit) return environment.divert_audit(job, consumer, tally);
+                      const Environment& environment) {
   Input input(job.input, environment.notify);
   input.survey().assume_seen(job.fields_seen);
   std::optional<Output> bad_out;

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "audit/audit_tally.hpp"
+#include <functional>
+#include <span>
+
 #include "audit/stream_facts.hpp"
 #include "engine/deduplicator.hpp"
 #include "engine/watermark_tracker.hpp"
@@ -15,7 +17,8 @@ struct AuditJob {
   BadRecordOptions bad_records;
   WatermarkSpec watermark;  // Silence is measured on ingest times.
   std::optional<DedupeSpec> dedupe;
-  size_t memory_limit = ~size_t{0};  // For that, and for partitions.
+  std::optional<size_t> cohort_column;  // Among a batch's keys.
+  size_t memory_limit = ~size_t{0};     // For that, and for partitions.
   // For ids too. Where late events correct any window, no id can be forgotten.
   Deduplicator::FirstChangeable first_changeable = [](Watermark) { return kNoTime; };
   bool ends_partitions = true;    // A file that ends stops holding the watermark.
@@ -27,8 +30,11 @@ struct AuditJob {
   std::vector<std::string> fields_seen;
 };
 
+// Takes events in arrival order, each with the watermark that the events before it made.
+using AuditConsumer = std::function<void(const Events&, std::span<const Watermark>)>;
+
 // Reads the input once, to its end.
 StreamFacts run_audit(const AuditJob& job, const AuditConsumer& consumer,
-                      const Environment& environment, const AuditTally& tally = {});
+                      const Environment& environment);
 
 }  // namespace wmark

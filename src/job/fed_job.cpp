@@ -46,7 +46,7 @@ void FedJob::add(std::unique_ptr<TableSource> table) {
     if (told_.insert(message).second) environment_.notify(message);
   };
   InputOptions options = job_.input;
-  options.sources = {InputSource(kFedTableName, std::move(table))};
+  options.sources = {InputSource("<batch>", std::move(table))};
   bad_records_.emplace(job_.bad_records.skips);
   Input input(std::move(options), tell_once);
   input.survey().assume_seen(fields_seen_);

@@ -13,8 +13,6 @@
 
 namespace wmark {
 
-inline constexpr const char* kFedTableName = "<batch>";
-
 // `wm run` for a caller that has the events a table at a time. Rows go to the console, and are
 // together those of one run over all the tables. As in `run`, open state is limited by
 // --memory, and sealed windows and old ids move to a temporary file.

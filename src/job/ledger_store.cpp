@@ -4,28 +4,34 @@
 
 #include "job/observer.hpp"
 #include "job/row_follower.hpp"
-#include "job/settings_plan.hpp"
+#include "job/run_settings.hpp"
 #include "job/store.hpp"
 #include "job/tracked_file.hpp"
-#include "ledger/job_record.hpp"
 #include "ledger/ledger_writer.hpp"
+#include "plan/differences.hpp"
 
 namespace wmark {
 namespace {
 
 constexpr std::string_view kStoppedAt = "the job could not go on: ";
 
-// Each side of a join has its own history, so after a swap both would be read again.
-void check_sides(const JobFlags& recorded, const JobFlags& given) {
-  const auto was = [&](const std::string& side, const std::string& source) {
-    return std::ranges::find(recorded, std::pair(side, source)) != recorded.end();
+// See Checkpoint::join_sources.
+std::vector<std::string> join_sources_of(const StreamJob& job) {
+  if (!job.right_input) return {};
+  const auto name = [](const InputSource& source) {
+    return source.is_topic() ? source.name : recorded_name(source.name);
   };
-  for (const auto& [side, source] : given) {
-    if (side != "left" && side != "right") continue;
-    if (was(side, source) || !was(side == "left" ? "right" : "left", source)) continue;
+  return {name(job.input.sources[0]), name(job.right_input->sources[0])};
+}
+
+// Each side of a join has its own history, so after a swap both would be read again.
+void check_sides(const std::vector<std::string>& recorded, const std::vector<std::string>& given) {
+  for (size_t side = 0; side < std::min(recorded.size(), given.size()); ++side) {
+    if (given[side] == recorded[side] || given[side] != recorded[1 - side]) continue;
     throw Error(
         ErrorKind::usage,
-        source + " was this ledger's other side in the last run; give the two in the same order");
+        given[side] +
+            " was this ledger's other side in the last run; give the two in the same order");
   }
 }
 
@@ -55,18 +61,18 @@ class LedgerStore : public Store {
       : job_(job),
         options_(*job.ledger),
         console_(console),
-        writer_(options_.path, &job.engine.shape),
+        writer_(options_.path, &job.plan),
         history_(writer_.ledger().sources()),
         problems_(writer_.ledger().checkpoint().problems) {}
 
   void resume(EngineSpec& spec, SavedState& state, InputOptions& input) override {
-    check_sides(writer_.ledger().checkpoint().input_flags, options_.input_flags);
+    check_sides(writer_.ledger().checkpoint().join_sources, join_sources_);
     state = writer_.ledger().state();
-    const SettingsPlan plan = plan_settings(spec, options_.until, writer_.ledger().settings());
-    settings_ = plan.settings;
-    if (plan.is_change) changes_.push_back({settings_, options_.reason});
+    const RunSettings settled = settle_settings(spec, options_.until, writer_.ledger().settings());
+    settings_ = settled.settings;
+    if (settled.is_change) changes_.push_back({settings_, options_.reason});
     spec.watermark.lateness = settings_.lateness;
-    spec.expiry = plan.expiry;
+    spec.expiry = settled.expiry;
     input.files.history = &history_;
     if (spec.id_column) input.files.identity_keys = *spec.id_column + 1;
     if (job_.observer != nullptr) job_.observer->on_resume(writer_.ledger());
@@ -182,8 +188,7 @@ class LedgerStore : public Store {
  private:
   // A producer may rename a field, but a forgotten flag would seal windows by the wrong times.
   void record_reading_change() {
-    const std::string change =
-        describe_reading_change(writer_.ledger().checkpoint().input_flags, options_.input_flags);
+    const std::string change = describe_reading_change(writer_.ledger().plan(), job_.plan);
     if (change.empty()) return;
     if (options_.reason.empty()) {
       throw Error(ErrorKind::usage,
@@ -239,13 +244,14 @@ class LedgerStore : public Store {
                                  .is_live = input_->is_live(),
                                  .has_stopped = has_stopped,
                                  .fields_seen = input_->survey().fields_seen(),
-                                 .input_flags = options_.input_flags,
+                                 .join_sources = join_sources_,
                                  .problems = problems_,
                                  .absences = input_->survey().save_absences()},
                   .sources = history_.take_changes(),
                   .settings = std::exchange(changes_, {}),
                   .clock = engine_->sequencer().clock(),
                   .activity = Activity::of(engine_->counters())};
+    if (!has_committed_) commit.plan = job_.plan;
     for (TrackedFile& file : side_files_) commit.outputs.push_back(file.make_durable(0));
     if (job_.rows_to != "-") console_.flush();  // It may be a side file.
     if (follower_) {
@@ -267,6 +273,7 @@ class LedgerStore : public Store {
 
   const StreamJob& job_;
   const LedgerOptions& options_;
+  std::vector<std::string> join_sources_ = join_sources_of(job_);
   Output& console_;
   std::unique_ptr<RowFollower> follower_;  // The writer's thread uses it, so it outlives that.
   LedgerWriter writer_;

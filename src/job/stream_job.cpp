@@ -318,21 +318,6 @@ class StreamRun : public SequencerFeed, public EngineListener {
 
 }  // namespace
 
-void project(const JobShape& shape, Projection& projection) {
-  projection.add_key(shape.by);
-  for (const Aggregate& aggregate : shape.aggregates) {
-    if (aggregate.kind == Aggregate::Kind::distinct) {
-      std::vector<std::string> fields = shape.by;
-      fields.push_back(aggregate.field);
-      projection.add_key(fields);
-    } else if (aggregate.field != shape.amount) {
-      projection.add_number({{aggregate.field}});
-    } else {
-      projection.numbers[0].field.is_default = false;
-    }
-  }
-}
-
 StreamSummary run_stream(const StreamJob& job, Output& console, const Environment& environment) {
   try {
     return StreamRun(job, console, environment).run();

@@ -10,6 +10,7 @@
 #include "job/bad_records.hpp"
 #include "job/environment.hpp"
 #include "output/row_writer.hpp"
+#include "plan/plan.hpp"
 
 namespace wmark {
 
@@ -17,18 +18,16 @@ class JobObserver;
 
 struct LedgerOptions {
   std::string path;
-  std::string reason;                                            // For a change of settings.
-  std::optional<Time> until;                                     // The lateness is temporary.
-  std::vector<std::pair<std::string, std::string>> input_flags;  // Defaults for a backfill.
+  std::string reason;         // For a change of settings.
+  std::optional<Time> until;  // The lateness is temporary.
   // How long a job that reads files goes between commits, and so how much a crash makes it repeat.
   Duration commit_interval = 500 * kMillisecond;
   // Sealed state that stays in memory although the ledger has it.
   size_t cache_bytes = size_t{32} << 20;
 };
 
-// All that `wm run` is asked to do.
-struct StreamJob {
-  EngineSpec engine;
+// What is particular to one run of a plan: locations, outputs, the ledger and limits.
+struct RunOptions {
   InputOptions input;
   std::optional<InputOptions> right_input;  // Of a join.
   BadRecordOptions bad_records;
@@ -52,6 +51,12 @@ struct StreamJob {
   }
 };
 
+// A plan and one run of it, with the columns numbered. See job/compile.hpp.
+struct StreamJob : RunOptions {
+  Plan plan;
+  EngineSpec engine;
+};
+
 // Of one run, not of the ledger's whole life.
 struct StreamSummary {
   Counters counters;
@@ -61,9 +66,6 @@ struct StreamSummary {
   int64_t new_copies = 0;                         // Files that were found to repeat counted ones.
   std::vector<std::pair<Window, Totals>> missed;  // In order, if `sums_missed`.
 };
-
-// Adds the columns that JobShape describes to a projection that has only the amount.
-void project(const JobShape& shape, Projection& projection);
 
 // Runs until the input ends or a stop is wanted.
 StreamSummary run_stream(const StreamJob& job, Output& console, const Environment& environment);

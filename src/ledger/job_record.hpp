@@ -1,23 +1,28 @@
 #pragma once
 
-#include <string>
-#include <utility>
-#include <vector>
+#include <cstdint>
 
-#include "plan/job_shape.hpp"
+#include "ledger/records.hpp"
+#include "ledger/sqlite.hpp"
+#include "plan/plan.hpp"
 
+// The tables `plan` and `checkpoint`, which say what the job is and where it stands.
 namespace wmark {
 
-// A job's shape as the flags that give it, each with one value. This is how a ledger stores it.
-using JobFlags = std::vector<std::pair<std::string, std::string>>;
+struct JobRecord {
+  Plan plan;  // Of the last run that committed.
+  Checkpoint checkpoint;
+};
 
-[[nodiscard]] JobFlags flags_of(const JobShape& shape);
-[[nodiscard]] JobShape shape_from(const JobFlags& flags);
+// Reads a ledger of any format, and changes nothing. The caller has begun a transaction.
+[[nodiscard]] JobRecord read_job_record(const Database& database);
 
-// Names the first flag that differs; empty if none does.
-[[nodiscard]] std::string describe_difference(const JobShape& recorded, const JobShape& given);
+void write_plan(const Database& database, const Plan& plan);
 
-// Lists the flags for reading events that differ between two runs; empty if none does.
-[[nodiscard]] std::string describe_reading_change(JobFlags recorded, JobFlags given);
+// Sets its `digest` first, so this comes after a transaction's other changes.
+void write_checkpoint(const Database& database, Checkpoint& checkpoint);
+
+// Throws unless `checkpoint.digest` matches `job_table`, `settings` and `backfills`.
+void check_digest(const Database& database, const char* job_table, const Checkpoint& checkpoint);
 
 }  // namespace wmark

@@ -1,7 +1,6 @@
 #include "ledger/ledger.hpp"
 
 #include "ledger/guarded.hpp"
-#include "ledger/job_record.hpp"
 #include "ledger/ledger_file.hpp"
 #include "ledger/schema.hpp"
 
@@ -16,24 +15,9 @@ Enum named(std::optional<std::string_view> name, Enum last, const Database& data
   database.throw_damaged("a kind, cause or policy is not known");
 }
 
-Checkpoint read_checkpoint(const Database& database) {
+JobRecord begin_reading(const Database& database) {
   database.execute("PRAGMA query_only = ON; BEGIN");
-  Statement query(database, "SELECT state FROM checkpoint");
-  if (!query.next()) database.throw_damaged("it has no checkpoint");
-  Checkpoint checkpoint = Checkpoint::restored(unguarded(query.text(), database, "the checkpoint"));
-  if (checkpoint.digest != digest_of_settings(database)) {
-    database.throw_damaged("the job, its settings or its backfills fail their checksum");
-  }
-  return checkpoint;
-}
-
-JobShape read_shape(const Database& database) {
-  JobFlags flags;
-  for (Statement rows(database, "SELECT flag, value FROM job ORDER BY position"); rows.next();) {
-    const std::string_view flag = rows.text();
-    flags.emplace_back(flag, rows.text());
-  }
-  return shape_from(flags);
+  return read_job_record(database);
 }
 
 Run read_run(Statement& row, const Database& database) {
@@ -64,8 +48,8 @@ void unpack_evidence(std::string_view pack, const Database& database,
 
 Ledger::Ledger(const std::string& path, View view)
     : database_(open_ledger(path)),
-      checkpoint_(read_checkpoint(database_)),
-      shape_(read_shape(database_)),
+      job_(begin_reading(database_)),
+      shape_(shape_of(job_.plan)),
       archive_(database_),
       facts_(database_, "SELECT * FROM facts WHERE seq BETWEEN ? AND ? ORDER BY seq") {
   if (view == View::moving) database_.execute("COMMIT");
@@ -123,13 +107,13 @@ EngineSpec Ledger::engine_spec() const {
                         .max_future = last.max_future},
           .policy = last.policy,
           .horizon = last.horizon,
-          .replays = checkpoint_.replays,
+          .replays = job_.checkpoint.replays,
           .records_missed = true,
           .is_saved = true};
 }
 
 SavedState Ledger::state(bool with_tables) const {
-  SavedState state{checkpoint_.engine_header};
+  SavedState state{job_.checkpoint.engine_header};
   Statement row(database_,
                 "SELECT kind, time, detail, width, piece FROM open_state ORDER BY position");
   while (with_tables && row.next()) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/engine.hpp"
+#include "ledger/job_record.hpp"
 #include "ledger/page_archive.hpp"
 #include "ledger/records.hpp"
 #include "ledger/sqlite.hpp"
@@ -31,7 +32,9 @@ class Ledger {
 
   [[nodiscard]] const Database& database() const { return database_; }
   [[nodiscard]] const JobShape& shape() const { return shape_; }
-  [[nodiscard]] const Checkpoint& checkpoint() const { return checkpoint_; }  // As when opened.
+  // These two are as they were when the ledger was opened.
+  [[nodiscard]] const Plan& plan() const { return job_.plan; }
+  [[nodiscard]] const Checkpoint& checkpoint() const { return job_.checkpoint; }
   [[nodiscard]] Archive& archive() { return archive_; }
 
   [[nodiscard]] std::vector<SettingsRecord> settings() const;
@@ -66,7 +69,7 @@ class Ledger {
 
  private:
   Database database_;
-  Checkpoint checkpoint_;
+  JobRecord job_;
   JobShape shape_;
   PageArchive archive_;
   Statement facts_;

@@ -5,7 +5,7 @@
 
 #include <cstdio>
 
-#include "ledger/guarded.hpp"
+#include "core/digits.hpp"
 #include "ledger/job_record.hpp"
 #include "ledger/records.hpp"
 #include "ledger/schema.hpp"
@@ -51,7 +51,8 @@ Database open_ledger(const std::string& path) {
   return database;
 }
 
-void create_ledger(const std::string& path, const JobShape& shape) {
+void create_ledger(const std::string& path, const Plan& plan) {
+  const JobShape shape = shape_of(plan);
   const std::string draft = beside_ledger(path, "-new");
   // A log that outlived a deleted ledger would be applied to the new one.
   for (const char* suffix : {"-new", "-new-wal", "-new-journal", "-wal", "-shm"})
@@ -63,25 +64,13 @@ void create_ledger(const std::string& path, const JobShape& shape) {
                     "PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
                     kApplicationId, kFormatVersion, tables_sql(shape)));
     for (const auto& [name, sql] : views_sql(shape)) database.execute(sql);
-    Statement insert(database, "INSERT INTO job (flag, value) VALUES (?, ?)");
-    for (const auto& [flag, value] : flags_of(shape)) insert.run(flag, value);
-    const Checkpoint empty{.digest = digest_of_settings(database)};
-    Statement(database, "INSERT INTO checkpoint VALUES (1, ?)").run(Blob{guarded(empty.save())});
+    write_plan(database, plan);
+    Checkpoint empty;
+    write_checkpoint(database, empty);
     database.execute("COMMIT; PRAGMA journal_mode = WAL");
   }
   if (::rename(draft.c_str(), beside_ledger(path, "").c_str()) != 0)
     throw_system_error("cannot create " + path);
-}
-
-uint64_t digest_of_settings(const Database& database) {
-  std::string bytes;
-  for (const char* table : {"job", "settings", "backfills"}) {
-    for (Statement rows(database, fmt::format("SELECT * FROM {} ORDER BY 1", table));
-         rows.next();) {
-      while (rows.has_more_columns()) SerialWriter(bytes).text(rows.text());
-    }
-  }
-  return checksum(bytes);
 }
 
 std::vector<std::string> files_of_ledger(const std::string& path) {

@@ -4,7 +4,7 @@
 
 #include "ledger/ledger_locks.hpp"
 #include "ledger/sqlite.hpp"
-#include "plan/job_shape.hpp"
+#include "plan/plan.hpp"
 
 // Making and recognising the file.
 namespace wmark {
@@ -16,10 +16,7 @@ namespace wmark {
 [[nodiscard]] Database open_ledger(const std::string& path);
 
 // Makes an empty ledger. It appears whole or not at all.
-void create_ledger(const std::string& path, const JobShape& shape);
-
-// Of the small tables that say what the job is and how it was changed.
-[[nodiscard]] uint64_t digest_of_settings(const Database& database);
+void create_ledger(const std::string& path, const Plan& plan);
 
 // The ledger and the files that stand beside it while it is in use.
 [[nodiscard]] std::vector<std::string> files_of_ledger(const std::string& path);

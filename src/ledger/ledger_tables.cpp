@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ledger/format_1.hpp"
 #include "ledger/guarded.hpp"
 #include "ledger/ledger_file.hpp"
 #include "ledger/schema.hpp"
@@ -64,7 +65,10 @@ LedgerTables::LedgerTables(const std::string& path, const JobShape& shape, const
 }
 
 void LedgerTables::begin() {
-  if (!std::exchange(is_in_transaction_, true)) database_.execute("BEGIN IMMEDIATE");
+  if (std::exchange(is_in_transaction_, true)) return;
+  database_.execute("BEGIN IMMEDIATE");
+  // The migration is part of the writer's first commit, so a crash leaves the old format whole.
+  if (is_format_1(database_)) migrate_from_format_1(database_);
 }
 
 void LedgerTables::write(const Entries& entries) {
@@ -138,7 +142,6 @@ void LedgerTables::commit(Commit& commit) {
   write_state(commit.state);
   write_history(commit);
   Checkpoint& checkpoint = commit.checkpoint;
-  checkpoint.digest = digest_of_settings(database_);
   checkpoint.committed_at = wall_clock();
   write_runs(commit);
   checkpoint.engine_header = std::move(commit.state.header);
@@ -157,10 +160,7 @@ void LedgerTables::report(std::vector<std::string> problems) {
 }
 
 void LedgerTables::commit_checkpoint() {
-  // From this commit on, an older wm would misread the blobs.
-  if (database_.integer("PRAGMA user_version") != kFormatVersion)
-    database_.execute("PRAGMA user_version = " + std::to_string(kFormatVersion));
-  Statement(database_, "UPDATE checkpoint SET state = ?").run(Blob{guarded(checkpoint_.save())});
+  write_checkpoint(database_, checkpoint_);
   database_.execute("COMMIT");
   is_in_transaction_ = false;
 }
@@ -199,6 +199,7 @@ void LedgerTables::write_state(const StateChanges& state) {
 }
 
 void LedgerTables::write_history(const Commit& commit) {
+  if (commit.plan) write_plan(database_, *commit.plan);
   Statement insert_source(database_, insert_sql("sources", 3));
   Statement delete_source(database_, "DELETE FROM sources WHERE name = ? AND fingerprint = ?");
   for (const SourcePosition& source : commit.sources) {

@@ -8,7 +8,7 @@
 #include "ledger/page_archive.hpp"
 #include "ledger/records.hpp"
 #include "ledger/sqlite.hpp"
-#include "plan/job_shape.hpp"
+#include "plan/plan.hpp"
 
 namespace wmark {
 
@@ -29,7 +29,8 @@ struct Entries {
 // All that one transaction adds to the entries written before it.
 struct Commit {
   StateChanges state;
-  Checkpoint checkpoint;  // The writer fills in what only it knows.
+  Checkpoint checkpoint;     // The writer fills in what only it knows.
+  std::optional<Plan> plan;  // Replaces the stored one.
   std::vector<SourcePosition> sources;
   std::vector<OutputPosition> outputs;
   std::vector<SettingsRecord> settings;

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "ledger/job_record.hpp"
 #include "ledger/queries/status.hpp"
+#include "plan/differences.hpp"
 
 namespace wmark {
 namespace {
@@ -13,29 +13,28 @@ namespace {
 constexpr size_t kBytesPerSending = 1 << 20;
 constexpr size_t kMostSendingsWaiting = 8;
 
-const std::string& existing(const std::string& path, const JobShape* shape) {
-  if (shape == nullptr) static_cast<void>(open_ledger(path));
+const std::string& existing(const std::string& path, const Plan* plan) {
+  if (plan == nullptr) static_cast<void>(open_ledger(path));
   return path;
 }
 
-const std::string& made_if_absent(const std::string& path, const JobShape* shape) {
+const std::string& made_if_absent(const std::string& path, const Plan* plan) {
   const FileStamp stamp = stamp_of(path);
   const bool is_absent = stamp == FileStamp{} || (stamp.is_regular && stamp.size == 0);
   // One that has counted nothing, as after a mistyped flag, need not stand in another job's way.
   const auto is_unused = [&] {
     const Ledger ledger(path);
-    return !describe_difference(ledger.shape(), *shape).empty() &&
+    return !describe_difference(ledger.plan(), *plan).empty() &&
            ledger.checkpoint().last_sequence == 0 && ledger.backfills().empty() &&
            read_status(ledger).counters.read() == 0;
   };
-  if (shape != nullptr && (is_absent || is_unused())) create_ledger(path, *shape);
+  if (plan != nullptr && (is_absent || is_unused())) create_ledger(path, *plan);
   return path;
 }
 
-const Ledger& fit_to_write(const Ledger& ledger, const JobShape* shape) {
+const Ledger& fit_to_write(const Ledger& ledger, const Plan* plan) {
   const Database& database = ledger.database();
-  const std::string difference =
-      shape != nullptr ? describe_difference(ledger.shape(), *shape) : "";
+  const std::string difference = plan != nullptr ? describe_difference(ledger.plan(), *plan) : "";
   if (!difference.empty()) {
     throw Error(ErrorKind::usage, fmt::format("{} belongs to another job: {}; use a new ledger",
                                               database.path(), difference));
@@ -51,12 +50,12 @@ const Ledger& fit_to_write(const Ledger& ledger, const JobShape* shape) {
 
 }  // namespace
 
-LedgerWriter::LedgerWriter(const std::string& path, const JobShape* shape)
-    : lock_(existing(path, shape)),
-      opening_guard_(made_if_absent(path, shape)),
+LedgerWriter::LedgerWriter(const std::string& path, const Plan* plan)
+    : lock_(existing(path, plan)),
+      opening_guard_(made_if_absent(path, plan)),
       ledger_(path, Ledger::View::moving),
       guard_(std::move(opening_guard_)),
-      tables_(path, fit_to_write(ledger_, shape).shape(), ledger_.checkpoint()),
+      tables_(path, fit_to_write(ledger_, plan).shape(), ledger_.checkpoint()),
       last_sequence_(ledger_.checkpoint().last_sequence),
       thread_(kMostSendingsWaiting) {}
 

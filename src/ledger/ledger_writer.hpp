@@ -14,8 +14,8 @@ namespace wmark {
 // a failure is thrown by a later call. Whatever has not been committed is lost with it.
 class LedgerWriter {
  public:
-  // With a shape, makes the ledger if there is none, and refuses one that has another.
-  LedgerWriter(const std::string& path, const JobShape* shape);
+  // With a plan, makes the ledger if there is none, and refuses one that belongs to another job.
+  LedgerWriter(const std::string& path, const Plan* plan);
 
   // For the caller's thread.
   [[nodiscard]] Ledger& ledger() { return ledger_; }

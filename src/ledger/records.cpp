@@ -65,17 +65,13 @@ std::string Checkpoint::save() const {
   out.text(engine_header);
   for (const int64_t part :
        {last_sequence, last_published_at, committed_at, int64_t{replays}, int64_t{is_live},
-        int64_t{has_stopped}, static_cast<int64_t>(digest), std::ssize(fields_seen)}) {
+        int64_t{has_stopped}, static_cast<int64_t>(digest)}) {
     out.integer(part);
   }
-  for (const std::string& field : fields_seen) out.text(field);
-  for (const auto& [flag, value] : input_flags) {
-    out.text(flag);
-    out.text(value);
+  for (const auto* texts : {&fields_seen, &join_sources, &problems}) {
+    out.integer(std::ssize(*texts));
+    for (const std::string& text : *texts) out.text(text);
   }
-  out.text("");  // Ends the flags. A checkpoint of format 1 stops before it.
-  out.integer(std::ssize(problems));
-  for (const std::string& problem : problems) out.text(problem);
   out.text(absences);
   return bytes;
 }
@@ -85,15 +81,9 @@ Checkpoint Checkpoint::restored(std::string_view bytes) {
   Checkpoint checkpoint{std::string(in.text()), in.integer(),      in.integer(),     in.integer(),
                         in.integer() != 0,      in.integer() != 0, in.integer() != 0};
   checkpoint.digest = static_cast<uint64_t>(in.integer());
-  for (int64_t left = in.integer(); left > 0; --left)
-    checkpoint.fields_seen.emplace_back(in.text());
-  while (!in.done()) {
-    const std::string_view flag = in.text();
-    if (flag.empty()) break;
-    checkpoint.input_flags.emplace_back(flag, in.text());
+  for (auto* texts : {&checkpoint.fields_seen, &checkpoint.join_sources, &checkpoint.problems}) {
+    for (int64_t left = in.integer(); left > 0; --left) texts->emplace_back(in.text());
   }
-  if (in.done()) return checkpoint;
-  for (int64_t left = in.integer(); left > 0; --left) checkpoint.problems.emplace_back(in.text());
   checkpoint.absences = in.text();
   return checkpoint;
 }

@@ -128,8 +128,9 @@ struct Checkpoint {
   bool is_live = false;
   bool has_stopped = true;  // In good order.
   std::vector<std::string> fields_seen;
-  std::vector<std::pair<std::string, std::string>> input_flags;  // Defaults for a backfill.
-  uint64_t digest = 0;                // Of the tables job, settings and backfills.
+  // Where a join last read its left and its right side, so that a swap can be refused.
+  std::vector<std::string> join_sources;
+  uint64_t digest = 0;                // Of the tables plan, settings and backfills.
   std::vector<std::string> problems;  // What an operator must look at, a sentence each.
   std::string absences;               // Of fields from recent events; see Survey.
 

@@ -11,7 +11,6 @@ namespace wmark {
 namespace {
 
 constexpr const char* kFixedTables = R"(
-CREATE TABLE job (position INTEGER PRIMARY KEY, flag TEXT NOT NULL, value TEXT NOT NULL);
 CREATE TABLE settings (
   position INTEGER PRIMARY KEY, changed_at INTEGER, watermark INTEGER, lateness INTEGER NOT NULL,
   policy TEXT NOT NULL, horizon INTEGER, idle_timeout INTEGER, max_future INTEGER, until INTEGER,
@@ -101,7 +100,7 @@ std::string tables_sql(const JobShape& shape) {
   for (size_t value = 0; value < values; ++value) {
     if (shape.has_delta(value)) facts += fmt::format(", d{}", value);
   }
-  return std::string(kFixedTables) + PageArchive::kSchema + facts + ");";
+  return std::string(kPlanTable) + kFixedTables + PageArchive::kSchema + facts + ");";
 }
 
 std::vector<std::pair<std::string, std::string>> views_sql(const JobShape& shape) {

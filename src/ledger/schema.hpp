@@ -13,6 +13,9 @@ namespace wmark {
 inline constexpr int64_t kApplicationId = 0x776D726B;  // "wmrk"
 inline constexpr int64_t kFormatVersion = 2;           // Earlier ones are read too.
 
+inline constexpr const char* kPlanTable =
+    "CREATE TABLE plan (position INTEGER PRIMARY KEY, tag TEXT NOT NULL, value TEXT NOT NULL);";
+
 // As the width in a row of `open_state`: its piece is the rest of the one in the row before.
 inline constexpr int64_t kContinuesPiece = -1;
 

@@ -1,8 +1,8 @@
 #include "wmark/wmark.hpp"
 
-#include "cli/program.hpp"
-#include "embed/fed_flags.hpp"
-#include "input/tables/catalog.hpp"
+#include "cli/words.hpp"
+#include "job/fed_job.hpp"
+#include "options/invocation.hpp"
 
 namespace wmark {
 
@@ -39,27 +39,46 @@ class ResultConsole {
   Result result_;
 };
 
-Result call(std::vector<std::string> words, ArrowArrayStream* events) {
+namespace {
+
+std::vector<InputSource> with_events(std::vector<InputSource> sources, ArrowArrayStream* events) {
+  if (events != nullptr) sources.emplace_back("<stream>", std::make_unique<StreamSource>(*events));
+  return sources;
+}
+
+}  // namespace
+
+Result call(const std::string& command, const std::vector<std::string>& sources,
+            const Options& options, ArrowArrayStream* events) {
   ResultConsole kept;
   return kept.result_of([&] {
-    std::optional<MountedTable> mounted;
-    if (events != nullptr) {
-      mounted.emplace(words.emplace_back("<stream>"), std::make_unique<StreamSource>(*events));
-    }
-    execute(words, kept.console);
+    std::vector<InputSource> all = with_events(sources_at(sources), events);
+    const Command& named = command_named(command);
+    invoke(named, bind_options(named, options.all(), std::move(all)), kept.console);
   });
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the signature is released
+Result call(std::vector<std::string> words, ArrowArrayStream* events) {
+  ResultConsole kept;
+  return kept.result_of([&] { execute(words, kept.console, with_events({}, events)); });
+}
+
 struct Job::State {
+  void start(Arguments arguments) {
+    job.emplace(read_fed_job(std::move(arguments), kept.console), kept.out,
+                kept.console.environment);
+  }
+
   ResultConsole kept;
   std::optional<FedJob> job;
 };
 
+Job::Job(const Options& options) : state_(std::make_unique<State>()) {
+  state_->kept.attempt([&] { state_->start(bind_options(command_named("run"), options.all())); });
+}
 Job::Job(const std::vector<std::string>& flags) : state_(std::make_unique<State>()) {
-  state_->kept.attempt([&] {
-    Console& console = state_->kept.console;
-    state_->job.emplace(read_fed_job(flags, console), console.out, console.environment);
-  });
+  state_->kept.attempt([&] { state_->start(parse_run_words(flags)); });
 }
 Job::Job(Job&&) noexcept = default;
 Job& Job::operator=(Job&&) noexcept = default;

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "cli/command.hpp"
+#include "commands/console.hpp"
 #include "input/tables/table_source.hpp"
 #include "output/parquet_encoder.hpp"
 #include "output/row_columns.hpp"

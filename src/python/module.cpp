@@ -2,12 +2,11 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
-#include <deque>
-
 #include "cli/program.hpp"
-#include "embed/fed_flags.hpp"
 #include "input/paths.hpp"
 #include "input/tables/catalog.hpp"
+#include "job/fed_job.hpp"
+#include "options/invocation.hpp"
 #include "output/json_writer.hpp"
 #include "output/parquet_row_writer.hpp"
 #include "python/host.hpp"
@@ -16,8 +15,8 @@
 namespace wmark {
 namespace {
 
-Words texts_of(nb::handle list) {
-  Words texts;
+std::vector<std::string> texts_of(nb::handle list) {
+  std::vector<std::string> texts;
   for (const nb::handle bytes : list) texts.push_back(text_of(bytes));
   return texts;
 }
@@ -43,80 +42,119 @@ void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-// One command's words and the tables that they name. Its methods are for one call each.
-class Call {
- public:
-  Call(const nb::list& words, const nb::dict& tables) : words_(texts_of(words)) {
-    for (const auto [name, table] : tables) {
-      tables_.emplace_back(nb::cast<std::string>(name), source_of(table));
+NamedOptions options_of(const nb::dict& options) {
+  NamedOptions named;
+  for (const auto [name, values] : options) {
+    for (const nb::handle value : values) named.emplace_back(text_of(name), text_of(value));
+  }
+  return named;
+}
+
+// Each is a location as bytes, or a label and a table.
+std::vector<InputSource> sources_of(const nb::list& list) {
+  std::vector<InputSource> sources;
+  for (const nb::handle source : list) {
+    if (nb::isinstance<nb::bytes>(source)) {
+      sources.emplace_back(text_of(source));
+    } else {
+      sources.emplace_back(nb::cast<std::string>(source[0]), source_of(source[1]));
     }
   }
+  return sources;
+}
+
+// A command with its sources and options. It serves one call of one method.
+class Call {
+ public:
+  Call(const std::string& command, const nb::list& sources, const nb::dict& options)
+      : command_(command_named(command)),
+        arguments_(bind_options(command_, options_of(options), sources_of(sources))) {}
 
   nb::tuple execute() {
-    return printed([&](Console& console) { wmark::execute(words_, console); });
+    host_.run([&](Console& console) { invoke(command_, std::move(arguments_), console); });
+    return printed();
   }
+
   void check() {
-    run([&](Console& console) { check_spreadable(words_, console); });
+    spread([](const Invocation&, Console&) {});
   }
   nb::bytes outline() {
     std::string outline;
-    run([&](Console& console) { outline = outline_piece(words_, console); });
+    spread([&](const Invocation& asked, Console& console) {
+      outline = outline_piece(reading_of(asked.request), console.environment);
+    });
     return as_bytes(outline);
   }
   nb::list starts(const nb::list& outlines) {
     std::vector<std::string> texts = texts_of(outlines);
-    run([&](Console& console) { texts = starts_of_pieces(words_, texts, console); });
+    spread([&](const Invocation& asked, Console& console) {
+      texts = starts_of_pieces(reading_of(asked.request), texts, console.environment.notify);
+    });
     return list_of(texts);
   }
   nb::bytes tally(const nb::bytes& start, std::optional<Duration> lateness) {
     std::string text = text_of(start);
-    run([&](Console& console) {
-      text = tally_piece(words_, text, lateness.value_or(kNever), console);
+    spread([&](const Invocation& asked, Console& console) {
+      text = tally_piece(std::get<AuditRequest>(asked.request), text, lateness.value_or(kNever),
+                         console.environment);
     });
     return as_bytes(text);
+  }
+  nb::tuple print_tallies(const nb::iterator& tallies) {
+    spread([&](const Invocation& asked, Console& console) {
+      print_result(merge_tallies(std::get<AuditRequest>(asked.request), each_of(tallies),
+                                 console.environment.notify),
+                   asked.presentation, console);
+    });
+    return printed();
   }
   nb::list scatter(const nb::bytes& start, size_t buckets) {
     const std::string saved = text_of(start);
     std::vector<Parcel> parcels;
-    run([&](Console& console) { parcels = scatter_piece(words_, saved, buckets, console); });
+    spread([&](const Invocation& asked, Console& console) {
+      parcels = scatter_piece(std::get<StreamRequest>(asked.request).job, saved, buckets,
+                              console.environment);
+    });
     nb::list list;
     for (Parcel& parcel : parcels) {
       list.append(nb::make_tuple(parcel.bucket, as_bytes(std::exchange(parcel.events, {}))));
     }
     return list;
   }
-  template <auto Print>
-  nb::tuple print(const nb::iterator& parts) {
-    const auto next = [&] {
-      const nb::gil_scoped_acquire gil;
-      return text_of(nb::module_::import_("builtins").attr("next")(parts, nb::bytes("")));
-    };
-    return printed([&](Console& console) { Print(words_, next, console); });
+  nb::tuple print_bucket(const nb::iterator& parcels) {
+    spread([&](const Invocation& asked, Console& console) {
+      wmark::print_bucket(std::get<StreamRequest>(asked.request).job, each_of(parcels),
+                          console.out);
+    });
+    return printed();
   }
 
  private:
-  void run(const std::function<void(Console&)>& work) {
+  // Gives the iterator's bytes one at a time, and then empty ones. It is called without the GIL.
+  static std::function<std::string()> each_of(const nb::iterator& parts) {
+    return [&parts] {
+      const nb::gil_scoped_acquire gil;
+      return text_of(nb::module_::import_("builtins").attr("next")(parts, nb::bytes("")));
+    };
+  }
+  void spread(const std::function<void(const Invocation&, Console&)>& step) {
     host_.run([&](Console& console) {
-      std::deque<MountedTable> mounted;
-      for (auto& [name, table] : tables_) mounted.emplace_back(name, std::move(table));
-      work(console);
+      step(read_spread(command_, std::move(arguments_), console), console);
     });
   }
-  nb::tuple printed(const std::function<void(Console&)>& work) {
-    run(work);
-    return nb::make_tuple(host_.take_text(), host_.take_columns());
-  }
+  nb::tuple printed() { return nb::make_tuple(host_.take_text(), host_.take_columns()); }
 
-  Words words_;
-  std::vector<std::pair<std::string, std::unique_ptr<TableSource>>> tables_;
+  const Command& command_;
+  Arguments arguments_;
   Host host_;
 };
 
 class PythonJob {
  public:
-  explicit PythonJob(const nb::list& flags) {
-    host_.run([&, words = texts_of(flags)](Console& console) {
-      job_.emplace(read_fed_job(words, console), console.out, console.environment);
+  explicit PythonJob(const nb::dict& options) {
+    host_.run([&, named = options_of(options)](Console& console) {
+      job_.emplace(read_fed_job(bind_options(command_named("run"), named), console), console.out,
+                   console.environment);
     });
   }
 
@@ -165,7 +203,7 @@ NB_MODULE(_native, module) {
   module.attr("VERSION") = WMARK_VERSION;
 
   module.def("main", [](const nb::list& words) {
-    const Words texts = texts_of(words);
+    const std::vector<std::string> texts = texts_of(words);
     const nb::gil_scoped_release no_gil;
     return run_program(texts);
   });
@@ -174,18 +212,18 @@ NB_MODULE(_native, module) {
   });
 
   nb::class_<Call>(module, "Call")
-      .def(nb::init<const nb::list&, const nb::dict&>())
+      .def(nb::init<const std::string&, const nb::list&, const nb::dict&>())
       .def("execute", &Call::execute)
       .def("check_spreadable", &Call::check)
       .def("outline", &Call::outline)
       .def("starts", &Call::starts)
       .def("tally", &Call::tally, nb::arg("start"), nb::arg("lateness").none())
-      .def("print_tallies", &Call::print<print_tallies>)
+      .def("print_tallies", &Call::print_tallies)
       .def("scatter", &Call::scatter)
-      .def("print_bucket", &Call::print<print_bucket>);
+      .def("print_bucket", &Call::print_bucket);
 
   nb::class_<PythonJob>(module, "Job")
-      .def(nb::init<const nb::list&>())
+      .def(nb::init<const nb::dict&>())
       .def("add", &PythonJob::add)
       .def("publish_corrections", &PythonJob::publish_corrections)
       .def("seal_through", &PythonJob::seal_through)

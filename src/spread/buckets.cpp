@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 
 #include "spread/piece_job.hpp"
@@ -9,10 +10,8 @@ constexpr size_t kParcelBytes = size_t{4} << 20;
 
 // The group, and the group with each distinct value. The partition is no longer needed.
 size_t keys_of_job(const JobShape& shape) {
-  Projection projection;
-  projection.add_number({});
-  project(shape, projection);
-  return projection.keys.size();
+  return 1 + static_cast<size_t>(
+                 std::ranges::count(shape.aggregates, Aggregate::Kind::distinct, &Aggregate::kind));
 }
 
 // When corrections are published depends on the seals of all buckets, so each window's and group's
@@ -63,9 +62,9 @@ class BucketRows : public EngineListener {
 
 }  // namespace
 
-std::vector<Parcel> scatter_piece(const Words& words, const std::string& start, size_t buckets,
-                                  Console& console) {
-  const JobShape shape = stream_job_of(words, console).engine.shape;
+std::vector<Parcel> scatter_piece(const StreamJob& job, const std::string& start, size_t buckets,
+                                  const Environment& environment) {
+  const JobShape& shape = job.engine.shape;
   const Windowing windowing(shape.windows);
   const size_t keys = keys_of_job(shape);
   std::vector<Parcel> parcels;
@@ -90,18 +89,17 @@ std::vector<Parcel> scatter_piece(const Words& words, const std::string& start, 
       if (filling[bucket].size() >= kParcelBytes) send(bucket);
     }
   };
-  PieceStart(start).read(reading_of(words, console), scatter, console.environment);
+  PieceStart(start).read(reading_of(job), scatter, environment);
   for (size_t bucket = 0; bucket < buckets; ++bucket) {
     if (!filling[bucket].empty()) send(bucket);
   }
   return parcels;
 }
 
-void print_bucket(const Words& words, const std::function<std::string()>& next, Console& console) {
-  StreamJob job = stream_job_of(words, console);
+void print_bucket(StreamJob job, const std::function<std::string()>& next, Output& out) {
   // Events bring their watermarks, and since no file ever ends they move none themselves.
   job.engine.watermark = {.advances_by_file = true};
-  const auto writer = make_row_writer(console.out, job.engine.shape, {job.style});
+  const auto writer = make_row_writer(out, job.engine.shape, {job.style});
   BucketRows rows(*writer);
   Engine engine(job.engine, rows);
   engine.start();
@@ -120,7 +118,7 @@ void print_bucket(const Words& words, const std::function<std::string()>& next, 
   }
   engine.seal_everything();
   rows.finish();
-  console.out.flush();
+  out.flush();
 }
 
 }  // namespace wmark

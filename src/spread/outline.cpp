@@ -89,12 +89,11 @@ void take_steps(std::string_view steps, WatermarkTracker& tracker) {
 
 }  // namespace
 
-std::string outline_piece(const Words& words, Console& console) {
-  const AuditJob job = reading_of(words, console);
-  Input input(job.input, console.environment.notify);
+std::string outline_piece(const AuditJob& job, const Environment& environment) {
+  Input input(job.input, environment.notify);
   Outliner outliner(job);
   while (input.pump(outliner, 100 * kMillisecond)) {
-    console.environment.throw_if_stopped();
+    environment.throw_if_stopped();
   }
   std::string outline;
   SerialWriter out(outline);
@@ -104,14 +103,12 @@ std::string outline_piece(const Words& words, Console& console) {
   return outline;
 }
 
-std::vector<std::string> starts_of_pieces(const Words& words,
-                                          const std::vector<std::string>& outlines,
-                                          Console& console) {
-  AuditJob job = reading_of(words, console);
+std::vector<std::string> starts_of_pieces(AuditJob job, const std::vector<std::string>& outlines,
+                                          const Notify& notify) {
   job.watermark.max_future.reset();  // The steps have passed that guard.
   WatermarkTracker tracker(job.watermark);
   for (const std::string& name : job.watermark.known_partitions) tracker.expect(name);
-  Survey survey(job.input.files.read.projection, console.environment.notify);
+  Survey survey(job.input.files.read.projection, notify);
   Time newest_ingest = kNoTime;
 
   std::vector<std::string> starts;
@@ -133,7 +130,7 @@ std::vector<std::string> starts_of_pieces(const Words& words,
   }
   if (!survey.disorder().empty()) {
     if (job.refuses_disorder) throw Error(ErrorKind::bad_data, survey.disorder());
-    console.environment.notify(survey.disorder());
+    notify(survey.disorder());
   }
   const std::vector<std::string> fields = survey.fields_seen();
   for (std::string& start : starts) {

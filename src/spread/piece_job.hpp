@@ -1,21 +1,11 @@
 #pragma once
 
-#include "job/audit_job.hpp"
-#include "job/stream_job.hpp"
 #include "spread/pieces.hpp"
 
 // What the steps of a spread command share.
 namespace wmark {
 
-// Runs an audit command or tune up to where it would read, and hands that reading to `visit`.
-void visit_audit(
-    const Words& words, const Console& console,
-    const std::function<void(const AuditJob&, const AuditConsumer&, const AuditTally&)>& visit);
-
-[[nodiscard]] StreamJob stream_job_of(const Words& words, const Console& console);
-
-// How any of the commands reads its input and moves its watermark.
-[[nodiscard]] AuditJob reading_of(const Words& words, const Console& console);
+[[nodiscard]] AuditJob reading_of(const StreamJob& job);
 
 // What the pieces before it leave to a piece.
 struct PieceStart {

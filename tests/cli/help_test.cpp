@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "cli/command.hpp"
+#include "options/command.hpp"
 #include "support/process.hpp"
 #include "support/wm.hpp"
 

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "cli/command.hpp"
+#include "options/command.hpp"
 #include "support/expect.hpp"
 #include "support/files.hpp"
 #include "support/wm.hpp"
@@ -33,8 +33,8 @@ TEST(Mistakes, AreToldWithWhatWasProbablyMeant) {
 
 TEST(Mistakes, NoFlagTakesTheNextForItsValue) {
   for (const Command& command : all_commands()) {
-    for (const Flag& flag : command.public_flags()) {
-      if (flag.value.empty()) continue;
+    for (const Option& flag : command.public_options()) {
+      if (flag.is_switch()) continue;
       const std::string name = "--" + std::string(flag.name);
       for (const std::string& words : {name, name + " --final", name + "= x"}) {
         EXPECT_THAT(wm(command.name, words_of(words)), FailsWith(2, name + " needs a value"));

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "cli/command.hpp"
+#include "options/command.hpp"
 #include "docs/transcript.hpp"
 #include "support/process.hpp"
 #include "support/wm.hpp"

@@ -3,11 +3,10 @@
 
 #include <filesystem>
 
-#include "cli/commands/commands.hpp"
-#include "cli/parser.hpp"
-#include "cli/run_request.hpp"
+#include "cli/words.hpp"
 #include "core/time.hpp"
 #include "ledger/job_folder.hpp"
+#include "options/readers.hpp"
 #include "support/scenario.hpp"
 
 namespace wmark::test {
@@ -31,8 +30,7 @@ class Clocks : public JobFolder {
     Console console{out};
     std::vector<std::string> notices;
     console.environment.notify = [&](const std::string& text) { notices.push_back(text); };
-    StreamJob job = read_run_flags(
-        parse_arguments(run_command(), words_of(line + " --ledger " + ledger_)), console);
+    StreamJob job = read_run_job(parse_run_words(words_of(line + " --ledger " + ledger_)), console);
     if (start) job.input.kafka.start = *start * kSecond;
     run_stream(job, out, console.environment);
     return notices;

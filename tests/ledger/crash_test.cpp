@@ -2,8 +2,7 @@
 
 #include <csignal>
 
-#include "cli/commands/commands.hpp"
-#include "cli/parser.hpp"
+#include "cli/words.hpp"
 #include "ledger/faulty_disk.hpp"
 #include "support/process.hpp"
 #include "support/rows.hpp"
@@ -61,9 +60,7 @@ class Simulation {
     Console console{out};
     bool has_stopped = false;
     console.environment.wants_stop = [&] { return has_stopped = wants_stop(); };
-    std::vector<std::string> words = words_of(line);
-    const Command command = words[0] == "join" ? join_command() : run_command();
-    command.run(parse_arguments(command, {words.begin() + 1, words.end()}), console);
+    execute(words_of(line), console);
     return !has_stopped;
   }
 

@@ -148,10 +148,51 @@ TEST(Library, AJobRefusesWhatItCannotDo) {
   EXPECT_THAT(refusal("--size 60 --lateness 0 --format parquet"),
               Pair(2, HasSubstr("not as Parquet")));
 
+  EXPECT_THAT(refusal("--size 60 --lateness 0 --emit latest"), Pair(2, HasSubstr("use run")));
+  EXPECT_THAT(refusal("--size 60 --lateness 0 --emit changes --memory 1GiB"), Pair(0, ""));
+
   Job job(words_of("--size 60 --lateness 0"));
   ArrowArrayStream released{};
   EXPECT_THAT(failure_of([&] { static_cast<void>(job.add(released)); }),
               Pair(4, HasSubstr("read already")));
+}
+
+TEST(Library, NamedOptionsDoWhatWordsDo) {
+  const Options options =
+      Options().set("size", "60").set("lateness", "10").set("time_format", "iso").set("keep-order");
+  const Array events = events_at({5, 70, 6}, {1, 2, 4});
+  Job named(options);
+  Job worded({"--size=60", "--lateness=10", "--time-format=iso", "--keep-order"});
+  EXPECT_EQ(add(named, events).output, add(worded, events).output);
+  EXPECT_EQ(named.finish().output, worded.finish().output);
+
+  TempFolder folder;
+  HandMadeStream table(events_at({5}, {2}), 2);
+  ArrowArrayStream stream = table.open();
+  EXPECT_THAT(
+      call("late", {folder.write("first.csv", "event_time\n70\n")}, options, &stream).output,
+      HasSubstr(R"("late_by_window":{"1970-01-01T00:00:00Z":1})"));
+}
+
+TEST(Library, NamedOptionsAreCheckedAgainstTheTable) {
+  const auto refusal = [](const std::string& command, const Options& options) {
+    return failure_of([&] { static_cast<void>(call(command, {"x"}, options)); });
+  };
+  EXPECT_THAT(refusal("run", Options().set("sise", "1")), Pair(2, HasSubstr("mean --size?")));
+  EXPECT_THAT(refusal("run", Options().set("size")), Pair(2, HasSubstr("needs a value")));
+  EXPECT_THAT(refusal("run", Options().set("final", "no")), Pair(2, HasSubstr("takes no value")));
+  EXPECT_THAT(refusal("rnu", {}), Pair(2, HasSubstr("did you mean run?")));
+  EXPECT_THAT(refusal("manual", {}), Pair(2, HasSubstr("only for the command line")));
+}
+
+// As the manual of the first release has it.
+TEST(Library, CallTakesWordsInBraces) {
+  TempFolder folder;
+  const std::string file = folder.write("events.csv", "event_time,amount\n70,1\n");
+  EXPECT_THAT(call({"close", "--size=1m", "--lateness=30s", "--", file.c_str()}).output,
+              HasSubstr(R"("final":{"60":{"events":1,"amount":1}})"));
+  Job job({"--size=1m", "--lateness=30s"});
+  EXPECT_EQ(job.finish().output, "");
 }
 
 TEST(Library, CallTakesAStreamAsItsLastSource) {

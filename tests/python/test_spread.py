@@ -105,3 +105,8 @@ def test_a_piece_that_changed_is_refused():
     [start] = prepare("skew", "x", {}).starts([prepare("skew", events, {}).outline()])
     with pytest.raises(wmark.BadDataError, match="changed between"):
         prepare("skew", events[1:], {}).tally(start, None)
+
+
+def test_emit_latest_is_refused():
+    with pytest.raises(wmark.UsageError, match="--emit latest cannot be spread"):
+        prepare("run", "x", {"size": 60, "lateness": 0, "emit": "latest"}).check_spreadable()

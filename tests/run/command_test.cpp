@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "cli/parser.hpp"
-#include "cli/run_request.hpp"
+#include "cli/words.hpp"
+#include "options/readers.hpp"
 #include "support/expect.hpp"
 #include "support/process.hpp"
 #include "support/rows.hpp"
@@ -119,15 +119,13 @@ TEST_F(RunCommand, NamesWhatOutgrewTheMemory) {
 }
 
 TEST_F(RunCommand, GivesTheSameRowsWhenSealedStateMovesToDisk) {
-  const Command& command = all_commands()[0];
   for (int seed = 0; seed < scaled(80); ++seed) {
     const Scenario scenario = Scenario::make(seed, static_cast<Scenario::Kind>(seed % 4));
     const std::string flags = scenario.flags(folder_.path()) + " --block-bytes 64 ";
     const std::string expected = run(flags, lines_of(scenario.events)).out;
     std::string rows;
     Output out([&](std::string_view text) { rows += text; });
-    StreamJob job =
-        read_run_flags(parse_arguments(command, words_of(flags + folder_.path("events"))), {out});
+    StreamJob job = read_run_job(parse_run_words(words_of(flags + folder_.path("events"))), {out});
     job.sealed_memory_limit = seed % 8 < 4 ? 0 : 4000;
     run_stream(job, out, {});
     ASSERT_EQ(rows, expected) << seed;

@@ -3,11 +3,11 @@
 #include <absl/strings/str_split.h>
 #include <gtest/gtest.h>
 
-#include "cli/program.hpp"
+#include "cli/words.hpp"
 
 namespace wmark::test {
 
-Outcome wm_words(const std::vector<std::string>& words) {
+Outcome wm_words(const std::vector<std::string>& words, const std::vector<InputSource>& tables) {
   Outcome outcome;
   Output out([&](std::string_view text) { outcome.out += text; });
   Console console{out, {}};
@@ -16,7 +16,7 @@ Outcome wm_words(const std::vector<std::string>& words) {
     outcome.err += "wm: " + message + '\n';
   };
   try {
-    execute(words, console);
+    execute(words, console, tables);
   } catch (const Error& error) {
     outcome.code = static_cast<int>(error.kind());
     outcome.error = error.what();

@@ -32,8 +32,7 @@ Outcome on_table(const std::string& line, const std::vector<Array>& columns, int
                  const char* failure = nullptr) {
   HandMadeStream table(record("", columns), rows, failure);
   ArrowArrayStream stream = table.open();
-  const MountedTable mounted("t", std::make_unique<StreamSource>(stream));
-  return wm(line, {"t"});
+  return wm_words(words_of(line), {InputSource("t", std::make_unique<StreamSource>(stream))});
 }
 
 // Both directly and through text, which --bad-out forces.
@@ -283,8 +282,8 @@ TEST(Tables, TakeFieldsFromTheirFolders) {
     HandMadeStream table(
         record("", {column<int64_t>("event_time", "l", {1, 2}), strings("k", {"a", "a"})}), 2);
     ArrowArrayStream stream = table.open();
-    const MountedTable mounted("day=7/t", std::make_unique<StreamSource>(stream));
-    EXPECT_THAT(wm_ok("run --size 60 --lateness 0 --by " + by, {"day=7/t"}),
+    const InputSource source("day=7/t", std::make_unique<StreamSource>(stream));
+    EXPECT_THAT(wm_words(words_of("run --size 60 --lateness 0 --by " + by), {source}).out,
                 testing::HasSubstr(R"("day":"7"},"revision":0,"values":{"events":2)"));
   }
 }

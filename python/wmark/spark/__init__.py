@@ -90,7 +90,7 @@ def _audit(command: str, source: SparkSource, flags: Mapping[str, Flag]) -> Json
 
     def merged(lateness: int | None) -> Json:
         tallies = pieces.collect(lambda piece, call: call.tally(shared.value[piece], lateness))
-        whole = prepare(command, pieces.names, flags, b"--format=json")
+        whole = prepare(command, pieces.names, flags, b"json")
         return parse_json(whole.print_tallies(iter(tallies.values()))[0])
 
     try:

@@ -1,6 +1,5 @@
 #include "input/tables/catalog.hpp"
 
-#include <algorithm>
 #include <array>
 #include <fstream>
 
@@ -10,7 +9,6 @@
 namespace wmark {
 namespace {
 
-thread_local std::vector<MountedTable*> mounted_tables;
 TableOpener host_opener = nullptr;
 
 TableOpener load_arrow_module(const std::string& path) {
@@ -19,20 +17,6 @@ TableOpener load_arrow_module(const std::string& path) {
 }
 
 }  // namespace
-
-MountedTable::MountedTable(std::string name, std::unique_ptr<TableSource> table)
-    : name_(std::move(name)), table_(std::make_shared<MemoryTable>(std::move(table))) {
-  mounted_tables.insert(mounted_tables.begin(), this);
-}
-
-MountedTable::~MountedTable() { std::erase(mounted_tables, this); }
-
-std::shared_ptr<MemoryTable> MountedTable::find(const std::string& name) {
-  for (const MountedTable* mounted : mounted_tables) {
-    if (mounted->name_ == name) return mounted->table_;
-  }
-  return nullptr;
-}
 
 std::optional<TableFormat> table_format_of(const std::string& path) {
   std::array<char, kTableSignatureBytes> bytes{};

@@ -4,26 +4,10 @@
 #include <optional>
 #include <string>
 
-#include "input/tables/memory_table.hpp"
+#include "input/tables/table_source.hpp"
 
-// Finds the table that a source's name stands for.
+// Recognises and opens Parquet and Arrow files.
 namespace wmark {
-
-// While it lives, commands on this thread take `name` for this table. Like a pipe, it is read once.
-class MountedTable {
- public:
-  MountedTable(std::string name, std::unique_ptr<TableSource> table);
-  MountedTable(const MountedTable&) = delete;
-  MountedTable& operator=(const MountedTable&) = delete;
-  ~MountedTable();
-
-  // Null if nothing is mounted under the name.
-  [[nodiscard]] static std::shared_ptr<MemoryTable> find(const std::string& name);
-
- private:
-  std::string name_;
-  std::shared_ptr<MemoryTable> table_;
-};
 
 inline constexpr size_t kTableSignatureBytes = 8;
 
