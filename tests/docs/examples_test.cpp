@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "options/command.hpp"
 #include "docs/transcript.hpp"
+#include "options/command.hpp"
 #include "support/process.hpp"
 #include "support/wm.hpp"
 
@@ -25,9 +25,7 @@ TEST(Transcript, AnEllipsisMatchesOnlyWhatItShould) {
 }
 
 // A page's commands run in order in a folder of their own.
-TEST(Docs, CommandsPrintWhatThePagesShow) {
-  std::vector<fs::path> pages(fs::directory_iterator(source_path("docs")), {});
-  pages.emplace_back(source_path("README.md"));
+void expect_pages_to_hold(const std::vector<fs::path>& pages) {
   int commands = 0;
   for (const fs::path& page : pages) {
     if (page.extension() != ".md" || !fs::exists(page)) continue;
@@ -43,6 +41,17 @@ TEST(Docs, CommandsPrintWhatThePagesShow) {
     }
   }
   EXPECT_GT(commands, 0);
+}
+
+TEST(Docs, CommandsPrintWhatThePagesShow) {
+  std::vector<fs::path> pages(fs::directory_iterator(source_path("docs")), {});
+  pages.emplace_back(source_path("README.md"));
+  expect_pages_to_hold(pages);
+}
+
+// Programs that follow the released manual must keep working, so these copies do not change.
+TEST(Docs, TheReleasedManualStillHolds) {
+  expect_pages_to_hold({fs::directory_iterator(source_path("tests/docs/released")), {}});
 }
 
 // They run in the order of `wm --help`, beside a sample named events.jsonl.

@@ -111,6 +111,23 @@ def test_errors_and_notices(events, caplog):
     assert "not in arrival order" in caplog.text
 
 
+def test_keywords_are_checked_against_the_table(events):
+    with pytest.raises(wmark.UsageError, match="--size needs a value"):
+        wmark.windows(events, size=True)
+    with pytest.raises(wmark.UsageError, match="--keep-order takes no value"):
+        wmark.windows(events, size=60, keep_order="no")
+    with pytest.raises(wmark.UsageError, match="--emit latest"):
+        wmark.Job(size=60, lateness=0, emit="latest")
+    assert wmark.Job(size=60, lateness=0, memory="1GiB").add(events).num_rows > 0
+
+
+def test_a_table_does_not_hide_a_file_of_its_label(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("<table 2>").write_text("event_time,amount\n1,1\n")
+    table = pa.table({"event_time": [2], "amount": [2]})
+    assert wmark.windows(["<table 2>", table], size=60)["windows"]["0"]["amount"] == 3
+
+
 def test_other_threads_run_meanwhile(events_path, tmp_path):
     """Only this interpreter can fill the pipe, so holding the GIL would never end."""
     pipe = tmp_path / "pipe"
@@ -131,8 +148,9 @@ def test_ctrl_c_stops_an_endless_command():
         assert b"KeyboardInterrupt" in child.stderr.read()
 
 
-def test_documentation(tmp_path, monkeypatch):
-    page = Path(__file__).parents[2] / "docs/python.md"
+@pytest.mark.parametrize("folder", ["docs", "tests/docs/released"])
+def test_documentation(folder, tmp_path, monkeypatch):
+    page = Path(__file__).parents[2] / folder / "python.md"
     monkeypatch.chdir(tmp_path)
     text = "\n".join(re.findall(r"```pycon\n(.*?)```", page.read_text(), re.DOTALL))
     examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)

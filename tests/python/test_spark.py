@@ -102,8 +102,9 @@ def test_refusals(tmp_path):
         wmark.spark.tune(tmp_path, size=60)
 
 
-def test_documentation(tmp_path, events):
-    page = Path(__file__).parents[2] / "docs/spark.md"
+@pytest.mark.parametrize("pages", ["docs", "tests/docs/released"])
+def test_documentation(pages, tmp_path, events):
+    page = Path(__file__).parents[2] / pages / "spark.md"
     [example] = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
     (tmp_path / "events").mkdir()
     numbered = events.append_column("offset", pa.array(range(len(events))))
