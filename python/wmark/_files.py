@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class ParquetFile:
-    """A piece is a row group. Several threads read at once."""
+    """A part is a row group. Several threads read at once."""
 
     def __init__(self, path: str) -> None:
         import pyarrow.parquet as pq
@@ -35,7 +35,7 @@ class ParquetFile:
         return leaves, self._whole.metadata.created_by or ""
 
     def select(self, columns: list[int]) -> int:
-        """Return the number of pieces."""
+        """Return the number of parts."""
         names = self._whole.schema_arrow.names
         self._names = [names[column] for column in columns]
         self._text_leaves = [
@@ -45,21 +45,21 @@ class ParquetFile:
         ]
         return int(self._whole.num_row_groups)
 
-    def read(self, piece: int) -> pa.Table:
+    def read(self, part: int) -> pa.Table:
         import pyarrow.parquet as pq
 
         own = pq.ParquetFile(
             self._file,
             metadata=self._whole.metadata,
-            read_dictionary=self._small_dictionaries(piece),
+            read_dictionary=self._small_dictionaries(part),
             coerce_int96_timestamp_unit="us",
             page_checksum_verification=True,
         )
-        return own.read_row_group(piece, columns=self._names, use_threads=False)
+        return own.read_row_group(part, columns=self._names, use_threads=False)
 
-    def _small_dictionaries(self, piece: int) -> list[str]:
+    def _small_dictionaries(self, part: int) -> list[str]:
         """Texts that take under four bytes each are places in a dictionary, and quicker left so."""
-        group = self._whole.metadata.row_group(piece)
+        group = self._whole.metadata.row_group(part)
         return [
             chunk.path_in_schema
             for chunk in map(group.column, self._text_leaves)
@@ -68,7 +68,7 @@ class ParquetFile:
 
 
 class IpcFile:
-    """A piece is a record batch. Each is validated, since its offsets come from the file."""
+    """A part is a record batch. Each is validated, since its offsets come from the file."""
 
     def __init__(self, path: str) -> None:
         self._file = pa.OSFile(path)
@@ -85,9 +85,9 @@ class IpcFile:
         self._reader = pa.ipc.open_file(self._file, options=options)
         return int(self._reader.num_record_batches)
 
-    def read(self, piece: int) -> pa.RecordBatch:
+    def read(self, part: int) -> pa.RecordBatch:
         with self._lock:
-            return _validated(self._reader.get_batch(piece))
+            return _validated(self._reader.get_batch(part))
 
     def stream(self) -> pa.RecordBatchReader:
         """For the streaming format, which has no index of its batches."""

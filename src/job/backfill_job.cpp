@@ -84,17 +84,17 @@ class BackfillRun : private EngineListener {
   }
 
   void restate_windows() {
-    std::map<WindowPlace, std::vector<Run>> published;
-    ledger_.for_each_window(job_.range, [&](std::span<const Run> runs) {
-      published[place_of(runs[0].window)].assign(runs.begin(), runs.end());
+    std::map<WindowPlace, std::vector<Publication>> published;
+    ledger_.for_each_window(job_.range, [&](std::span<const Publication> publications) {
+      published[place_of(publications[0].window)].assign(publications.begin(), publications.end());
     });
     for (const Window window : recount_->windows()) published[place_of(window)];
     for (const auto& [place, rows] : unpublished_) published[place];
 
-    for (const auto& [place, runs] : published) {
+    for (const auto& [place, publications] : published) {
       const Window window{place.second, place.first};
       if (!recount_->restates(window)) continue;
-      LatestRows latest = latest_rows(ledger_, runs);
+      LatestRows latest = latest_rows(ledger_, publications);
       for (const auto& [group, kept] : unpublished_[place]) latest[group] = kept;
       RecountedWindow outcome = recount_->restate(window, std::move(latest));
       if (outcome.groups_changed > 0) result_.windows.push_back(std::move(outcome));

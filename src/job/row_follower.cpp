@@ -39,10 +39,10 @@ class TextFollower : public RowFollower {
 
   void catch_up() override {
     const int64_t sent_before = sent_;
-    ledger_.for_each_run_after(sent_, [&](const Run& run) {
-      sent_ = run.last_sequence;
-      if (run.kind != RowKind::missed)
-        ledger_.for_each_row(run, [&](const Row& row) { rows_->write(row); });
+    ledger_.for_each_publication_after(sent_, [&](const Publication& publication) {
+      sent_ = publication.last_sequence;
+      if (publication.kind != RowKind::missed)
+        ledger_.for_each_row(publication, [&](const Row& row) { rows_->write(row); });
     });
     if (sent_ == sent_before) return;
     rows_->flush();

@@ -14,10 +14,11 @@ RowMessages::RowMessages(Ledger& ledger, Style style)
       style_(std::move(style)),
       rows_(make_row_writer(out_, ledger.shape(), {style_})) {}
 
-void RowMessages::append(const Run& run, int64_t sequence, std::vector<OutgoingMessage>& messages) {
-  if (run.kind == RowKind::missed) return;
+void RowMessages::append(const Publication& publication, int64_t sequence,
+                         std::vector<OutgoingMessage>& messages) {
+  if (publication.kind == RowKind::missed) return;
   const Style epoch_times;
-  ledger_.for_each_row(run, [&](const Row& row) {
+  ledger_.for_each_row(publication, [&](const Row& row) {
     if (row.sequence <= sequence) return;
     JsonWriter json(out_, epoch_times);
     json.begin_object().window(row.window).key("group").group(row.group, ledger_.shape().by);
@@ -41,10 +42,11 @@ std::vector<OutgoingMessage> RowMessages::differences(KafkaPublisher& topic, int
   // The ledger is read from its end, so the first row that is met for a key is its last.
   constexpr uint64_t kSettled = 0;
   std::vector<OutgoingMessage> differing;
-  const std::vector<Run> runs = ledger_.runs_holding(1, last);
-  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+  const std::vector<Publication> publications = ledger_.publications_holding(1, last);
+  for (auto publication = publications.rbegin(); publication != publications.rend();
+       ++publication) {
     std::vector<OutgoingMessage> messages;
-    append(*run, 0, messages);
+    append(*publication, 0, messages);
     for (auto message = messages.rbegin(); message != messages.rend(); ++message) {
       const auto [entry, is_absent] = published.try_emplace(message->key, kSettled);
       const uint64_t found = std::exchange(entry->second, kSettled);

@@ -16,7 +16,8 @@ class RowMessages {
   RowMessages(Ledger& ledger, Style style);
 
   // Appends those of a run that come after the row `sequence`.
-  void append(const Run& run, int64_t sequence, std::vector<OutgoingMessage>& messages);
+  void append(const Publication& publication, int64_t sequence,
+              std::vector<OutgoingMessage>& messages);
 
   // What must be sent for the topic's last value of each key to be the ledger's as of the row
   // `last`: a tombstone where the ledger has none, and its row where the topic's is another.

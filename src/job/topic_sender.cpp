@@ -57,9 +57,9 @@ OutputPosition TopicSender::position() const {
 
 TopicSender::Sent TopicSender::advanced(Sent sent, int64_t sequence) const {
   if (sequence <= sent.sequence) return sent;
-  for (const Run& run : ledger_.runs_holding(sent.sequence + 1, sequence)) {
-    if (run.first_sequence > sent.sequence)
-      sent.digest = checksum(std::to_string(run.checksum), sent.digest);
+  for (const Publication& publication : ledger_.publications_holding(sent.sequence + 1, sequence)) {
+    if (publication.first_sequence > sent.sequence)
+      sent.digest = checksum(std::to_string(publication.checksum), sent.digest);
   }
   sent.sequence = sequence;
   return sent;
@@ -84,9 +84,10 @@ void TopicSender::check_topic() {
           "lacks rows that were sent to it, as if it had been made anew or its cluster restored");
   } else {
     // The first check must not take rows that this run has added for those in the topic.
-    const bool is_ahead = has_checked_ || has_digest
-                              ? ledger_.runs_holding(theirs.sequence, theirs.sequence).empty()
-                              : theirs.sequence > ledger_.checkpoint().last_sequence;
+    const bool is_ahead =
+        has_checked_ || has_digest
+            ? ledger_.publications_holding(theirs.sequence, theirs.sequence).empty()
+            : theirs.sequence > ledger_.checkpoint().last_sequence;
     const Sent ours = advanced(sent_, theirs.sequence);
     if ((is_ahead && theirs.sequence > 0) || (has_digest && theirs.digest != ours.digest))
       refuse("has rows that the ledger lacks, so the ledger is an older copy");
@@ -115,8 +116,9 @@ int64_t TopicSender::last_sequence_in_topic() {
 }
 
 bool TopicSender::has_rows_after(int64_t sequence, int64_t last) const {
-  return std::ranges::any_of(ledger_.runs_holding(sequence + 1, last),
-                             [](const Run& run) { return run.kind != RowKind::missed; });
+  return std::ranges::any_of(
+      ledger_.publications_holding(sequence + 1, last),
+      [](const Publication& publication) { return publication.kind != RowKind::missed; });
 }
 
 void TopicSender::refuse(const std::string& cause) const {
@@ -144,14 +146,15 @@ bool TopicSender::send_some() try {
 }
 
 bool TopicSender::load_waiting() {
-  // The runs are listed first, so that no read of the ledger stays open while Kafka is awaited.
-  const std::vector<Run> runs =
-      ledger_.runs_holding(sent_.sequence + 1, sent_.sequence + kRowsPerLoad);
+  // They are listed first, so that no read of the ledger stays open while Kafka is awaited.
+  const std::vector<Publication> publications =
+      ledger_.publications_holding(sent_.sequence + 1, sent_.sequence + kRowsPerLoad);
   waiting_.clear();
   first_waiting_ = 0;
-  if (runs.empty()) return false;
-  for (const Run& run : runs) messages_.append(run, sent_.sequence, waiting_);
-  last_waiting_ = runs.back().last_sequence;
+  if (publications.empty()) return false;
+  for (const Publication& publication : publications)
+    messages_.append(publication, sent_.sequence, waiting_);
+  last_waiting_ = publications.back().last_sequence;
   if (waiting_.empty()) sent_ = advanced(sent_, last_waiting_);
   return true;
 }
@@ -203,8 +206,8 @@ std::string TopicSender::describe_left_out() {
   auto& [sequence, name] = left_out_name_;
   if (std::exchange(sequence, sent_.first_left_out) != sent_.first_left_out) {
     std::vector<OutgoingMessage> rows;
-    for (const Run& run : ledger_.runs_holding(sequence, sequence))
-      messages_.append(run, sequence - 1, rows);
+    for (const Publication& publication : ledger_.publications_holding(sequence, sequence))
+      messages_.append(publication, sequence - 1, rows);
     name = rows.empty()
                ? ""
                : fmt::format(" ({} bytes, key {})",

@@ -35,7 +35,7 @@ class TopicSender {
   // What a bookmark says.
   struct Sent {
     int64_t sequence = 0;
-    uint64_t digest = 0;   // Of the runs that begin at or before `sequence`.
+    uint64_t digest = 0;   // Of the publications that begin at or before `sequence`.
     int64_t left_out = 0;  // How many rows were too large.
     int64_t first_left_out = 0;
 

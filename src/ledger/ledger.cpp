@@ -20,19 +20,19 @@ JobRecord begin_reading(const Database& database) {
   return read_job_record(database);
 }
 
-Run read_run(Statement& row, const Database& database) {
-  Run run{row.integer(), row.integer()};
-  run.window.end = row.integer();
-  run.window.start = row.integer();
-  run.kind = named(row.text(), RowKind::missed, database);
-  run.cause = named(row.text_or_null(), Cause::backfill, database);
-  run.backfill = row.integer();
-  run.published_at = row.integer();
-  run.watermark = row.integer_or_null().value_or(kNoTime);
-  run.added = {row.integer(), row.decimal()};
+Publication read_publication(Statement& row, const Database& database) {
+  Publication publication{row.integer(), row.integer()};
+  publication.window.end = row.integer();
+  publication.window.start = row.integer();
+  publication.kind = named(row.text(), RowKind::missed, database);
+  publication.cause = named(row.text_or_null(), Cause::backfill, database);
+  publication.backfill = row.integer();
+  publication.published_at = row.integer();
+  publication.watermark = row.integer_or_null().value_or(kNoTime);
+  publication.added = {row.integer(), row.decimal()};
   // The time is stamped last, so it is mixed in last.
-  run.checksum = static_cast<uint64_t>(row.integer() ^ run.published_at);
-  return run;
+  publication.checksum = static_cast<uint64_t>(row.integer() ^ publication.published_at);
+  return publication;
 }
 
 void unpack_evidence(std::string_view pack, const Database& database,
@@ -118,10 +118,10 @@ SavedState Ledger::state(bool with_tables) const {
                 "SELECT kind, time, detail, width, piece FROM open_state ORDER BY position");
   while (with_tables && row.next()) {
     const TableId table{static_cast<TableId::Kind>(row.integer()), row.integer(), row.integer()};
-    if (const int64_t width = row.integer(); width != kContinuesPiece) {
+    if (const int64_t width = row.integer(); width != kContinuesBlob) {
       state.open.push_back({table, static_cast<size_t>(width)});
     } else if (state.open.empty() || state.open.back().table != table) {
-      database_.throw_damaged("a piece of the open state lacks its start");
+      database_.throw_damaged("a blob of the open state lacks its start");
     }
     state.open.back().rows += unguarded(row.text(), database_, "the open state");
   }
@@ -129,33 +129,34 @@ SavedState Ledger::state(bool with_tables) const {
 }
 
 void Ledger::for_each_window(TimeRange range,
-                             const std::function<void(std::span<const Run>)>& visit) const {
+                             const std::function<void(std::span<const Publication>)>& visit) const {
   Statement row(database_,
                 "SELECT * FROM runs WHERE window_end > ? AND window_end <= ? AND window_start >= ? "
                 "ORDER BY window_end, window_start, first_seq");
   row.with(range.from, range.to, shape_.windows.step > 0 ? kNoTime : range.from);
-  std::vector<Run> runs;
+  std::vector<Publication> publications;
   while (row.next()) {
-    const Run run = read_run(row, database_);
-    if (!runs.empty() && runs[0].window != run.window) visit(std::exchange(runs, {}));
-    runs.push_back(run);
+    const Publication publication = read_publication(row, database_);
+    if (!publications.empty() && publications[0].window != publication.window)
+      visit(std::exchange(publications, {}));
+    publications.push_back(publication);
   }
-  if (!runs.empty()) visit(runs);
+  if (!publications.empty()) visit(publications);
 }
 
-void Ledger::for_each_run_after(int64_t sequence,
-                                const std::function<void(const Run&)>& visit) const {
+void Ledger::for_each_publication_after(
+    int64_t sequence, const std::function<void(const Publication&)>& visit) const {
   Statement row(database_, "SELECT * FROM runs WHERE first_seq > ? ORDER BY first_seq");
-  for (row.with(sequence); row.next();) visit(read_run(row, database_));
+  for (row.with(sequence); row.next();) visit(read_publication(row, database_));
 }
 
-std::vector<Run> Ledger::runs_holding(int64_t first, int64_t last) const {
+std::vector<Publication> Ledger::publications_holding(int64_t first, int64_t last) const {
   Statement row(database_,
                 "SELECT * FROM runs WHERE last_seq >= ?1 AND first_seq <= ?2 AND first_seq >= "
                 "(SELECT max(first_seq) FROM runs WHERE first_seq <= ?1) ORDER BY first_seq");
-  std::vector<Run> runs;
-  for (row.with(first, last); row.next();) runs.push_back(read_run(row, database_));
-  return runs;
+  std::vector<Publication> publications;
+  for (row.with(first, last); row.next();) publications.push_back(read_publication(row, database_));
+  return publications;
 }
 
 int64_t Ledger::count_rows(RowKind kind, Cause cause) const {
@@ -165,18 +166,19 @@ int64_t Ledger::count_rows(RowKind kind, Cause cause) const {
   return row.with(name_of(kind), name_of(cause)).next() ? row.integer() : 0;
 }
 
-void Ledger::for_each_row(const Run& run, const std::function<void(const Row&)>& visit) {
+void Ledger::for_each_row(const Publication& publication,
+                          const std::function<void(const Row&)>& visit) {
   std::vector<Decimal> values(shape_.value_count());
   std::vector<Decimal> delta(values.size());
   std::string group;
-  Row row{.kind = run.kind,
-          .window = run.window,
-          .cause = run.cause,
-          .watermark = run.watermark,
-          .published_at = run.published_at};
-  if (run.kind != RowKind::missed) row.values = values;
-  if (run.kind != RowKind::seal) row.delta = delta;
-  for (facts_.with(run.first_sequence, run.last_sequence); facts_.next();) {
+  Row row{.kind = publication.kind,
+          .window = publication.window,
+          .cause = publication.cause,
+          .watermark = publication.watermark,
+          .published_at = publication.published_at};
+  if (publication.kind != RowKind::missed) row.values = values;
+  if (publication.kind != RowKind::seal) row.delta = delta;
+  for (facts_.with(publication.first_sequence, publication.last_sequence); facts_.next();) {
     row.sequence = facts_.integer();
     row.revision = facts_.integer();
     group.clear();

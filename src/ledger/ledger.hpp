@@ -51,15 +51,16 @@ class Ledger {
   [[nodiscard]] Activity activity_as_of(Time time) const;
   [[nodiscard]] int64_t last_sequence_as_of(Time time) const;
 
-  // Windows come in order of their ends, and each one's runs in publishing order.
+  // Windows come in order of their ends, and each one's publications oldest first.
   void for_each_window(TimeRange range,
-                       const std::function<void(std::span<const Run>)>& visit) const;
+                       const std::function<void(std::span<const Publication>)>& visit) const;
   // In publishing order.
-  void for_each_run_after(int64_t sequence, const std::function<void(const Run&)>& visit) const;
+  void for_each_publication_after(int64_t sequence,
+                                  const std::function<void(const Publication&)>& visit) const;
   // Those that hold any of the rows from `first` to `last`, in publishing order.
-  [[nodiscard]] std::vector<Run> runs_holding(int64_t first, int64_t last) const;
+  [[nodiscard]] std::vector<Publication> publications_holding(int64_t first, int64_t last) const;
   [[nodiscard]] int64_t count_rows(RowKind kind, Cause cause) const;
-  void for_each_row(const Run& run, const std::function<void(const Row&)>& visit);
+  void for_each_row(const Publication& publication, const std::function<void(const Row&)>& visit);
   // Those whose event times are in [from, to).
   void for_each_late_event(TimeRange range,
                            const std::function<void(const LateEvent&)>& visit) const;

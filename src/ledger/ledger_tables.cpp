@@ -11,7 +11,7 @@ namespace wmark {
 namespace {
 
 // A blob is copied whole several times on its way to the disk.
-constexpr size_t kMostBytesInPiece = size_t{16} << 20;
+constexpr size_t kMostBytesInBlob = size_t{16} << 20;
 
 std::string places_for(size_t columns) {
   std::string places = "(?";
@@ -41,9 +41,10 @@ std::optional<T> unless(T value, T nothing) {
   return value == nothing ? std::nullopt : std::optional(value);
 }
 
-bool continues(const Run& run, const Row& row) {
-  return run.window == row.window && run.kind == row.kind && run.cause == row.cause &&
-         run.watermark == row.watermark && run.published_at == row.published_at;
+bool continues(const Publication& publication, const Row& row) {
+  return publication.window == row.window && publication.kind == row.kind &&
+         publication.cause == row.cause && publication.watermark == row.watermark &&
+         publication.published_at == row.published_at;
 }
 
 }  // namespace
@@ -92,25 +93,25 @@ void LedgerTables::write_rows(const RowBuffer& rows) {
     const bool is_alone = bound++ >= in_bulk;
     Statement& insert = is_alone ? insert_fact_ : insert_facts_;
     if (place == 0) insert.reset();
-    add_to_run(row);
+    add_to_publication(row);
     bind_fact(insert, row);
     if (is_alone || place + 1 == at_once) insert.finish();
   });
 }
 
-void LedgerTables::add_to_run(const Row& row) {
-  if (!digest_ || !continues(runs_.back(), row)) {
-    close_run();
-    runs_.push_back({.first_sequence = last_sequence_ + 1,
-                     .window = row.window,
-                     .kind = row.kind,
-                     .cause = row.cause,
-                     .backfill = row.backfill,
-                     .published_at = row.published_at,
-                     .watermark = row.watermark});
+void LedgerTables::add_to_publication(const Row& row) {
+  if (!digest_ || !continues(publications_.back(), row)) {
+    close_publication();
+    publications_.push_back({.first_sequence = last_sequence_ + 1,
+                             .window = row.window,
+                             .kind = row.kind,
+                             .cause = row.cause,
+                             .backfill = row.backfill,
+                             .published_at = row.published_at,
+                             .watermark = row.watermark});
     digest_.emplace();
   }
-  runs_.back().last_sequence = ++last_sequence_;
+  publications_.back().last_sequence = ++last_sequence_;
   digest_->add(row);
 }
 
@@ -132,8 +133,8 @@ void LedgerTables::bind_fact(Statement& insert, const Row& row) const {
   }
 }
 
-void LedgerTables::close_run() {
-  if (digest_) digest_->complete(runs_.back());
+void LedgerTables::close_publication() {
+  if (digest_) digest_->complete(publications_.back());
   digest_.reset();
 }
 
@@ -143,7 +144,7 @@ void LedgerTables::commit(Commit& commit) {
   write_history(commit);
   Checkpoint& checkpoint = commit.checkpoint;
   checkpoint.committed_at = wall_clock();
-  write_runs(commit);
+  write_publications(commit);
   checkpoint.engine_header = std::move(commit.state.header);
   checkpoint.last_sequence = last_sequence_;
   checkpoint.last_published_at = last_published_at_;
@@ -165,19 +166,21 @@ void LedgerTables::commit_checkpoint() {
   is_in_transaction_ = false;
 }
 
-void LedgerTables::write_runs(const Commit& commit) {
-  close_run();
+void LedgerTables::write_publications(const Commit& commit) {
+  close_publication();
   Statement insert(database_, insert_sql("runs", 12));
-  for (const Run& run : std::exchange(runs_, {})) {
+  for (const Publication& publication : std::exchange(publications_, {})) {
     // Outside a replay, rows are published when they can be read, which is at the commit. The
     // stamps never go back, so that the ledger as of any time is a prefix of it.
-    const bool is_replayed = commit.checkpoint.replays && run.cause != Cause::backfill;
-    last_published_at_ = std::max(last_published_at_,
-                                  is_replayed ? run.published_at : commit.checkpoint.committed_at);
-    insert.run(run.first_sequence, run.last_sequence, run.window.end, run.window.start,
-               name_of(run.kind), unless(name_of(run.cause), {}), unless<int64_t>(run.backfill, 0),
-               last_published_at_, unless(run.watermark, kNoTime), run.added.events,
-               run.added.amount, static_cast<int64_t>(run.checksum) ^ last_published_at_);
+    const bool is_replayed = commit.checkpoint.replays && publication.cause != Cause::backfill;
+    last_published_at_ = std::max(last_published_at_, is_replayed ? publication.published_at
+                                                                  : commit.checkpoint.committed_at);
+    insert.run(publication.first_sequence, publication.last_sequence, publication.window.end,
+               publication.window.start, name_of(publication.kind),
+               unless(name_of(publication.cause), {}), unless<int64_t>(publication.backfill, 0),
+               last_published_at_, unless(publication.watermark, kNoTime), publication.added.events,
+               publication.added.amount,
+               static_cast<int64_t>(publication.checksum) ^ last_published_at_);
   }
 }
 
@@ -187,11 +190,11 @@ void LedgerTables::write_state(const StateChanges& state) {
     drop.run(static_cast<int64_t>(table.kind), table.time, table.detail);
   }
   Statement append(database_, insert_sql("open_state", 6));
-  const size_t most = std::min(kMostBytesInPiece, database_.most_bytes_in_row() / 2);
+  const size_t most = std::min(kMostBytesInBlob, database_.most_bytes_in_row() / 2);
   for (const auto& [table, width, rows] : state.open.appended) {
     for (size_t at = 0; at == 0 || at < rows.size(); at += most) {
       append.run(std::nullopt, static_cast<int64_t>(table.kind), table.time, table.detail,
-                 at == 0 ? static_cast<int64_t>(width) : kContinuesPiece,
+                 at == 0 ? static_cast<int64_t>(width) : kContinuesBlob,
                  Blob{guarded(rows.substr(at, most))});
     }
   }

@@ -54,10 +54,10 @@ class LedgerTables {
   void begin();
   void commit_checkpoint();
   void write_rows(const RowBuffer& rows);
-  void add_to_run(const Row& row);
+  void add_to_publication(const Row& row);
   void bind_fact(Statement& insert, const Row& row) const;
-  void close_run();
-  void write_runs(const Commit& commit);
+  void close_publication();
+  void write_publications(const Commit& commit);
   void write_state(const StateChanges& state);
   void write_history(const Commit& commit);
 
@@ -70,8 +70,8 @@ class LedgerTables {
   bool is_in_transaction_ = false;
   int64_t last_sequence_;
   Time last_published_at_;
-  std::vector<Run> runs_;            // Of this transaction.
-  std::optional<RunDigest> digest_;  // Of the last run, while it is open.
+  std::vector<Publication> publications_;    // Of this transaction.
+  std::optional<PublicationDigest> digest_;  // Of the last publication, while it is open.
 };
 
 }  // namespace wmark

@@ -4,7 +4,7 @@
 
 namespace wmark {
 
-void RunDigest::add(const Row& row) {
+void PublicationDigest::add(const Row& row) {
   added_ += totals_of(row.added());
   SerialWriter out(bytes_);
   out.text(row.group);
@@ -16,15 +16,16 @@ void RunDigest::add(const Row& row) {
   bytes_.clear();
 }
 
-void RunDigest::complete(Run& run) const {
+void PublicationDigest::complete(Publication& publication) const {
   std::string bytes = bytes_;
-  for (const int64_t part : {run.first_sequence, run.last_sequence, run.window.start,
-                             run.window.end, static_cast<int64_t>(run.kind),
-                             static_cast<int64_t>(run.cause), run.backfill, run.watermark}) {
+  for (const int64_t part :
+       {publication.first_sequence, publication.last_sequence, publication.window.start,
+        publication.window.end, static_cast<int64_t>(publication.kind),
+        static_cast<int64_t>(publication.cause), publication.backfill, publication.watermark}) {
     SerialWriter(bytes).integer(part);
   }
-  run.added = added_;
-  run.checksum = checksum(bytes, checksum_);
+  publication.added = added_;
+  publication.checksum = checksum(bytes, checksum_);
 }
 
 // Numbers are differences from the event before, which makes them short.

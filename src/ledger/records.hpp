@@ -43,8 +43,8 @@ struct BackfillRecord {
   std::string reason;
 };
 
-// Consecutive rows that were published together for one window.
-struct Run {
+// Consecutive rows that were published together for one window: a row of the table `runs`.
+struct Publication {
   int64_t first_sequence = 0;
   int64_t last_sequence = 0;
   Window window;
@@ -57,12 +57,12 @@ struct Run {
   uint64_t checksum = 0;
 };
 
-// Builds a run's totals and checksum from its rows, for the writer and for `verify` alike.
-class RunDigest {
+// Builds a publication's totals and checksum from its rows, for the writer and for `verify` alike.
+class PublicationDigest {
  public:
   void add(const Row& row);
-  // The run's other members must be final.
-  void complete(Run& run) const;
+  // The publication's other members must be final.
+  void complete(Publication& publication) const;
 
  private:
   Totals added_;

@@ -16,8 +16,8 @@ inline constexpr int64_t kFormatVersion = 2;           // Earlier ones are read 
 inline constexpr const char* kPlanTable =
     "CREATE TABLE plan (position INTEGER PRIMARY KEY, tag TEXT NOT NULL, value TEXT NOT NULL);";
 
-// As the width in a row of `open_state`: its piece is the rest of the one in the row before.
-inline constexpr int64_t kContinuesPiece = -1;
+// As the width in a row of `open_state`: its blob continues the one in the row before.
+inline constexpr int64_t kContinuesBlob = -1;
 
 [[nodiscard]] std::string tables_sql(const JobShape& shape);
 

@@ -35,13 +35,13 @@ std::map<std::string, GroupActivity, std::less<>> recent_groups(Ledger& ledger, 
   const int64_t sequence = ledger.last_sequence_as_of(since);
   std::map<std::string, GroupActivity, std::less<>> groups;
   Time first_sealed = kNoTime;
-  ledger.for_each_run_after(sequence, [&](const Run& run) {
-    if (run.kind != RowKind::seal) return;
-    if (first_sealed == kNoTime) first_sealed = run.window.end;
+  ledger.for_each_publication_after(sequence, [&](const Publication& publication) {
+    if (publication.kind != RowKind::seal) return;
+    if (first_sealed == kNoTime) first_sealed = publication.window.end;
     // The first step that is seen also holds the events of those before it.
-    const bool is_baseline = is_cumulative && run.window.end == first_sealed &&
-                             run.window.end - run.window.start > spec.step;
-    ledger.for_each_row(run, [&](const Row& row) {
+    const bool is_baseline = is_cumulative && publication.window.end == first_sealed &&
+                             publication.window.end - publication.window.start > spec.step;
+    ledger.for_each_row(publication, [&](const Row& row) {
       GroupActivity& group = groups[std::string(row.group)];
       const int64_t events = totals_of(row.values).events;
       const bool continues = is_cumulative && group.period_start == row.window.start;

@@ -9,10 +9,10 @@
 namespace wmark {
 namespace {
 
-Totals& part_for(const Run& run, Period& window) {
-  if (run.kind == RowKind::seal) return window.sealed;
-  if (run.kind == RowKind::missed) return window.missed;
-  return run.cause == Cause::backfill ? window.backfill : window.late;
+Totals& part_for(const Publication& publication, Period& window) {
+  if (publication.kind == RowKind::seal) return window.sealed;
+  if (publication.kind == RowKind::missed) return window.missed;
+  return publication.cause == Cause::backfill ? window.backfill : window.late;
 }
 
 const WindowSpec& fixed_windows_of(const JobShape& shape) {
@@ -58,20 +58,20 @@ class LedgerReporter {
   }
 
  private:
-  void add_window(std::span<const Run> runs) {
-    Period& window = report_.tuning.periods.emplace_back(Period{runs[0].window});
+  void add_window(std::span<const Publication> publications) {
+    Period& window = report_.tuning.periods.emplace_back(Period{publications[0].window});
     const bool is_tile = kind_->is_disjoint(window.span);
     bool was_backfilled = false;
-    for (const Run& run : runs) {
-      part_for(run, window) += run.added;
-      was_backfilled |= run.cause == Cause::backfill;
-      if (run.kind == RowKind::seal) {
+    for (const Publication& publication : publications) {
+      part_for(publication, window) += publication.added;
+      was_backfilled |= publication.cause == Cause::backfill;
+      if (publication.kind == RowKind::seal) {
         seals_.add_batch(1, [&](size_t) {
-          return SampledEvent{run.published_at, kNoTime, run.watermark};
+          return SampledEvent{publication.published_at, kNoTime, publication.watermark};
         });
       }
-      if (!has_cohorts_ || !is_tile || run.cause == Cause::backfill) continue;
-      ledger_.for_each_row(run, [&](const Row& row) {
+      if (!has_cohorts_ || !is_tile || publication.cause == Cause::backfill) continue;
+      ledger_.for_each_row(publication, [&](const Row& row) {
         cohorts_[Key(row.group)].events += totals_of(row.added()).events;
       });
     }

@@ -15,40 +15,42 @@ class WindowExplainer {
     }
   }
 
-  // What the run's rows added, for the groups that are asked about.
-  Totals added_by(const Run& run) {
-    if (query_.groups.passes_all()) return run.added;
+  // What the publication's rows added, for the groups that are asked about.
+  Totals added_by(const Publication& publication) {
+    if (query_.groups.passes_all()) return publication.added;
     Totals added;
-    ledger_.for_each_row(run, [&](const Row& row) {
+    ledger_.for_each_row(publication, [&](const Row& row) {
       if (query_.groups.passes(row.group)) added += totals_of(row.added());
     });
     return added;
   }
 
-  [[nodiscard]] bool is_before(const Run& run) const {
-    return query_.since ? run.published_at <= *query_.since : run.kind == RowKind::seal;
+  [[nodiscard]] bool is_before(const Publication& publication) const {
+    return query_.since ? publication.published_at <= *query_.since
+                        : publication.kind == RowKind::seal;
   }
 
-  WindowChange follow(std::span<const Run> runs) {
-    WindowChange window{runs[0].window, no_change()};
+  WindowChange follow(std::span<const Publication> publications) {
+    WindowChange window{publications[0].window, no_change()};
     std::map<std::string, GroupChange, std::less<>> groups;
     std::set<std::string, std::less<>> new_groups;
-    for (const Run& run : runs) {
-      if (run.kind == RowKind::missed) {
-        if (!is_before(run)) window.missed += added_by(run);
+    for (const Publication& publication : publications) {
+      if (publication.kind == RowKind::missed) {
+        if (!is_before(publication)) window.missed += added_by(publication);
         continue;
       }
-      ledger_.for_each_row(run, [&](const Row& row) {
+      ledger_.for_each_row(publication, [&](const Row& row) {
         if (!query_.groups.passes(row.group)) return;
         auto group = groups.find(row.group);
         // A join seals pairs into one window at different times, so some of its groups may be new.
-        if (row.kind == RowKind::seal && !is_before(run)) new_groups.emplace(row.group);
+        if (row.kind == RowKind::seal && !is_before(publication)) new_groups.emplace(row.group);
         if (new_groups.contains(row.group)) return;
         if (group == groups.end()) {
           group = groups.emplace(row.group, GroupChange{std::string(row.group), no_change()}).first;
         }
-        take(row, is_before(run), group->second);
-        if (!is_before(run) && run.cause == Cause::backfill) window.backfills.insert(run.backfill);
+        take(row, is_before(publication), group->second);
+        if (!is_before(publication) && publication.cause == Cause::backfill)
+          window.backfills.insert(publication.backfill);
       });
     }
     for (auto& [name, group] : groups) add_group(window, std::move(group));
@@ -157,29 +159,30 @@ std::optional<RangeChange> explain(Ledger& ledger, const ExplainQuery& query,
   const auto kind = OperatorKind::of(ledger.shape());
   RangeChange total;
   std::vector<WindowChange> sessions;
-  ledger.for_each_window(query.range, [&](std::span<const Run> runs) {
-    while (!runs.empty() && runs.back().published_at > query.until)
-      runs = runs.first(runs.size() - 1);
-    if (runs.empty()) return;
-    const bool is_new =
-        runs[0].kind == RowKind::seal && !explainer.is_before(runs[0]) && !kind->lists_events();
+  ledger.for_each_window(query.range, [&](std::span<const Publication> publications) {
+    while (!publications.empty() && publications.back().published_at > query.until)
+      publications = publications.first(publications.size() - 1);
+    if (publications.empty()) return;
+    const bool is_new = publications[0].kind == RowKind::seal &&
+                        !explainer.is_before(publications[0]) && !kind->lists_events();
     bool has_changed = false;
-    for (const Run& run : runs) {
-      const bool is_added = is_new || (run.kind == RowKind::seal && !explainer.is_before(run));
-      const bool is_change = !is_added && !explainer.is_before(run);
-      has_changed |= is_change && run.kind != RowKind::missed;
-      if (!kind->is_disjoint(run.window)) continue;
-      const Totals added = explainer.added_by(run);
-      if (run.kind == RowKind::missed) {
-        if (!explainer.is_before(run)) total.missed += added;
+    for (const Publication& publication : publications) {
+      const bool is_added =
+          is_new || (publication.kind == RowKind::seal && !explainer.is_before(publication));
+      const bool is_change = !is_added && !explainer.is_before(publication);
+      has_changed |= is_change && publication.kind != RowKind::missed;
+      if (!kind->is_disjoint(publication.window)) continue;
+      const Totals added = explainer.added_by(publication);
+      if (publication.kind == RowKind::missed) {
+        if (!explainer.is_before(publication)) total.missed += added;
         continue;
       }
       total.after += added;
-      Totals& by_cause = run.cause == Cause::backfill ? total.backfill : total.late;
+      Totals& by_cause = publication.cause == Cause::backfill ? total.backfill : total.late;
       (is_change ? by_cause : is_added ? total.newly_sealed : total.before) += added;
     }
     if (!has_changed) return;
-    WindowChange change = explainer.follow(runs);
+    WindowChange change = explainer.follow(publications);
     if (change.groups.empty()) return;
     kind->merges_windows() ? sessions.push_back(std::move(change)) : visit(change);
   });

@@ -16,12 +16,12 @@ class RowForwarder : public EngineListener {
 
 }  // namespace
 
-LatestRows latest_rows(Ledger& ledger, std::span<const Run> runs, const GroupFilter& groups,
-                       Time as_of) {
+LatestRows latest_rows(Ledger& ledger, std::span<const Publication> publications,
+                       const GroupFilter& groups, Time as_of) {
   LatestRows latest;
-  for (const Run& run : runs) {
-    if (run.kind == RowKind::missed || run.published_at > as_of) continue;
-    ledger.for_each_row(run, [&](const Row& row) {
+  for (const Publication& publication : publications) {
+    if (publication.kind == RowKind::missed || publication.published_at > as_of) continue;
+    ledger.for_each_row(publication, [&](const Row& row) {
       // Seals come in order, for which the hint is right.
       if (groups.passes(row.group))
         latest.try_emplace(latest.end(), std::string(row.group))->second.keep(row);

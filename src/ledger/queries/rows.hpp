@@ -12,8 +12,8 @@ namespace wmark {
 
 using RowVisitor = std::function<void(const Row&)>;
 
-// Each group's last seal or correction among one window's runs, as of a time.
-[[nodiscard]] LatestRows latest_rows(Ledger& ledger, std::span<const Run> runs,
+// Each group's last seal or correction among one window's publications, as of a time.
+[[nodiscard]] LatestRows latest_rows(Ledger& ledger, std::span<const Publication> publications,
                                      const GroupFilter& groups = {}, Time as_of = kNever);
 
 // The rows that a job would publish if its input ended now. Nothing is written.

@@ -33,17 +33,19 @@ void show(Ledger& ledger, const ShowQuery& query, const RowVisitor& visit) {
   const RowKind kind = query.view == View::sealed   ? RowKind::seal
                        : query.view == View::missed ? RowKind::missed
                                                     : RowKind::correction;
-  ledger.for_each_window(query.range, [&](std::span<const Run> runs) {
+  ledger.for_each_window(query.range, [&](std::span<const Publication> publications) {
     if (query.view == View::latest) {
-      for (const auto& [group, kept] : latest_rows(ledger, runs, query.groups, query.as_of)) {
+      for (const auto& [group, kept] :
+           latest_rows(ledger, publications, query.groups, query.as_of)) {
         if (kept.row().kind != RowKind::withdraw) visit(kept.row());
       }
       return;
     }
-    for (const Run& run : runs) {
-      const RowKind kind_shown = run.kind == RowKind::withdraw ? RowKind::correction : run.kind;
-      if (kind_shown != kind || run.published_at > query.as_of) continue;
-      ledger.for_each_row(run, [&](const Row& row) {
+    for (const Publication& publication : publications) {
+      const RowKind kind_shown =
+          publication.kind == RowKind::withdraw ? RowKind::correction : publication.kind;
+      if (kind_shown != kind || publication.published_at > query.as_of) continue;
+      ledger.for_each_row(publication, [&](const Row& row) {
         if (query.groups.passes(row.group)) visit(row);
       });
     }

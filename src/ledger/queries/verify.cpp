@@ -28,7 +28,8 @@ class Verifier : private EngineListener {
     static_cast<void>(ledger_.sources());
     check_views();
     check_sequence();
-    ledger_.for_each_window({}, [&](std::span<const Run> runs) { check_window(runs); });
+    ledger_.for_each_window(
+        {}, [&](std::span<const Publication> publications) { check_window(publications); });
     count_unpublished();
     check_counters();
   }
@@ -62,9 +63,9 @@ class Verifier : private EngineListener {
       require(sequence == last + 1,
               [&] { return fmt::format("rows after number {} are missing", last); });
     };
-    ledger_.for_each_run_after(kNoTime, [&](const Run& run) {
-      expect_next(run.first_sequence);
-      last = run.last_sequence;
+    ledger_.for_each_publication_after(kNoTime, [&](const Publication& publication) {
+      expect_next(publication.first_sequence);
+      last = publication.last_sequence;
     });
     const int64_t published = ledger_.checkpoint().last_sequence;
     expect_next(published + 1);
@@ -75,12 +76,12 @@ class Verifier : private EngineListener {
     });
   }
 
-  void check_window(std::span<const Run> runs) {
+  void check_window(std::span<const Publication> publications) {
     ++result_.windows;
     LatestRows latest;
-    for (const Run& run : runs) {
-      RunDigest digest;
-      ledger_.for_each_row(run, [&](const Row& row) {
+    for (const Publication& publication : publications) {
+      PublicationDigest digest;
+      ledger_.for_each_row(publication, [&](const Row& row) {
         digest.add(row);
         count(row);
         if (row.kind == RowKind::missed) return;
@@ -89,14 +90,16 @@ class Verifier : private EngineListener {
         check_step(before, row);
         before.keep(row);
       });
-      Run expected = run;
+      Publication expected = publication;
       digest.complete(expected);
-      require(expected.checksum == run.checksum && expected.added == run.added, [&] {
-        return fmt::format("{}: rows {} to {} are not as they were published", place(run.window),
-                           run.first_sequence, run.last_sequence);
-      });
+      require(expected.checksum == publication.checksum && expected.added == publication.added,
+              [&] {
+                return fmt::format("{}: rows {} to {} are not as they were published",
+                                   place(publication.window), publication.first_sequence,
+                                   publication.last_sequence);
+              });
     }
-    const Window window = runs[0].window;
+    const Window window = publications[0].window;
     const auto saved = [&](const TableId& table) { return pages_.rows_of(table); };
     for (const std::string& group : engine_.check(window, latest, saved)) {
       require(false, [&] {
