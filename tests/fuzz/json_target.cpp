@@ -6,6 +6,7 @@
 
 #include "fuzz/targets.hpp"
 #include "input/formats/json_splitter.hpp"
+#include "input/formats/utf8.hpp"
 #include "support/split.hpp"
 
 namespace wmark::test {
@@ -28,6 +29,8 @@ void add_readings(const Split& split, uint32_t first_line, LineReadings& reading
     for (size_t field = 0; field < split.cells.fields(); ++field) {
       const Cell& cell = split.cells.at(row, field);
       reading.append(1, static_cast<char>(cell.kind)).append(cell.text());
+      require(!split.cells.is_all_utf8 || is_utf8(cell.text()), "a cell's encoding is checked",
+              reading);
     }
   }
 }
@@ -91,7 +94,7 @@ void check_json(std::string_view input) {
   }
 }
 
-// A line with a question mark for each value.
+// A line with a question mark for each value, and a star for any number of elements.
 std::string sample_shape(Random& random, int depth) {
   const std::string space = random.pick({"", "", " "});
   std::string shape = "{";
@@ -101,8 +104,9 @@ std::string sample_shape(Random& random, int depth) {
                      R"("a_name_of_more_than_16_bytes")", R"("a_name_of_more_than_17_bytes")",
                      R"("a_name_that_fills_more_than_one_step_of_a_shape")"});
     shape += ':' + space;
-    shape += depth < 2 && random.one_in(4) ? sample_shape(random, depth + 1)
-                                           : random.pick({"?", "?", "\"?\"", "\"?\"", "[?,{}]"});
+    shape += depth < 2 && random.one_in(4)
+                 ? sample_shape(random, depth + 1)
+                 : random.pick({"?", "?", "\"?\"", "\"?\"", "[?,{}]", "[*]", "[*]"});
     if (keys > 1) shape += ',' + space;
   }
   return shape + '}';
@@ -118,6 +122,13 @@ std::string sample_json(Random& random) {
   std::string text;
   for (size_t lines = random.one_in(50) ? 250 : random.below(16); lines > 0; --lines) {
     std::string line = shapes[random.below(shapes.size())];
+    for (size_t at = line.find('*'); at != std::string::npos; at = line.find('*')) {
+      const char* element = random.pick({"?", "\"?\"", R"({"t":?,"k":"?"})", "[?]"});
+      std::string elements;
+      for (size_t left = random.below(4); left > 0; --left)
+        elements.append(element).append(left > 1 ? "," : "");
+      line.replace(at, 1, elements);
+    }
     for (size_t at = line.find('?'); at != std::string::npos; at = line.find('?')) {
       const bool is_odd = random.one_in(20);
       const char* odd = line[at - 1] == '"'

@@ -21,6 +21,14 @@ JsonPaths::JsonPaths(const std::vector<Field>& fields,
       shift_(std::countl_zero(kFewestSpellings) + 1),
       matches_(fields.size()) {}
 
+std::vector<size_t> JsonPaths::fields_at(Path path) const {
+  std::vector<size_t> fields;
+  for (size_t field = 0; field < matches_.size(); ++field) {
+    if (std::ranges::count(matches_[field], path, &Match::path) > 0) fields.push_back(field);
+  }
+  return fields;
+}
+
 JsonPaths::Path JsonPaths::learn(size_t slot, Spelling spelling, std::string_view key) {
   spelling.path = resolve(spelling.parent, unquote_(trim_end(key)));
   // A sparse table makes collisions rare. When it fills, a larger one learns everything anew.

@@ -57,6 +57,9 @@ class JsonPaths {
     return nullptr;
   }
 
+  // The fields that the path matches, however well.
+  [[nodiscard]] std::vector<size_t> fields_at(Path path) const;
+
   void forget_values() { std::ranges::fill(values_, nullptr); }
 
  private:

@@ -9,34 +9,44 @@
 namespace wmark {
 namespace {
 
-constexpr size_t kMostShapes = 6;
 constexpr size_t kLongestShapedLine = 64 << 10;
-// A shape pays if it matches one in this many of the lines that it is tried on.
-constexpr size_t kWorthwhileOneIn = 6;
-constexpr size_t kLinesAtOnce = ShapeWalk::kMostLines;
 
-// A line that does not match gets a cell that makes no sense, and is overwritten later.
-void store_cells(const char* text, const ShapeStep& step, std::span<const uint32_t> lines,
-                 const uint32_t* from, const uint32_t* to, Cell* cells) {
+std::string_view text_of_line(const Batch& batch, const LineScan& scan, uint32_t line) {
+  return batch.text.substr(scan.starts[line], scan.starts[line + 1] - scan.starts[line]);
+}
+
+// These two are for the lines from `first` on, which have just advanced by the edge.
+void store_cells(const char* text, const ShapeStep& step, const WaitingLines& lines, size_t first,
+                 Cell* cells) {
+  const char* const values = text + step.size;
   const uint32_t fixed = step.size;
+  const uint32_t* const begins = lines.other().data();
+  const uint32_t* const ends = lines.reached().data();
+  const size_t count = lines.size;
   const auto store_each = [&](auto cell_of) {
-    const auto store = [&](size_t at, Cell& cell) {
-      const uint32_t begin = from[at] + fixed;
-      cell = cell_of(std::string_view(text + begin, to[at] - begin));
+    const auto cell_at = [&](size_t at) {
+      return cell_of(std::string_view(values + begins[at], ends[at] - begins[at] - fixed));
     };
-    if (lines.back() - lines[0] >= lines.size()) {
-      for (size_t at = 0; at < lines.size(); ++at) store(at, cells[lines[at]]);
+    if (!lines.are_consecutive) {
+      for (size_t at = first; at < count; ++at) cells[lines.numbers[at]] = cell_at(at);
       return;
     }
-    Cell* const in_a_row = cells + lines[0];
-    const size_t count = lines.size();
+    Cell* const consecutive = cells + lines.numbers[0];
 #pragma GCC unroll 4
-    for (size_t at = 0; at < count; ++at) store(at, in_a_row[at]);
+    for (size_t at = 0; at < count; ++at) consecutive[at] = cell_at(at);
   };
   if (step.value == ShapeStep::Value::string) {
     store_each([](std::string_view value) { return Cell(Cell::Kind::text, value); });
   } else {
     store_each([](std::string_view value) { return Cell::of_literal(value); });
+  }
+}
+
+void trim_records(const ShapeGraph::Edge& edge, const WaitingLines& lines, size_t first,
+                  Record* records) {
+  for (size_t at = first; at < lines.size; ++at) {
+    records[lines.numbers[at]].begin += edge.leading_space;
+    records[lines.numbers[at]].end -= edge.trailing_space;
   }
 }
 
@@ -50,139 +60,154 @@ bool JsonShapes::are_worth_trying() {
 
 bool JsonShapes::split(LineScan& scan, const Parser& parse, Batch& batch, CellTable& cells) {
   constexpr int kLongestSkip = 64;
+  // What parsing a value costs, and what a call of take_step does, in tries.
+  constexpr size_t kParseCost = 5;
+  constexpr size_t kCallCost = 6;
   if (!batch.text.ends_with('\n')) return false;
-  match_known_shapes(scan, batch, cells);
-  const bool succeeded = parse_the_rest(scan, parse, batch, cells);
-  blocks_to_skip_ = succeeded ? 0 : next_skip_;
-  next_skip_ = succeeded ? 0 : std::min(next_skip_ * 2 + 1, kLongestSkip);
+  Target target{scan, batch, cells, {batch.text.data(), batch.text.data()}};
+  effort_ = {};
+  match_all(scan, target);
+  const bool has_paid = effort_.matches == 0 ||
+                        effort_.tries + kCallCost * effort_.calls <= kParseCost * effort_.matches;
+  graph_.sort_edges();
+  const bool succeeded = learn_from_unmatched(parse, target) &&
+                         unmatched_.size() <= scan.lines() / 2 &&
+                         std::ranges::all_of(unmatched_, [&](uint32_t line) {
+                           return parse(line, trim_end(text_of_line(batch, scan, line)), nullptr);
+                         });
+  if (!succeeded && graph_.is_full()) graph_ = ShapeGraph(cells.fields());
+  blocks_to_skip_ = succeeded && has_paid ? 0 : next_skip_;
+  next_skip_ = succeeded && has_paid ? 0 : std::min(next_skip_ * 2 + 1, kLongestSkip);
   return succeeded;
 }
 
-void JsonShapes::match_known_shapes(LineScan& scan, Batch& batch, CellTable& cells) {
-  const std::string_view text = batch.text;
+void JsonShapes::match_all(LineScan& scan, Target& target) {
+  const std::string_view text = target.batch.text;
+  // A group should fit the fastest cache, but branches split it, and small parts cost more a line.
+  const size_t group_size = graph_.has_branches() ? WaitingLines::kMost * 3 / 4 : 96;
   unmatched_.clear();
-  for (Shape& shape : shapes_) shape.tried = shape.matched = 0;
   while (scan.scanned < text.size()) {
     const size_t first_line = scan.lines();
     const size_t first_byte = scan.scanned;
-    const size_t first_unmatched = unmatched_.size();
-    scan_lines(text, first_line + kLinesAtOnce * 3 / 4, scan);
-    const size_t lines = scan.lines() - first_line;
-    cells.make_room(scan.lines());
-    if (batch.records.size() < scan.lines()) batch.records.resize(scan.lines());
-    unmatched_.resize(first_unmatched + lines);
-    std::iota(unmatched_.end() - static_cast<ptrdiff_t>(lines), unmatched_.end(), first_line);
-
-    size_t bytes_ahead = std::min(scan.scanned - first_byte, text.size() - scan.scanned);
-    for (Shape& shape : shapes_) {
-      const size_t stride = std::exchange(bytes_ahead, 0) / (lines * shape.steps.size());
-      take_matches(shape, first_unmatched,
-                   {text, scan.has_backslash, text.data() + scan.scanned, stride}, scan, batch,
-                   cells);
+    const size_t tries_before = effort_.tries;
+    scan_lines(text, first_line + group_size, scan);
+    const size_t count = scan.lines() - first_line;
+    target.cells.make_room(scan.lines());
+    if (target.batch.records.size() < scan.lines()) target.batch.records.resize(scan.lines());
+    target.walk.prefetched = text.data() + scan.scanned;
+    target.walk.prefetch_stride =
+        std::min(scan.scanned - first_byte, text.size() - scan.scanned) / (count * tries_per_line_);
+    for (size_t first = first_line; first < scan.lines(); first += WaitingLines::kMost) {
+      Lines lines = new_lines();
+      lines->size = std::min(WaitingLines::kMost, scan.lines() - first);
+      lines->are_consecutive = true;
+      std::iota(lines->numbers.begin(), lines->numbers.begin() + lines->size, first);
+      match_group(std::move(lines), target);
     }
+    tries_per_line_ = std::max<size_t>((effort_.tries - tries_before) / count, 1);
   }
-  batch.records.resize(scan.lines());
+  target.batch.records.resize(scan.lines());
+  target.walk = {text.data(), text.data()};
 }
 
-bool JsonShapes::parse_the_rest(const LineScan& scan, const Parser& parse, Batch& batch,
-                                CellTable& cells) {
-  const auto text_of = [&](uint32_t line) {
-    return batch.text.substr(scan.starts[line], scan.starts[line + 1] - scan.starts[line]);
-  };
-  const auto pays = [](const Shape& shape) {
-    return shape.matched * kWorthwhileOneIn >= shape.tried;
-  };
-  std::erase_if(shapes_, std::not_fn(pays));
-  for (int failures = 0;
-       unmatched_.size() > scan.lines() / 32 && shapes_.size() < kMostShapes && failures < 2;) {
-    const uint32_t line = unmatched_.back();
-    unmatched_.pop_back();
-    std::vector<JsonValue> values;
-    if (text_of(line).size() > kLongestShapedLine) return false;
-    if (!parse(line, trim_end(text_of(line)), &values)) return false;
-    Shape shape = shape_of(text_of(line), values, cells.fields());
-    take_matches(shape, 0, {batch.text, scan.has_backslash, batch.text.data()}, scan, batch, cells);
-    if (pays(shape)) {
-      shapes_.push_back(std::move(shape));
+// Learns from one line, then two, then four, and after each round tries the others again. Returns
+// false at a line that is not a record.
+bool JsonShapes::learn_from_unmatched(const Parser& parse, Target& target) {
+  constexpr size_t kLargestRound = 16;
+  std::vector<JsonValue> values;
+  for (size_t round = 1; round <= kLargestRound && unmatched_.size() > target.scan.lines() / 128;
+       round *= 2) {
+    bool has_learnt = false;
+    for (size_t left = round; left > 0 && !unmatched_.empty(); --left) {
+      const uint32_t line = unmatched_.back();
+      unmatched_.pop_back();
+      const std::string_view text = text_of_line(target.batch, target.scan, line);
+      values.clear();
+      if (!parse(line, trim_end(text), text.size() <= kLongestShapedLine ? &values : nullptr))
+        return false;
+      has_learnt |= graph_.learn(text, values);
+    }
+    if (!has_learnt) break;
+    graph_.analyse();
+    match_unmatched_again(target);
+  }
+  return true;
+}
+
+void JsonShapes::match_unmatched_again(Target& target) {
+  const std::vector<uint32_t> numbers = std::exchange(unmatched_, {});
+  for (size_t first = 0; first < numbers.size(); first += WaitingLines::kMost) {
+    Lines lines = new_lines();
+    lines->size = std::min(WaitingLines::kMost, numbers.size() - first);
+    std::copy_n(&numbers[first], lines->size, lines->numbers.begin());
+    match_group(std::move(lines), target);
+  }
+}
+
+// Takes the lines from their starts as far as they match. Those that get stuck become unmatched.
+void JsonShapes::match_group(Lines lines, Target& target) {
+  const uint32_t* const starts = target.scan.starts.data();
+  Record* const records = target.batch.records.data();
+  const std::span<const uint32_t> numbers(lines->numbers.data(), lines->size);
+  uint32_t* from = lines->reached().data();
+  for (const uint32_t line : numbers) {
+    *from++ = starts[line];
+    records[line] = {starts[line], starts[line + 1] - 1, line};
+  }
+  for (size_t field = 0; field < target.cells.fields(); ++field) {
+    if (!graph_.field(field).may_be_absent) continue;
+    Cell* const cells = target.cells.column(field);
+    for (const uint32_t line : numbers) cells[line] = {};
+  }
+
+  waiting_.resize(graph_.states());
+  waiting_[ShapeGraph::kStart] = std::move(lines);
+  // Lines that have gone back round a loop wait for the next sweep.
+  for (size_t left = numbers.size() + unmatched_.size();;) {
+    for (const ShapeGraph::StateId id : graph_.order()) {
+      while (waiting_[id]) leave_state(graph_.state(id), std::move(waiting_[id]), target);
+    }
+    if (Lines& ended = waiting_[ShapeGraph::kEnd]) {
+      left -= ended->size;
+      spare_.push_back(std::move(ended));
+    }
+    if (left == unmatched_.size()) return;
+  }
+}
+
+void JsonShapes::leave_state(ShapeGraph::State& state, Lines lines, Target& target) {
+  for (ShapeGraph::Edge& edge : state.edges) {
+    const size_t matches = take_step(target.walk, edge.step, *lines);
+    effort_ = {effort_.calls + 1, effort_.tries + lines->size, effort_.matches + matches};
+    if (matches == 0) continue;
+    edge.matches += matches;
+    Lines& next = waiting_[edge.target];
+    const size_t first = next ? next->size : 0;
+    if (matches == lines->size && !next) {
+      lines->advance();
+      std::swap(next, lines);
     } else {
-      ++failures;
+      if (!next) next = new_lines();
+      move_matched(*lines, *next);
     }
+    for (const size_t field : edge.fields)
+      store_cells(target.walk.text, edge.step, *next, first, target.cells.column(field));
+    if (edge.leading_space + edge.trailing_space > 0)
+      trim_records(edge, *next, first, target.batch.records.data());
+    if (!lines) return;
+    if (lines->size == 0) break;
   }
-  return unmatched_.size() <= scan.lines() / 2 &&
-         std::ranges::all_of(unmatched_, [&](uint32_t line) {
-           return parse(line, trim_end(text_of(line)), nullptr);
-         });
+  unmatched_.insert(unmatched_.end(), lines->numbers.begin(), lines->numbers.begin() + lines->size);
+  spare_.push_back(std::move(lines));
 }
 
-JsonShapes::Shape JsonShapes::shape_of(std::string_view line, const std::vector<JsonValue>& values,
-                                       size_t fields) {
-  Shape shape;
-  shape.leading_space = static_cast<uint32_t>(line.find('{'));
-  shape.trailing_space = static_cast<uint32_t>(line.size() - trim_end(line).size());
-  shape.absent_fields.resize(fields);
-  std::iota(shape.absent_fields.begin(), shape.absent_fields.end(), 0);
-  const auto add_steps = [&](std::string_view fixed, ShapeStep::Value value, size_t length) {
-    while (fixed.size() > ShapeStep::kMostFixed) {
-      // The line break must not be left for a step of its own.
-      const size_t size = std::min(ShapeStep::kMostFixed, fixed.size() - 2);
-      shape.steps.emplace_back(fixed.substr(0, size), ShapeStep::Value::none, 0);
-      fixed.remove_prefix(size);
-    }
-    shape.steps.emplace_back(fixed, value, length);
-    shape.fields_of_step.resize(shape.steps.size());
-  };
-  const char* fixed_from = line.data();
-  for (const JsonValue& value : values) {
-    const bool is_string = value.text[0] == '"';
-    const std::string_view varying =
-        is_string ? value.text.substr(1, value.text.size() - 2) : value.text;
-    add_steps({fixed_from, varying.data()},
-              is_string ? ShapeStep::Value::string : ShapeStep::Value::literal, varying.size());
-    fixed_from = varying.data() + varying.size();
-    shape.fields_of_step.back() = value.fields;
-    for (const size_t field : value.fields) std::erase(shape.absent_fields, field);
-  }
-  add_steps({fixed_from, line.data() + line.size()}, ShapeStep::Value::none, 0);
-  return shape;
-}
-
-void JsonShapes::take_matches(Shape& shape, size_t first_unmatched, ShapeWalk walk,
-                              const LineScan& scan, Batch& batch, CellTable& cells) {
-  const std::string_view text = batch.text;
-  const uint32_t* const line_starts = scan.starts.data();
-  Record* const records = batch.records.data();
-  const uint32_t leading_space = shape.leading_space;
-  const uint32_t trailing_space = shape.trailing_space;
-  const size_t tried = unmatched_.size();
-  uint32_t* left = unmatched_.data() + first_unmatched;
-  for (size_t first = first_unmatched; first < tried; first += kLinesAtOnce) {
-    const std::span<const uint32_t> lines(&unmatched_[first],
-                                          std::min(kLinesAtOnce, tried - first));
-    ShapeWalk::Offsets* from = offsets_.data();
-    ShapeWalk::Offsets* to = from + 1;
-#pragma GCC unroll 4
-    for (size_t at = 0; at < lines.size(); ++at) (*from)[at] = line_starts[lines[at]];
-    for (size_t step = 0; step < shape.steps.size(); ++step, std::swap(from, to)) {
-      take_step(walk, shape.steps[step], lines.size(), *from, *to);
-      for (const size_t field : shape.fields_of_step[step]) {
-        store_cells(text.data(), shape.steps[step], lines, from->data(), to->data(),
-                    cells.column(field));
-      }
-    }
-    for (const size_t field : shape.absent_fields) {
-      for (const uint32_t line : lines) cells.column(field)[line] = {};
-    }
-    for (size_t at = 0; at < lines.size(); ++at) {
-      const uint32_t line = lines[at];
-      const uint32_t end = (*from)[at];
-      records[line] = {line_starts[line] + leading_space, end - trailing_space, line};
-      *left = line;
-      left += end == text.size() - 1 ? 1 : 0;
-    }
-  }
-  unmatched_.resize(static_cast<size_t>(left - unmatched_.data()));
-  shape.tried += tried - first_unmatched;
-  shape.matched += tried - unmatched_.size();
+JsonShapes::Lines JsonShapes::new_lines() {
+  if (spare_.empty()) return std::make_unique<WaitingLines>();
+  Lines lines = std::move(spare_.back());
+  spare_.pop_back();
+  lines->size = 0;
+  lines->are_consecutive = false;
+  return lines;
 }
 
 }  // namespace wmark

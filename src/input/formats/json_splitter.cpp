@@ -51,10 +51,13 @@ class JsonSplitter : public Splitter {
   JsonSplitter(const std::vector<Field>& fields, ObjectsOnLine objects)
       : time_field_(fields.empty() ? "" : fields[0].name),
         objects_(objects),
-        paths_(fields, [this](std::string_view quoted) {
-          const bool is_plain = quoted.find('\\') == std::string_view::npos;
-          return std::string(is_plain ? inside_quotes(quoted) : unescape(quoted).value_or(quoted));
-        }) {}
+        paths_(fields,
+               [this](std::string_view quoted) {
+                 const bool is_plain = quoted.find('\\') == std::string_view::npos;
+                 return std::string(is_plain ? inside_quotes(quoted)
+                                             : unescape(quoted).value_or(quoted));
+               }),
+        shapes_(fields.size()) {}
 
   uint32_t split(Batch& batch, CellTable& cells) override {
     const std::string_view text = batch.text;
@@ -64,8 +67,8 @@ class JsonSplitter : public Splitter {
     const auto parse_line =
         std::bind_front(&JsonSplitter::parse_line, this, std::ref(batch), std::ref(cells));
     if (shapes_.are_worth_trying() && shapes_.split(scan_, parse_line, batch, cells)) {
-      cells.is_all_utf8 = scan_.is_ascii || is_utf8(text);
-      if (scan_.has_backslash) unescape_cells(batch, cells);
+      cells.is_all_utf8 &= shapes_.gives_only_ascii() || scan_.is_ascii || is_utf8(text);
+      unescape_cells(batch, cells);
       return static_cast<uint32_t>(scan_.lines());
     }
     scan_lines(text, text.size(), scan_);
@@ -123,6 +126,7 @@ class JsonSplitter : public Splitter {
 
   void unescape_cells(Batch& batch, CellTable& cells) {
     for (size_t field = 0; field < cells.fields(); ++field) {
+      if (!shapes_.may_have_escapes(field)) continue;
       for (Cell& cell : std::span(cells.column(field), batch.records.size())) {
         if (cell.kind != Cell::Kind::text || cell.text().find('\\') == std::string_view::npos)
           continue;
@@ -131,7 +135,7 @@ class JsonSplitter : public Splitter {
     }
   }
 
-  // simdjson's first stage checks the encoding and finds where each piece of JSON begins.
+  // simdjson's first stage checks the encoding and finds where each token begins.
   simdjson::error_code index(std::string_view text, CellTable& cells) {
     if (text.size() > indexer_.capacity() || !indexer_.implementation) {
       if (indexer_.allocate(text.size() * 9 / 8 + 64) != simdjson::SUCCESS) throw std::bad_alloc();
@@ -143,7 +147,7 @@ class JsonSplitter : public Splitter {
     };
     const simdjson::error_code error = first_stage(text.data());
     if (error != simdjson::UTF8_ERROR) return error;
-    // The pieces of a valid copy begin at the same offsets.
+    // The tokens of a valid copy begin at the same offsets.
     cells.is_all_utf8 = false;
     return first_stage(as_utf8(text).append(simdjson::SIMDJSON_PADDING, ' ').data());
   }
@@ -211,17 +215,40 @@ class JsonSplitter : public Splitter {
                   std::vector<JsonValue>* values) {
     rows_ = line;
     if (!split_objects(text, line, batch, cells) || rows_ != line + 1) return false;
-    if (values == nullptr) return true;
+    if (values != nullptr && !list_values(text, *values)) values->clear();
+    return true;
+  }
+
+  // For the line that was parsed last. Returns false if a wanted field holds an object or an array.
+  bool list_values(std::string_view text, std::vector<JsonValue>& values) {
+    struct Container {
+      size_t place_size;  // Up to and with its bracket.
+      JsonPaths::Path path;
+    };
+    std::vector<Container> open;
+    std::string place;
+    JsonPaths::Path path = JsonPaths::kRoot;  // Of the next value.
     const Token first = indexer_.implementation->structural_indexes.get();
     const Token last = first + indexer_.implementation->n_structural_indexes - 1;
-    for (Token token = first + 1; token != last; ++token) {
-      JsonValue value{trim_end(text.substr(token[0], token[1] - token[0]))};
-      for (size_t field = 0; field < cells.fields(); ++field) {
-        if (paths_.value_of(field, first) == token) value.fields.push_back(field);
+    for (Token token = first; token != last; ++token) {
+      const std::string_view spelling = text.substr(token[0], token[1] - token[0]);
+      const char c = spelling[0];
+      if (c == '{' || c == '[') {
+        if (!paths_.fields_at(path).empty()) return false;
+        place += c;
+        if (c == '[') path = JsonPaths::kUnwanted;
+        open.push_back({place.size(), path});
+      } else if (c == '}' || c == ']') {
+        place.resize(open.back().place_size - 1);
+        open.pop_back();
+        path = JsonPaths::kUnwanted;
+      } else if (c == '"' && text[token[1]] == ':') {
+        place.replace(open.back().place_size, std::string::npos, trim_end(spelling));
+        const JsonPaths::Path parent = open.back().path;
+        path = parent == JsonPaths::kUnwanted ? parent : paths_.visit(parent, spelling, token + 2);
+      } else if (kBeginsScalar[static_cast<uint8_t>(c)]) {
+        values.push_back({trim_end(spelling), place, path, paths_.fields_at(path)});
       }
-      const bool is_scalar = kBeginsScalar[static_cast<uint8_t>(value.text[0])];
-      if (!is_scalar && !value.fields.empty()) return false;
-      if (is_scalar && text[token[1]] != ':') values->push_back(std::move(value));
     }
     return true;
   }

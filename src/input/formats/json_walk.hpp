@@ -9,7 +9,7 @@
 
 namespace wmark {
 
-using Token = const uint32_t*;  // Points to the offset at which a piece of JSON begins.
+using Token = const uint32_t*;  // Points to the offset at which a token of JSON begins.
 
 inline constexpr auto kBeginsScalar = [] {
   std::array<bool, 256> begins{};

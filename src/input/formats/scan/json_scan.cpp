@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 #include <utility>
 
 // Highway compiles this file once for each instruction set.
@@ -33,12 +34,16 @@ HWY_INLINE uint32_t end_of_value(const char* here, uint32_t length, const ShapeS
   static const ShapeStep kLiteral("", ShapeStep::Value::literal, 0);
   const bool is_string = step.value == ShapeStep::Value::string;
   for (;;) {
-    const auto more = static_cast<uint32_t>(
-        std::countr_one(find_fitting(here + length, is_string ? kString : kLiteral, 0)));
+    uint32_t fitting = find_fitting(here + length, is_string ? kString : kLiteral, 0);
+    if (step.is_ascii) {
+      fitting &= ~static_cast<uint32_t>(bits_where<kHalfChunk>(
+          [&](size_t at) HWY_ATTR { return hn::Lt(load(here + length + at), repeat(0)); }));
+    }
+    const auto more = static_cast<uint32_t>(std::countr_one(fitting));
     length += more;
     if (more == kHalfChunk) continue;
-    const bool is_escape = here[length] == '\\' && static_cast<uint8_t>(here[length + 1]) >= ' ';
-    if (!is_string || !is_escape) return length;
+    const bool is_escape = here[length] == '\\' && static_cast<int8_t>(here[length + 1]) >= ' ';
+    if (!step.has_escapes || !is_escape) return length;
     length += 2;
   }
 }
@@ -56,65 +61,101 @@ HWY_INLINE auto count_low_ones(const uint32_t* words) {
   return hn::Min(hn::And(hn::Sub(exponent, all(127)), all(0xFF)), all(32));
 }
 
+HWY_INLINE auto load_offsets(const uint32_t* offsets) {
+  return hn::LoadU(kOffsetTag, reinterpret_cast<const int32_t*>(offsets));
+}
+HWY_INLINE auto all_offsets(uint32_t value) {
+  return hn::Set(kOffsetTag, static_cast<int32_t>(value));
+}
+
+// Stores the lanes whose bits are set next to one another, and anything after them. Highway 1.0's
+// CompressStore does the same, but copies its table to the stack on every call.
+HWY_INLINE void store_lanes(hn::Vec<decltype(kOffsetTag)> values, uint32_t bits, uint32_t* out) {
+  alignas(32) static constexpr auto kLanesOfBits = [] {
+    std::array<std::array<int32_t, 8>, 256> table{};
+    for (size_t row = 0; row < table.size(); ++row) {
+      for (size_t rest = row, count = 0; rest != 0; rest &= rest - 1)
+        table[row][count++] = std::countr_zero(rest);
+    }
+    return table;
+  }();
+  const auto lanes = hn::SetTableIndices(kOffsetTag, kLanesOfBits[bits].data());
+  hn::StoreU(hn::TableLookupLanes(values, lanes), kOffsetTag, reinterpret_cast<int32_t*>(out));
+}
+
+// Finishes the values that fill all `width` places or stop at a backslash, and counts the former.
+size_t finish_values(const char* text, const ShapeStep& step, uint32_t width, WaitingLines& lines) {
+  const WaitingLines::Column& from = lines.reached();
+  WaitingLines::Column& to = lines.other();
+  WaitingLines::Column unfinished;  // NOLINT(*-member-init): written before it is read
+  size_t count = 0;
+  size_t long_values = 0;
+  for (uint32_t at = 0, size = static_cast<uint32_t>(lines.size); at < size; ++at) {
+    const size_t is_long = to[at] - from[at] == width ? 1 : 0;
+    unfinished[count] = at;
+    count += is_long | (text[to[at]] == '\\' ? 1 : 0);
+    long_values += is_long;
+  }
+  for (const uint32_t at : std::span(unfinished.data(), count)) {
+    if (to[at] != kNoMatch)
+      to[at] = from[at] + end_of_value(text + from[at], to[at] - from[at], step);
+  }
+  return long_values;
+}
+
 // Lines do not depend on one another, so the processor works on several at once.
 template <size_t Halves>
-void take_step_in(ShapeWalk& walk, const ShapeStep& step, size_t lines,
-                  const ShapeWalk::Offsets& from, ShapeWalk::Offsets& to) {
+size_t take_step_in(ShapeWalk& walk, ShapeStep& step, WaitingLines& lines) {
   constexpr uint32_t kWidth = Halves * kHalfChunk;
-  const ShapeStep own = step;  // So that it can stay in registers.
-  const char* const text = walk.text.data();
+  const WaitingLines::Column& from = lines.reached();
+  WaitingLines::Column& to = lines.other();
+  const size_t count = lines.size;
+  const char* const text = walk.text;
   const size_t stride = walk.prefetch_stride;
-  const char* prefetched = std::exchange(walk.prefetched, walk.prefetched + stride * lines);
-  std::array<ShapeWalk::Offsets, Halves>
-      fitting;  // NOLINT(*-member-init): written before it is read
-  for (auto& half : fitting) std::fill_n(&half[lines - 1], 8, 0);
-#pragma GCC unroll 4
-  for (size_t line = 0; line < lines; ++line, prefetched += stride) {
+  const char* prefetched = std::exchange(walk.prefetched, walk.prefetched + stride * count);
+  // NOLINTNEXTLINE(*-member-init): written before it is read
+  std::array<WaitingLines::Column, Halves> fitting;
+  for (auto& half : fitting) std::fill_n(&half[count], 8, 0);
+#pragma GCC unroll 2
+  for (size_t line = 0; line < count; ++line, prefetched += stride) {
     __builtin_prefetch(prefetched);
-    fitting[0][line] = find_fitting(text + from[line], own, 0);
-    if constexpr (Halves == 2) fitting[1][line] = find_fitting(text + from[line], own, kHalfChunk);
+    fitting[0][line] = find_fitting(text + from[line], step, 0);
+    if constexpr (Halves == 2) fitting[1][line] = find_fitting(text + from[line], step, kHalfChunk);
   }
 
-  const auto all = [](uint32_t value)
-                       HWY_ATTR { return hn::Set(kOffsetTag, static_cast<int32_t>(value)); };
-  const auto unmatched = static_cast<uint32_t>(walk.text.size()) - 1;
-  const uint32_t least = step.size + (step.value == ShapeStep::Value::literal ? 1 : 0);
-  auto longest = all(0);
-  for (size_t line = 0; line < lines; line += hn::Lanes(kOffsetTag)) {
+  const auto too_short = all_offsets(step.size - (step.value == ShapeStep::Value::literal ? 0 : 1));
+  auto longest = all_offsets(0);
+  size_t matches = 0;
+  for (size_t line = 0; line < count; line += hn::Lanes(kOffsetTag)) {
     auto length = count_low_ones(&fitting[0][line]);
     if constexpr (Halves == 2) {
-      const auto goes_on = hn::Eq(length, all(kHalfChunk));
+      const auto goes_on = hn::Eq(length, all_offsets(kHalfChunk));
       length = hn::Add(length, hn::IfThenElseZero(goes_on, count_low_ones(&fitting[1][line])));
     }
     longest = hn::Max(longest, length);
-    const auto end =
-        hn::Add(length, hn::LoadU(kOffsetTag, reinterpret_cast<const int32_t*>(&from[line])));
-    hn::StoreU(hn::IfThenElse(hn::Lt(length, all(least)), all(unmatched), end), kOffsetTag,
+    const auto is_match = hn::Gt(length, too_short);
+    matches += hn::CountTrue(kOffsetTag, is_match);
+    static_assert(kNoMatch == 0);
+    hn::StoreU(hn::IfThenElseZero(is_match, hn::Add(length, load_offsets(&from[line]))), kOffsetTag,
                reinterpret_cast<int32_t*>(&to[line]));
   }
 
-  const bool may_have_escapes = walk.has_backslash && step.value == ShapeStep::Value::string;
-  if (!may_have_escapes && hn::AllFalse(kOffsetTag, hn::Eq(longest, all(kWidth)))) return;
-  for (size_t line = 0; line < lines; ++line) {
-    const uint32_t length = to[line] - from[line];
-    if (to[line] != unmatched && (length == kWidth || (may_have_escapes && text[to[line]] == '\\')))
-      to[line] = from[line] + end_of_value(text + from[line], length, step);
-  }
+  if (step.has_escapes || !hn::AllFalse(kOffsetTag, hn::Eq(longest, all_offsets(kWidth))))
+    step.is_wide |= finish_values(text, step, kWidth, lines) > count / 8 + 1;
+  return matches;
 }
 
 }  // namespace
 
 void scan_lines(std::string_view text, size_t lines, LineScan& scan) {
-  constexpr size_t kPiece = 2048;
-  std::array<uint32_t, kPiece + 1> found;  // NOLINT(*-member-init): written before it is read
+  constexpr size_t kStretch = 2048;
+  std::array<uint32_t, kStretch + 1> found;  // NOLINT(*-member-init): written before it is read
   auto any = repeat(0);
-  auto backslashes = hn::FirstN(kTag, 0);
   while (scan.lines() < lines && scan.scanned < text.size()) {
     uint32_t* out = found.data();
     const auto visit = [&](const char* chunk, size_t offset, size_t) HWY_ATTR {
       uint64_t bits = bits_where<kChunk>([&](size_t at) HWY_ATTR {
         any = hn::Or(any, load(chunk + at));
-        backslashes = hn::Or(backslashes, hn::Eq(load(chunk + at), repeat('\\')));
         return hn::Eq(load(chunk + at), repeat('\n'));
       });
       // Whether a chunk has a line break cannot be predicted, so one is always written.
@@ -124,17 +165,45 @@ void scan_lines(std::string_view text, size_t lines, LineScan& scan) {
         bits &= bits - 1;
       } while (bits != 0);
     };
-    const size_t from = std::exchange(scan.scanned, std::min(scan.scanned + kPiece, text.size()));
+    const size_t from = std::exchange(scan.scanned, std::min(scan.scanned + kStretch, text.size()));
     for_each_chunk(text.substr(0, scan.scanned), from, visit);
     scan.starts.insert(scan.starts.end(), found.data(), out);
   }
   scan.is_ascii &= hn::AllFalse(kTag, hn::Lt(any, repeat(0)));
-  scan.has_backslash |= !hn::AllFalse(kTag, backslashes);
 }
 
-void take_step(ShapeWalk& walk, const ShapeStep& step, size_t lines, const ShapeWalk::Offsets& from,
-               ShapeWalk::Offsets& to) {
-  (step.is_wide ? take_step_in<2> : take_step_in<1>)(walk, step, lines, from, to);
+size_t take_step(ShapeWalk& walk, ShapeStep& step, WaitingLines& lines) {
+  return (step.is_wide ? take_step_in<2> : take_step_in<1>)(walk, step, lines);
+}
+
+void move_matched(WaitingLines& lines, WaitingLines& into) {
+  uint32_t* const from = lines.reached().data();
+  const uint32_t* const to = lines.other().data();
+  uint32_t* const moved_from = into.reached().data();
+  uint32_t* const came_from = into.other().data();
+  const size_t count = lines.size;
+  size_t kept = 0;
+  size_t moved = into.size;
+  for (size_t line = 0; line < count; line += hn::Lanes(kOffsetTag)) {
+    const auto numbers = load_offsets(&lines.numbers[line]);
+    const auto ends = load_offsets(to + line);
+    std::array<uint8_t, 8> bits{};
+    hn::StoreMaskBits(kOffsetTag, hn::Eq(ends, all_offsets(kNoMatch)), bits.data());
+    const uint32_t stay = bits[0];
+    const uint32_t go = stay ^ ((1U << hn::Lanes(kOffsetTag)) - 1);
+    store_lanes(numbers, go, &into.numbers[moved]);
+    store_lanes(ends, go, moved_from + moved);
+    const auto begins = load_offsets(from + line);
+    store_lanes(begins, go, came_from + moved);
+    store_lanes(begins, stay, from + kept);
+    store_lanes(numbers, stay, &lines.numbers[kept]);
+    moved += hwy::PopCount(go);
+    kept += hwy::PopCount(stay);
+  }
+  // The overhang never matches, so it was kept, after the real lines.
+  lines.size = count - (moved - into.size);
+  into.size = moved;
+  lines.are_consecutive = into.are_consecutive = false;
 }
 
 size_t skip_plain_json(std::string_view text, size_t from, bool& in_string) {
@@ -173,10 +242,6 @@ ShapeStep::ShapeStep(std::string_view fixed, Value kind, size_t usual_length)
     : size(static_cast<uint32_t>(fixed.size())),
       value(kind),
       is_wide(size + (kind == Value::none ? 0 : usual_length + 3) >= kPlaces / 2) {
-  const auto allow = [&](size_t place, size_t range, int least, int most) {
-    ranges[range].shift[place] = static_cast<char>(0x80 - least);
-    ranges[range].limit[place] = static_cast<char>(0x80 + most - least + 1);
-  };
   for (size_t place = 0; place < kPlaces; ++place) {
     allow(place, 0, 1, 0);
     allow(place, 1, 1, 0);
@@ -194,9 +259,23 @@ ShapeStep::ShapeStep(std::string_view fixed, Value kind, size_t usual_length)
   }
 }
 
-void take_step(ShapeWalk& walk, const ShapeStep& step, size_t lines, const ShapeWalk::Offsets& from,
-               ShapeWalk::Offsets& to) {
-  WMARK_BEST(take_step)(walk, step, lines, from, to);
+void ShapeStep::allow(size_t place, size_t range, int least, int most) {
+  ranges[range].shift[place] = static_cast<char>(0x80 - least);
+  ranges[range].limit[place] = static_cast<char>(0x80 + most - least + 1);
+}
+
+void ShapeStep::require_ascii(bool is_required) {
+  is_ascii = is_required;
+  for (size_t place = size; place < kPlaces; ++place)
+    allow(place, 1, ('\\' ^ 2) + 1, is_required ? 0x7F : 0xFF);
+}
+
+size_t take_step(ShapeWalk& walk, ShapeStep& step, WaitingLines& lines) {
+  return WMARK_BEST(take_step)(walk, step, lines);
+}
+
+void move_matched(WaitingLines& lines, WaitingLines& into) {
+  WMARK_BEST(move_matched)(lines, into);
 }
 
 size_t skip_plain_json(std::string_view text, size_t from, bool& in_string) {
