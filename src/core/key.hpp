@@ -55,6 +55,17 @@ class Key {
     return key;
   }
 
+  // Adds another field's value, if the result is still short. Otherwise it changes nothing.
+  [[nodiscard, gnu::always_inline]] bool try_append(const Key& part) {
+    const size_t offset = (words_[1] >> 56) + 1;
+    const size_t size = offset + (part.words_[1] >> 56);  // A long key's flag makes this large.
+    if (size > kInlineBytes) return false;
+    const UInt128 added = (UInt128{part.words_[1] << 8 >> 8} << 64 | part.words_[0]) << offset * 8;
+    words_[0] |= static_cast<uint64_t>(added);
+    words_[1] = (words_[1] << 8 >> 8) | static_cast<uint64_t>(added >> 64) | uint64_t{size} << 56;
+    return true;
+  }
+
   // Valid for as long as this object is.
   [[nodiscard]] std::string_view text() const {
     if (is_long()) return {std::bit_cast<const char*>(words_[0]), static_cast<uint32_t>(words_[1])};

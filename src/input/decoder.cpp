@@ -52,6 +52,24 @@ TimeSyntax with_pattern_optional(TimeSyntax syntax) {
   return count;
 }
 
+// The same for a key of several fields, as long as it fits in a Key itself.
+[[gnu::noinline]] size_t read_short_keys(std::span<const Cell* const> columns, size_t first,
+                                         std::span<Key> keys) {
+  for (size_t row = first; row < keys.size(); ++row) {
+    const auto is_short = [row](const Cell* cells) {
+      return cells[row].kind == Cell::Kind::text && cells[row].size < sizeof(Key);
+    };
+    if (!is_short(columns[0])) return row - first;
+    Key key = Key::of_padded(columns[0][row].text());
+    for (const Cell* cells : columns.subspan(1)) {
+      if (!is_short(cells) || !key.try_append(Key::of_padded(cells[row].text())))
+        return row - first;
+    }
+    keys[row] = key;
+  }
+  return keys.size() - first;
+}
+
 template <typename Column>
 void erase_rows(Column& column, const std::map<size_t, std::string>& rows) {
   auto next = rows.begin();
@@ -306,10 +324,14 @@ void Decoder::read_keys(const std::vector<Field>& parts, Arena& arena, std::vect
     if (rows_ > 0) std::ranges::fill(column, Key(cells_.at(0, fields[0]).text()));
     return;
   }
+  std::vector<const Cell*> columns(fields.size());
+  std::ranges::transform(fields, columns.begin(),
+                         [&](size_t field) { return cells_.column(field); });
   std::string joined;
   for (size_t row = 0; row < column.size(); ++row) {
-    const Cell* const cells = cells_.column(fields[0]);
-    if (fields.size() == 1) row += read_plain_keys({cells + row, cells + rows_}, &column[row]);
+    const Cell* const cells = columns[0];
+    row += fields.size() == 1 ? read_plain_keys({cells + row, cells + rows_}, &column[row])
+                              : read_short_keys(columns, row, column);
     if (row == column.size()) break;
     const Cell& first = cells[row];
     if (fields.size() == 1 && first.has_value() && first.kind != Cell::Kind::unescaped) {

@@ -70,10 +70,10 @@ Decimal ArrowColumn::seconds(int64_t row) const {
 }
 
 const int64_t* ArrowColumn::plain_integers() const {
-  const bool is_plain = (type == Type::integer || type == Type::timestamp) && width == 8 &&
-                        !is_unsigned && !is_dictionary_ && !may_have_nulls() &&
-                        reinterpret_cast<uintptr_t>(buffer(1)) % alignof(int64_t) == 0;
-  return is_plain ? static_cast<const int64_t*>(array_->buffers[1]) + offset() : nullptr;
+  const bool is_direct = (type == Type::integer || type == Type::timestamp) && width == 8 &&
+                         !is_unsigned && is_plain() &&
+                         reinterpret_cast<uintptr_t>(buffer(1)) % alignof(int64_t) == 0;
+  return is_direct ? static_cast<const int64_t*>(array_->buffers[1]) + offset() : nullptr;
 }
 
 std::optional<Int128> ArrowColumn::unscaled(int64_t row) const {

@@ -37,10 +37,11 @@ class ArrowColumn : public ArrowFormat {
   // Its values, if they are 64-bit signed integers or timestamps with no null among them.
   [[nodiscard]] const int64_t* plain_integers() const;
 
+  // Whether its values stand in it directly, with no null among them.
+  [[nodiscard]] bool is_plain() const { return !is_dictionary_ && !may_have_nulls(); }
   // Whether its texts follow one another in memory, with no null among them.
   [[nodiscard]] bool has_plain_texts() const {
-    return type == Type::text && !is_dictionary_ && !is_view && !has_fixed_size &&
-           !may_have_nulls();
+    return type == Type::text && is_plain() && !is_view && !has_fixed_size;
   }
   // If it has no nulls of its own, the dictionary in which `integer` gives each row's place.
   [[nodiscard]] const ArrowColumn* plain_dictionary() const {
@@ -74,6 +75,26 @@ class ArrowColumn : public ArrowFormat {
   }
   // For plain texts: the bytes in which `items` are offsets.
   [[nodiscard]] const char* text_bytes() const { return buffer(2); }
+
+  // Calls `use(read)` once, where `read(n)` is `integer(first + n)`, or for plain texts the offset
+  // of that row. A loop inside `use` then does not test the width for every row.
+  template <typename Use>
+  auto with_integers_from(int64_t first, Use use) const {
+    const char* const start = buffer(1) + (offset() + first) * width;
+    const auto as = [&]<typename T>(T /*type*/) {
+      return use([start](size_t row) {
+        T value;
+        std::memcpy(&value, start + row * sizeof value, sizeof value);
+        return value;
+      });
+    };
+    switch (width) {
+      case 1: return is_unsigned ? as(uint8_t{}) : as(int8_t{});
+      case 2: return is_unsigned ? as(uint16_t{}) : as(int16_t{});
+      case 4: return is_unsigned ? as(uint32_t{}) : as(int32_t{});
+      default: return is_unsigned ? as(uint64_t{}) : as(int64_t{});
+    }
+  }
 
   std::string_view name;
   std::vector<ArrowColumn> children;  // A record's fields, a list's items, a dictionary's values.

@@ -1,6 +1,7 @@
 #include "input/tables/table_decoder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -29,12 +30,32 @@ bool read_plain_keys(const ArrowColumn& column, int64_t begin, std::span<Key> ke
   const int64_t last = column.items(begin + std::ssize(keys) - 1).second;
   const char* const bytes = column.text_bytes();
   if (first == last || !is_key_as_it_stands({bytes + first, bytes + last})) return false;
-  for (Key& key : keys) {
-    const auto [from, to] = column.items(begin++);
-    const std::string_view text(bytes + from, bytes + to);
-    key = from + 8 <= last ? Key::of_padded(text) : Key(text);
-  }
+  column.with_integers_from(begin, [=](auto offset_of) {
+    for (size_t row = 0; row < keys.size(); ++row) {
+      const auto from = static_cast<int64_t>(offset_of(row));
+      const std::string_view text(bytes + from, bytes + offset_of(row + 1));
+      keys[row] = from + 8 <= last ? Key::of_padded(text) : Key(text);
+    }
+  });
   return true;
+}
+
+// Empty unless the column has a dictionary of plain keys, and no more of them than it has rows.
+std::vector<Key> keys_of_dictionary(const ArrowColumn* column) {
+  const ArrowColumn* const values = column != nullptr ? column->plain_dictionary() : nullptr;
+  if (values == nullptr || values->size() > column->size()) return {};
+  std::vector<Key> keys(static_cast<size_t>(values->size()));
+  if (!read_plain_keys(*values, 0, keys)) keys.clear();
+  return keys;
+}
+
+// Nothing unless the number has at most four decimals and fifteen digits. So many survive the way
+// to a double and back, so they are its shortest spelling.
+[[gnu::always_inline]] inline std::optional<Decimal> short_decimal(double number) {
+  if (!(std::abs(number) < 1e11)) return std::nullopt;
+  const auto parts = static_cast<int64_t>(number * 1e4 + std::copysign(0.5, number));
+  if (static_cast<double>(parts) / 1e4 != number) return std::nullopt;
+  return Decimal::from_units(Int128{parts} * (Decimal::kUnitsPerOne / 10'000));
 }
 
 }  // namespace
@@ -60,19 +81,11 @@ std::vector<int> needed_columns(const ArrowSchema& table, std::string_view sourc
   return all;
 }
 
-BoundChunk::BoundChunk(TableChunk rows, std::string_view source, const ReadOptions& options)
-    : chunk(std::move(rows)),
-      table(*chunk.schema, *chunk.array),
-      needed(needed_columns(*chunk.schema, source, options)) {
-  for (const Field& field : options.projection.fields()) {
-    paths.push_back(path_to_field(*chunk.schema, field.name));
-  }
-}
-
 // A field's values in the rows being decoded, through the records that hold it.
-class TableDecoder::Leaf {
+class TableLeaf {
  public:
-  Leaf(const ArrowColumn& table, const std::vector<size_t>& path, int64_t begin) : begin_(begin) {
+  TableLeaf(const ArrowColumn& table, const std::vector<size_t>& path, int64_t begin)
+      : begin_(begin) {
     if (path.empty()) return;
     column_ = &table;
     for (const size_t child : path) {
@@ -92,17 +105,38 @@ class TableDecoder::Leaf {
     return column_ != nullptr ? column_->at(begin_ + index) : ArrowColumn::Value{};
   }
 
-  // `dictionary` is room for the keys of one, if it is small.
-  bool read_plain_keys(std::span<Key> keys, std::vector<Key>& dictionary) const {
+  // `dictionary` is the field's in its BoundChunk.
+  bool read_plain_keys(std::span<Key> keys, std::span<const Key> dictionary) const {
     if (column_ == nullptr || !holders_.empty()) return false;
-    const ArrowColumn* const values = column_->plain_dictionary();
-    if (values == nullptr) return wmark::read_plain_keys(*column_, begin_, keys);
-    if (values->size() > std::ssize(keys)) return false;
-    dictionary.resize(static_cast<size_t>(values->size()));
-    if (!wmark::read_plain_keys(*values, 0, dictionary)) return false;
-    for (int64_t row = begin_; Key & key : keys)
-      key = dictionary.at(static_cast<size_t>(column_->integer(row++)));
-    return true;
+    if (dictionary.empty()) return wmark::read_plain_keys(*column_, begin_, keys);
+    return column_->with_integers_from(begin_, [=](auto index_of_row) {
+      for (size_t row = 0; row < keys.size(); ++row) {
+        const auto index = static_cast<size_t>(+index_of_row(row));
+        if (index >= dictionary.size()) throw InputFault("a value is not in its dictionary");
+        keys[row] = dictionary[index];
+      }
+      return true;
+    });
+  }
+
+  // Converts the first rows in a loop of their type's own, and returns how many.
+  [[nodiscard]] size_t read_plain_numbers(std::span<Decimal> numbers) const {
+    if (column_ == nullptr || !holders_.empty() || !column_->is_plain()) return 0;
+    size_t row = 0;
+    if (column_->type == ArrowType::integer) {
+      column_->with_integers_from(begin_, [=](auto integer) {
+        for (size_t at = 0; at < numbers.size(); ++at)
+          numbers[at] = Decimal::from_units(Int128{integer(at)} * Decimal::kUnitsPerOne);
+      });
+      return numbers.size();
+    }
+    if (column_->type != ArrowType::floating || column_->width != 8) return 0;
+    for (; row < numbers.size(); ++row) {
+      const auto exact = short_decimal(column_->floating(begin_ + static_cast<int64_t>(row)));
+      if (!exact) break;
+      numbers[row] = *exact;
+    }
+    return row;
   }
 
   [[nodiscard]] const int64_t* plain_integers() const {
@@ -116,6 +150,24 @@ class TableDecoder::Leaf {
   int64_t begin_;
   std::vector<ArrowColumn::Value> holders_;  // Those that may be null, at their first row.
 };
+
+BoundChunk::BoundChunk(TableChunk rows, std::string_view source, const ReadOptions& options)
+    : chunk(std::move(rows)),
+      table(*chunk.schema, *chunk.array),
+      needed(needed_columns(*chunk.schema, source, options)) {
+  const std::vector<Field> fields = options.projection.fields();
+  for (const Field& field : fields) {
+    paths.push_back(path_to_field(*chunk.schema, field.name));
+  }
+  dictionaries.resize(paths.size());
+  for (const std::vector<Field>& parts : options.projection.keys) {
+    for (const Field& part : parts) {
+      const size_t field = index_of(fields, part.name);
+      if (dictionaries[field].empty())
+        dictionaries[field] = keys_of_dictionary(TableLeaf(table, paths[field], 0).column());
+    }
+  }
+}
 
 TableDecoder::TableDecoder(const ReadOptions& options)
     : options_(options),
@@ -142,7 +194,7 @@ void TableDecoder::decode(const BoundChunk& chunk, int64_t begin, size_t rows, B
   batch.records.resize(rows);
 }
 
-TableDecoder::Leaf TableDecoder::leaf_of(const Field& field) const {
+TableLeaf TableDecoder::leaf_of(const Field& field) const {
   return {chunk_->table, chunk_->paths[index_of(fields_, field.name)], begin_};
 }
 
@@ -171,7 +223,7 @@ bool TableDecoder::convert_times(const Field& field, Need need, std::vector<Time
   column.resize(rows_, kNoTime);
   if (need == Need::unused) return true;
   if (field.name == kFileField) return false;
-  const Leaf leaf = leaf_of(field);
+  const TableLeaf leaf = leaf_of(field);
   if (leaf.column() == nullptr) {
     std::ranges::fill(column, kNoTime);
     return need != Need::required && !path_field(source_, field.name);
@@ -188,7 +240,7 @@ bool TableDecoder::convert_times(const Field& field, Need need, std::vector<Time
   return true;
 }
 
-bool TableDecoder::has_false_epochs(const Leaf& leaf) {
+bool TableDecoder::has_false_epochs(const TableLeaf& leaf) {
   if (!options_.times.guesses_epochs()) return false;
   const auto number_at = [&](size_t row) {
     const Parsed<Decimal> number = number_of(leaf.at(row));
@@ -210,15 +262,21 @@ bool TableDecoder::scale_times(const ArrowColumn& from, const int64_t* numbers,
   };
   for (const Duration tick : {kSecond, kMillisecond, Duration{1}, Duration{0}}) {
     if (!has_tick(numbers[0], tick)) continue;
-    int64_t least = numbers[0];
-    int64_t greatest = numbers[0];
+    // Two of each, so that a row does not wait for the comparisons of the row before.
+    std::array least{numbers[0], numbers[0]};
+    std::array greatest = least;
     const auto scale = [&](auto to_time) {
-      for (size_t row = 0; row < times.size(); ++row) {
+      const auto scale_row = [&](size_t row, size_t lane) {
         const int64_t number = numbers[row];
-        least = std::min(least, number);
-        greatest = std::max(greatest, number);
+        least[lane] = std::min(least[lane], number);
+        greatest[lane] = std::max(greatest[lane], number);
         times[row] = to_time(number);
+      };
+      for (size_t row = 1; row < times.size(); row += 2) {
+        scale_row(row - 1, 0);
+        scale_row(row, 1);
       }
+      scale_row(times.size() - 1, 0);
     };
     if (tick == 0) {
       scale([](int64_t number) { return floor_div(number, 1000); });
@@ -227,7 +285,7 @@ bool TableDecoder::scale_times(const ArrowColumn& from, const int64_t* numbers,
         return static_cast<Time>(static_cast<uint64_t>(number) * static_cast<uint64_t>(tick));
       });
     }
-    return has_tick(least, tick) && has_tick(greatest, tick);
+    return has_tick(std::ranges::min(least), tick) && has_tick(std::ranges::max(greatest), tick);
   }
   return false;
 }
@@ -252,7 +310,7 @@ bool TableDecoder::convert_numbers(const NumberColumn& wanted, std::vector<Decim
   const Projection& projection = options_.projection;
   const bool is_amount = wanted.kind == NumberColumn::Kind::amount;
   if (name == kFileField) return false;
-  const Leaf leaf = leaf_of(wanted.field);
+  const TableLeaf leaf = leaf_of(wanted.field);
   if (leaf.column() == nullptr && path_field(source_, name)) return false;
   if (!is_amount && (name == projection.event_time.name || name == projection.ingest_time.name ||
                      (leaf.column() != nullptr && leaf.column()->type == ArrowType::timestamp))) {
@@ -261,12 +319,7 @@ bool TableDecoder::convert_numbers(const NumberColumn& wanted, std::vector<Decim
     std::ranges::transform(times, numbers.begin(), in_seconds);
     return true;
   }
-  if (const int64_t* const integers = leaf.plain_integers();
-      integers != nullptr && leaf.column()->type == ArrowType::integer) {
-    for (size_t row = 0; row < numbers.size(); ++row) numbers[row] = Decimal::whole(integers[row]);
-    return true;
-  }
-  for (size_t row = 0; row < numbers.size(); ++row) {
+  for (size_t row = leaf.read_plain_numbers(numbers); row < numbers.size(); ++row) {
     const Parsed<Decimal> number = number_of(leaf.at(row));
     if (!number || (!is_amount && number.value.is_null())) return false;
     numbers[row] = number.value;
@@ -285,11 +338,8 @@ Parsed<Decimal> TableDecoder::number_of(ArrowColumn::Value value) {
     case ArrowType::floating: {
       const double number = column->floating(row);
       if (std::isnan(number)) return {Decimal::null()};
-      // Up to 15 digits survive the way to a double and back, so these are its shortest digits.
-      if (column->width != 8 || !(std::abs(number) < 1e11)) break;
-      const auto parts = static_cast<int64_t>(number * 1e4 + std::copysign(0.5, number));
-      if (static_cast<double>(parts) / 1e4 != number) break;
-      return {Decimal::from_units(Int128{parts} * (Decimal::kUnitsPerOne / 10'000))};
+      if (const auto exact = short_decimal(number); exact && column->width == 8) return {*exact};
+      break;
     }
     case ArrowType::decimal: {
       const std::optional<Int128> unscaled = column->unscaled(row);
@@ -310,7 +360,7 @@ bool TableDecoder::convert_keys(const std::vector<Field>& parts, Arena& arena,
                                 std::vector<Key>& column) {
   column.resize(rows_);
   if (parts.empty()) return true;
-  std::vector<Leaf> leaves;
+  std::vector<TableLeaf> leaves;
   leaves.reserve(parts.size());
   std::vector<std::optional<std::string>> constants;
   for (const Field& part : parts) {
@@ -325,7 +375,9 @@ bool TableDecoder::convert_keys(const std::vector<Field>& parts, Arena& arena,
     return true;
   }
   const bool is_one_column = parts.size() == 1;
-  if (is_one_column && leaves[0].read_plain_keys(column, dictionary_)) return true;
+  const bool has_constant =
+      std::ranges::any_of(constants, [](const auto& any) { return any.has_value(); });
+  if (!has_constant && join_plain_keys(parts, leaves, arena, column)) return true;
   for (size_t row = 0; row < rows_; ++row) {
     const ArrowColumn::Value first = leaves[0].at(row);
     if (is_one_column && first.column != nullptr && first.column->type == ArrowType::text) {
@@ -344,6 +396,26 @@ bool TableDecoder::convert_keys(const std::vector<Field>& parts, Arena& arena,
       }
     }
     column[row] = Key(scratch_).kept_in(arena);
+  }
+  return true;
+}
+
+bool TableDecoder::join_plain_keys(const std::vector<Field>& parts,
+                                   const std::vector<TableLeaf>& leaves, Arena& arena,
+                                   std::span<Key> keys) {
+  const auto read_part = [&](size_t part, std::span<Key> into) {
+    return leaves[part].read_plain_keys(into,
+                                        chunk_->dictionaries[index_of(fields_, parts[part].name)]);
+  };
+  if (!read_part(0, keys)) return false;
+  for (size_t part = 1; part < parts.size(); ++part) {
+    part_keys_.resize(keys.size());
+    if (!read_part(part, part_keys_)) return false;
+    for (size_t row = 0; row < keys.size(); ++row) {
+      if (keys[row].try_append(part_keys_[row])) continue;
+      scratch_.assign(keys[row].text()).append(1, Key::kSeparator).append(part_keys_[row].text());
+      keys[row] = Key(scratch_).kept_in(arena);
+    }
   }
   return true;
 }

@@ -24,7 +24,11 @@ struct BoundChunk {
   ArrowColumn table;
   std::vector<int> needed;
   std::vector<std::vector<size_t>> paths;  // For each of the projection's fields.
+  // For each field too: its dictionary as keys, if it is part of a key and has a plain one.
+  std::vector<std::vector<Key>> dictionaries;
 };
+
+class TableLeaf;
 
 // Turns rows of Arrow into a batch. Every thread has its own.
 //
@@ -42,22 +46,22 @@ class TableDecoder {
   }
 
  private:
-  class Leaf;
-
   // These return false if the rows have to go through text.
   bool convert(Batch& batch);
   bool convert_times(const Field& field, Need need, std::vector<Time>& column);
-  bool has_false_epochs(const Leaf& leaf);
+  bool has_false_epochs(const TableLeaf& leaf);
   bool scale_times(const ArrowColumn& from, const int64_t* numbers, std::span<Time> times) const;
   bool convert_numbers(const NumberColumn& wanted, std::vector<Decimal>& column);
   bool convert_keys(const std::vector<Field>& parts, Arena& arena, std::vector<Key>& column);
+  bool join_plain_keys(const std::vector<Field>& parts, const std::vector<TableLeaf>& leaves,
+                       Arena& arena, std::span<Key> keys);
   [[nodiscard]] std::optional<std::string> key_from_path(const Field& field) const;
   bool append_key_text(ArrowColumn::Value value);
   [[nodiscard]] Parsed<Time> time_of(ArrowColumn::Value value);
   [[nodiscard]] Parsed<Decimal> number_of(ArrowColumn::Value value);
 
   void decode_as_text(Batch& batch, std::string& text);
-  [[nodiscard]] Leaf leaf_of(const Field& field) const;
+  [[nodiscard]] TableLeaf leaf_of(const Field& field) const;
 
   const ReadOptions& options_;
   std::vector<Field> fields_;
@@ -66,7 +70,7 @@ class TableDecoder {
   ReadOptions text_options_;
   std::optional<Decoder> text_decoder_;
   std::string scratch_;
-  std::vector<Key> dictionary_;
+  std::vector<Key> part_keys_;
 
   const BoundChunk* chunk_ = nullptr;
   std::string_view source_;
