@@ -18,14 +18,16 @@ def parse_json(stdout: bytes) -> dict:
     return json.loads(stdout, parse_float=Decimal)
 
 
-def latest_values(rows: bytes, job: Job) -> WindowValues:
+def latest_values(rows: bytes, job: Job, *, in_cents: bool = False) -> WindowValues:
     """From the output of `wm run` or `wm show`. A correction replaces what came before it."""
     names = ["events", "amount", *([f"distinct_{job.distinct}"] if job.distinct else [])]
     latest = {}
-    for row in map(json.loads, rows.splitlines()):
+    for row in map(parse_json if in_cents else json.loads, rows.splitlines()):
+        if in_cents:
+            row["values"]["amount"] = int(row["values"]["amount"] * 100)
         window = row["window_start"], row["window_end"], row["group"][job.by] if job.by else ""
         latest[window] = tuple(row["values"][name] for name in names)
-        if row["kind"] == "withdraw":
+        if row.get("kind") == "withdraw":
             del latest[window]
     return latest
 

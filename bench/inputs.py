@@ -10,19 +10,22 @@ from pathlib import Path
 
 import duckdb
 
+import analytics
 from process import measure
 from workload import DAY, HOUR, NESTED_PARENTS, USERS, Source
 
 FIELDS = ("id", "key", "event_time", "ingest_time", "amount", "user", "region")
 OVERSIZED_BYTES = 10**9
+RAW_LINES = "FORMAT csv, HEADER false, QUOTE '', ESCAPE ''"
 
 
 class Inputs:
     def __init__(self, wm: Path, cache: Path, events: int, span: int = DAY):
         self.events = events
         self._wm, self._cache, self.span = wm, cache, span
-        # Files made by another version of `wm gen` or of this module are stale.
-        recipe = measure(self.generator(1000, days=1)).output + Path(__file__).read_bytes()
+        # Files made by another version of `wm gen` or of these modules are stale.
+        recipe = measure(self.generator(1000, days=1)).output
+        recipe += Path(__file__).read_bytes() + Path(analytics.__file__).read_bytes()
         version = cache / f"version-{hashlib.sha256(recipe).hexdigest()[:12]}"
         for stale in set(cache.glob("version-*")) - {version}:
             shutil.rmtree(stale)
@@ -77,8 +80,7 @@ class Inputs:
         orders = [list(order) for order in itertools.permutations(range(1, len(FIELDS) + 1))]
         order = f"{orders}[1 + (hash(id) % {len(orders)})::INTEGER]"
         line = f"'{{' || array_to_string(list_select([{members}], {order}), ',') || '}}'"
-        raw_lines = "FORMAT csv, HEADER false, QUOTE '', ESCAPE ''"
-        return Source(self._derived("shuffled.jsonl", f"SELECT {line} FROM base", raw_lines))
+        return Source(self._derived("shuffled.jsonl", f"SELECT {line} FROM base", RAW_LINES))
 
     def nested(self) -> Source:
         """A tenth as many records, of about 1 KB. The amount comes after most of the bulk."""
@@ -96,6 +98,11 @@ class Inputs:
                 {{agent: 'Mozilla/5.0 (X11; Linux x86_64)', referrer: NULL}} AS client
             FROM (FROM base LIMIT {max(self.events // 10, 1)})"""
         return Source(self._derived("nested.jsonl", query, "FORMAT json"), nested=True)
+
+    def analytics_events(self) -> Source:
+        """Half as many records, of about 400 bytes, in which no two lines need have one shape."""
+        query = analytics.query(max(self.events // 2, 1))
+        return Source(self._derived("analytics.jsonl", query, RAW_LINES), textual=True)
 
     def plain_csv(self) -> Source:
         return Source(self._derived("plain.csv", "FROM base", "FORMAT csv"))

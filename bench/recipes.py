@@ -62,9 +62,12 @@ def run(job: Job, shape: Shape = Inputs.base, *flags: str) -> Recipe:
         def answer(harness: Harness) -> dict:
             # Otherwise only a period's last step would equal the batch answer.
             restated = ["--restate-steps"] if job.step else []
-            return answers.latest_values(harness.run_wm(*words, *restated).output, job)
+            rows = harness.run_wm(*words, *restated).output
+            return answers.latest_values(rows, job, in_cents=source.textual)
 
-        return Task((*words, "-o", NOWHERE), question=("windows", job, source), answer=answer)
+        # A peer does the same whatever wm emits, so such rows share its timings.
+        question = ("windows", replace(job, emit=None), source)
+        return Task((*words, "-o", NOWHERE), question=question, answer=answer)
 
     return recipe
 
@@ -97,10 +100,12 @@ def from_topic(from_file: Recipe, broker: Broker) -> Recipe:
     return recipe
 
 
-def through_python(from_file: Recipe) -> Recipe:
+def through_python(from_file: Recipe, emit: str | None = None) -> Recipe:
     def recipe(harness: Harness, inputs: Inputs) -> Task:
         task = from_file(harness, inputs)
         *_, job, source = task.question
+        if emit:
+            job = replace(job, emit=emit)
         call = ("run", job, source) if task.gives_rows else ("close", source)
 
         def answer(harness: Harness) -> dict:

@@ -69,6 +69,7 @@ class Job:
     by: str | None = None
     distinct: str | None = None
     dedupe: str | None = None
+    emit: str | None = None
 
     @property
     def fields(self) -> list[str]:
@@ -85,6 +86,7 @@ class Job:
 TUMBLING = Job("tumbling 60 s by key", SIZE, by="key")
 HOPPING = Job("hopping 300 s / 60 s by key", 5 * MINUTE, slide=MINUTE, by="key")
 CUMULATIVE = Job("cumulative 1 d / 1 min, distinct user", DAY, step=MINUTE, distinct="user")
+BY_COUNTRY = Job("tumbling 1 h by country, distinct user", HOUR, by="country", distinct="user")
 
 SESSIONS = Job("sessions, 30 min gap, 100,000 users", gap=30 * MINUTE, by="key")
 USERS = 100_000  # Of sessions and of the join.

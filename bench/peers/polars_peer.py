@@ -106,12 +106,14 @@ class Queries:
 
 
 def _hops(job: Job, events: pl.LazyFrame) -> pl.LazyFrame:
-    windows = events.group_by(_floor(job.slide or job.size).alias("start"), job.by).agg(TOTALS)
+    distinct = [job.distinct] if job.distinct else []
+    windows = events.group_by(_floor(job.slide or job.size).alias("start"), job.by)
+    windows = windows.agg(*TOTALS, *map(pl.n_unique, distinct))
     if job.slide:
         windows = _spread(windows, "start", range(0, -job.size, -job.slide))
         windows = windows.group_by("start", job.by).agg(pl.sum("events", "amount"))
     end = (pl.col("start") + job.size).alias("end")
-    return windows.select("start", end, job.by, "events", "amount")
+    return windows.select("start", end, job.by, "events", "amount", *distinct)
 
 
 def _steps(job: Job, events: pl.LazyFrame) -> pl.LazyFrame:
@@ -155,7 +157,9 @@ def _nearest_rank(values: pl.Expr, percent: int) -> pl.Expr:
 def _as_integer(name: str) -> pl.Expr:
     if name == "amount":
         return (pl.col(name) * 100).round().cast(pl.Int64)
-    return pl.col(name).str.to_datetime("%Y-%m-%dT%H:%M:%SZ").dt.epoch("s")
+    if not name.endswith("_time"):
+        return pl.col(name)
+    return pl.col(name).str.to_datetime("%Y-%m-%dT%H:%M:%S%.fZ").dt.epoch("s")
 
 
 def _rows(query: pl.LazyFrame) -> list[tuple]:

@@ -124,12 +124,16 @@ class SqlQueries(ABC):
             FROM {self._in_order("event_time", "ingest_time")})"""
 
     def _hops(self, job: Job, events: str) -> str:
+        """Only tumbling windows may have a distinct count. Decimal amounts are given in cents."""
+        total = "(sum(amount) * 100)::BIGINT" if self._source.textual else "sum(amount)"
+        distinct = f', count(DISTINCT "{job.distinct}") AS different' if job.distinct else ""
         query = f"""
             SELECT {_floor(job.slide or job.size)} AS slice, "{job.by}" AS name,
-                   count(*) AS events, sum(amount) AS total
+                   count(*) AS events, {total} AS total{distinct}
             FROM {events} GROUP BY ALL"""
         if not job.slide:
-            return f"SELECT slice, slice + {job.size}, name, events, total FROM ({query})"
+            values = "events, total, different" if job.distinct else "events, total"
+            return f"SELECT slice, slice + {job.size}, name, {values} FROM ({query})"
         return f"""
             SELECT start, start + {job.size}, name, sum(events), sum(total) FROM (
                 SELECT *, slice - number AS start

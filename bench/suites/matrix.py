@@ -1,8 +1,9 @@
 """Every command, window kind, source and shape, at three sizes, with the worst gap first.
 
-`run` and `join` are under `update`, and write every seal and correction as JSON. A peer writes only
-the final rows, as CSV and in any order, and so needs no watermark. For `tune` and `report` it finds
-only the lateness. Where wm reads a pipe, the peers read the file.
+`run` and `join` are under `update`, and write every seal and correction as JSON, or with
+`--emit latest` each final row once. A peer writes only the final rows, as CSV and in any order, and
+so needs no watermark. For `tune` and `report` it finds only the lateness. Where wm reads a pipe,
+the peers read the file.
 
 DuckDB, Polars and ClickHouse each do the job on a tenth of the stream, and their answers must equal
 wm's. Those within twice the best time then run on the whole. Growth is wm's time on the whole over
@@ -37,7 +38,17 @@ from recipes import (
     through_python,
 )
 from table import Cases
-from workload import AUDIT_FLAGS, BATCH_ENGINES, CUMULATIVE, DAY, HOPPING, SESSIONS, TUMBLING, Job
+from workload import (
+    AUDIT_FLAGS,
+    BATCH_ENGINES,
+    BY_COUNTRY,
+    CUMULATIVE,
+    DAY,
+    HOPPING,
+    SESSIONS,
+    TUMBLING,
+    Job,
+)
 
 FEW_EVENTS = 1000
 ROUNDS = 5
@@ -88,12 +99,18 @@ def _sources(harness: Harness, broker: Broker) -> dict[str, Recipe]:
         recipes[f"{command}, Kafka"] = from_topic(recipe(), broker)
         for name, shape in in_python.items():
             recipes[f"{command} in Python, {name}"] = through_python(recipe(shape))
+    latest = replace(TUMBLING, emit="latest")
+    recipes["run --emit latest, Parquet"] = run(latest, Inputs.parquet)
+    recipes["run --emit latest in Python, an Arrow table"] = through_python(
+        run(latest, Inputs.table), latest.emit
+    )
     return recipes
 
 
 def _shapes() -> dict[str, Recipe]:
     by_partition = (Inputs.many_partitions, "--partition-by=key")
     return {
+        "run, analytics JSON": run(BY_COUNTRY, Inputs.analytics_events),
         "close, long Unicode keys": audit("close", Inputs.unicode_keys),
         "run, long Unicode keys": run(TUMBLING, Inputs.unicode_keys),
         "close, escaped strings": audit("close", Inputs.escaped_strings),
