@@ -37,7 +37,7 @@ class FileSource : public TableSource {
   std::shared_ptr<ArrowSchema> schema_ = make_released_later<ArrowSchema>();
 };
 
-// A piece is a row group.
+// A part is a row group.
 class ParquetSource final : public FileSource {
  public:
   explicit ParquetSource(const std::string& path) : FileSource(path), reader_(open(nullptr)) {
@@ -62,7 +62,7 @@ class ParquetSource final : public FileSource {
     return columns;
   }
 
-  Piece next() override {
+  Part next() override {
     if (next_group_ == reader_->num_row_groups()) return {};
     return [this, group = next_group_++] {
       try {
@@ -122,7 +122,7 @@ class ParquetSource final : public FileSource {
   int next_group_ = 0;
 };
 
-// A piece is a record batch.
+// A part is a record batch.
 class IpcSource final : public FileSource {
  public:
   IpcSource(const std::string& path, bool has_footer) : FileSource(path), has_footer_(has_footer) {
@@ -132,7 +132,7 @@ class IpcSource final : public FileSource {
 
   void select(const std::vector<int>& columns) override { open(columns); }
 
-  Piece next() override {
+  Part next() override {
     if (has_footer_ && next_batch_ == batches_->num_record_batches()) return {};
     const auto batch =
         checked(has_footer_ ? batches_->ReadRecordBatch(next_batch_++) : stream_->Next());

@@ -14,7 +14,7 @@ constexpr const char* kShrank =
 
 void end_text(Block& block, size_t size) {
   std::fill_n(&block.buffer[size], kTextPadding, '\0');
-  block.text = {block.buffer.data(), size};
+  block.text = {block.buffer.begin(), size};
 }
 
 // A failed upload can leave too little of an archive to know it by anything but its name.
@@ -81,12 +81,14 @@ bool BlockReader::read_new(Block& block) {
     const size_t room = std::min(block_bytes_, kMaxRecordBytes + 1 - size);
     // The slack spares the buffer from growing when the next block carries a little more.
     if (block.buffer.size() < size + room + kTextPadding) {
-      block.buffer.resize(size + room + kTextPadding + size / 2 + room / 64);
+      const size_t wanted = size + room + kTextPadding + size / 2 + room / 64;
+      block.buffer.reserve(wanted);
+      block.buffer.extend(wanted - block.buffer.size());
     }
     std::ranges::copy(carried_, block.buffer.begin());
     carried_.clear();
 
-    const std::span<char> buffer(block.buffer);
+    const std::span<char> buffer(block.buffer.begin(), block.buffer.end());
     const size_t count = source_.bytes->read(buffer.subspan(size, room));
     if (count == 0) return finish(block, size);
     const size_t end = format_->find_last_record_end({buffer.data(), size + count}, size);

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "core/large_memory.hpp"
 #include "input/bytes/archive_bytes.hpp"
 #include "input/bytes/mapped_window.hpp"
 #include "input/formats/csv_format.hpp"
@@ -17,7 +17,7 @@ namespace wmark {
 
 // Whole records, followed by kTextPadding.
 struct Block {
-  std::vector<char> buffer;
+  LargeVector<char> buffer;
   std::shared_ptr<MappedWindow> window;  // Holds the text, if the buffer does not.
   std::string_view text;
   bool may_be_unfinished = false;  // The source ended in a line with no line break.
@@ -41,6 +41,8 @@ class BlockReader {
   [[nodiscard]] bool is_archive() const { return source_.was_compressed; }
   // How many zero bytes came before the text, and were passed over.
   [[nodiscard]] int64_t padding() const { return padding_; }
+
+  void set_block_bytes(size_t bytes) { block_bytes_ = bytes; }
 
   // Returns false at the end.
   bool read(Block& block);

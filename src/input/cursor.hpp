@@ -53,6 +53,9 @@ class Cursor {
   // Called when `unread` is empty.
   virtual State refill(InputListener& listener) = 0;
 
+  // Says that this cursor comes next in a merge, so that it can start on its next batch.
+  virtual void expect_turn() {}
+
   // Records how far events have been taken. Returns false if reading could not resume from here.
   virtual bool save_position() = 0;
 

@@ -16,7 +16,7 @@ Cursor::State FileCursor::refill(InputListener& listener) {
 Cursor::State FileCursor::next_batch() {
   switch (reader_->advance()) {
     case FileReader::State::ready: break;
-    case FileReader::State::decoding: return State::pending;
+    case FileReader::State::busy: return State::pending;
     case FileReader::State::starved: return State::starved;
     case FileReader::State::ended: return State::ended;
   }
@@ -26,7 +26,8 @@ Cursor::State FileCursor::next_batch() {
   context_.survey.note_findings(block.batch, reader_->has_leading_records());
   context_.survey.note_fields(block.batch, block.fields_present, block.field_names,
                               reader_->is_table() && context_.options.read.unnest.empty());
-  if (context_.checks_order) context_.survey.note_order(block.batch, newest_ingest_);
+  if (context_.checks_order)
+    context_.survey.note_order(block.batch, block.is_in_ingest_order, newest_ingest_);
   return State::ready;
 }
 

@@ -25,6 +25,9 @@ class FileCursor : public Cursor {
   explicit FileCursor(CursorContext context) : context_(std::move(context)) {}
 
   State refill(InputListener& listener) override;
+  void expect_turn() override {
+    if (reader_) reader_->look_ahead();
+  }
   bool save_position() override;
   [[nodiscard]] int64_t bytes_read() const override;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "input/tables/catalog.hpp"
 
 namespace wmark {
@@ -11,7 +13,8 @@ FileReader::FileReader(const std::string& path, const ReadOptions& options, Door
   source_.name = file_.emplace(path).name();
   const bool is_regular = file_->stamp().is_regular;
   if (options.format == InputFormat::guess && is_regular && path != "-") {
-    if (const auto format = table_format_of(path)) {
+    std::array<char, kTableSignatureBytes> head{};
+    if (const auto format = table_format_in({head.data(), file_->read_start(head)})) {
       source_.open_table = [path, format] { return open_table_file(path, *format); };
       start_table(0);
       return;
@@ -21,7 +24,7 @@ FileReader::FileReader(const std::string& path, const ReadOptions& options, Door
     return std::make_unique<BlockReader>(bytes_of(*file_), SourceTraits{source_.name, !is_regular},
                                          options_);
   };
-  start_pipeline(open, is_regular ? nullptr : &news);
+  start_text(open, is_regular ? nullptr : &news);
 }
 
 FileReader::FileReader(StableSource source, const ReadOptions& options, int64_t skipped,
@@ -39,26 +42,29 @@ FileReader::FileReader(StableSource source, const ReadOptions& options, int64_t 
     blocks->skip(skipped);
     return blocks;
   };
-  start_pipeline(open, nullptr);
+  start_text(open, nullptr);
+}
+
+Decoding& FileReader::decoding() {
+  if (options_.decoding != nullptr) return *options_.decoding;
+  own_decoding_ = std::make_unique<Decoding>(options_);
+  return *own_decoding_;
 }
 
 void FileReader::start_table(int64_t skipped) {
   is_table_ = true;
   try {
-    table_ = std::make_unique<TablePipeline>(source_.open_table(), source_.name, options_, skipped);
+    table_ = std::make_unique<TablePipeline>(source_.open_table(), source_.name, options_,
+                                             *decoding().pool, skipped);
   } catch (const InputFault& fault) {
     throw DamagedSource(source_.name, fault);
   }
 }
 
-void FileReader::start_pipeline(std::function<std::unique_ptr<BlockReader>()> open,
-                                Doorbell* news) {
-  DecodePipeline::Source source{
-      .name = source_.name,
-      .open = [this, open = std::move(open)]() -> BlockReader& { return *(blocks_ = open()); },
-      .news = news};
+void FileReader::start_text(std::function<std::unique_ptr<BlockReader>()> open, Doorbell* news) {
+  TextPipeline::Source source{.name = source_.name, .open = std::move(open), .news = news};
   if (news != nullptr) source.cancel = [this] { file_->cancel(); };
-  pipeline_.emplace(std::move(source), options_);
+  text_.emplace(std::move(source), options_, decoding());
 }
 
 FileReader::State FileReader::advance() {
@@ -67,9 +73,10 @@ FileReader::State FileReader::advance() {
   State state = State::ended;
   try {
     if (table_) current_ = table_->advance();
-    if (pipeline_) state = next_block();
+    if (text_) state = next_block();
   } catch (const InputFault& fault) {
-    if (is_at_first_record_ && blocks_) line_ = blocks_->format().first_line;
+    if (is_at_first_record_ && text_ && text_->format() != nullptr)
+      line_ = text_->format()->first_line;
     throw DamagedSource(place(), fault);
   }
   if (current_ != nullptr) {
@@ -77,17 +84,17 @@ FileReader::State FileReader::advance() {
     return State::ready;
   }
   if (state == State::ended) {
-    pipeline_.reset();
+    text_.reset();
     table_.reset();
   }
   return state;
 }
 
 FileReader::State FileReader::next_block() {
-  const State state = pipeline_->advance();
+  const State state = text_->advance();
   if (state != State::ready) return state;
-  if (std::exchange(is_at_first_record_, false)) line_ = blocks_->format().first_line;
-  DecodedBlock& block = pipeline_->current();
+  if (std::exchange(is_at_first_record_, false)) line_ = text_->format()->first_line;
+  DecodedBlock& block = text_->current();
   if (source_.may_grow && block.may_be_unfinished) {
     unfinished_ = block.batch.text;
     return State::ended;

@@ -9,8 +9,8 @@
 #include "core/error.hpp"
 #include "input/bytes/file_bytes.hpp"
 #include "input/bytes/file_snapshot.hpp"
-#include "input/decode_pipeline.hpp"
 #include "input/tables/table_pipeline.hpp"
+#include "input/text_pipeline.hpp"
 
 namespace wmark {
 
@@ -38,7 +38,7 @@ class DamagedSource : public Error {
 // Reads one file, pipe or table as batches.
 class FileReader {
  public:
-  using State = DecodePipeline::State;
+  using State = PipelineState;
 
   FileReader(const std::string& path, const ReadOptions& options, Doorbell& news);
   // Begins after `skipped` bytes of records, or rows of a table, which is at `line`.
@@ -51,6 +51,10 @@ class FileReader {
   // Takes the current block as read, and moves to the next.
   virtual State advance();
   [[nodiscard]] DecodedBlock& current() const { return *current_; }
+  // Says that the next block will soon be wanted.
+  void look_ahead() {
+    if (text_) text_->look_ahead();
+  }
 
   // `untaken` is the first record of the current block that has not been taken, if any.
   virtual void save_position(const Record* /*untaken*/) {}
@@ -65,8 +69,9 @@ class FileReader {
   [[nodiscard]] std::string place() const;  // Of the current block, or of the end.
 
  private:
+  [[nodiscard]] Decoding& decoding();
   void start_table(int64_t skipped);
-  void start_pipeline(std::function<std::unique_ptr<BlockReader>()> open, Doorbell* news);
+  void start_text(std::function<std::unique_ptr<BlockReader>()> open, Doorbell* news);
   State next_block();
 
   const ReadOptions& options_;
@@ -77,9 +82,10 @@ class FileReader {
   bool has_leading_records_ = is_at_first_record_;
   int64_t line_;
   std::string unfinished_;
-  std::unique_ptr<BlockReader> blocks_;
-  std::optional<DecodePipeline> pipeline_;
-  std::unique_ptr<TablePipeline> table_;  // In place of those two.
+  std::unique_ptr<Decoding> own_decoding_;  // If the options bring none.
+  // One of these, until the end.
+  std::optional<TextPipeline> text_;
+  std::unique_ptr<TablePipeline> table_;
   DecodedBlock* current_ = nullptr;
 };
 

@@ -25,13 +25,15 @@ InputOptions with_order_column(InputOptions options) {
 Input::Input(InputOptions options, Notify notify)
     : Input(std::move(options), std::move(notify), nullptr) {}
 
-Input::Input(InputOptions options, Notify notify, Merge* shared)
+Input::Input(InputOptions options, Notify notify, Input* first_side)
     : options_(with_order_column(std::move(options))),
       notify_(std::move(notify)),
+      decoding_(options_.files.read, first_side != nullptr ? first_side->decoding_.pool : nullptr),
       survey_(options_.files.read.projection, notify_),
       own_merge_(options_.passes_starved, options_.files.read.block_bytes / 32 + 1),
-      merge_(shared != nullptr ? *shared : own_merge_),
+      merge_(first_side != nullptr ? first_side->merge_ : own_merge_),
       is_live_(options_.is_endless() || has_pipe(options_.sources)) {
+  options_.files.read.decoding = &decoding_;
   if ((options_.reads_topics() || options_.files.follow) && options_.files.history == nullptr)
     options_.files.history = &own_history_;
   if (options_.reads_topics()) {
@@ -111,7 +113,7 @@ Input::~Input() {
 
 void Input::add_side(InputOptions options) {
   // NOLINTNEXTLINE(modernize-make-unique): the constructor is private
-  other_side_.reset(new Input(std::move(options), notify_, &merge_));
+  other_side_.reset(new Input(std::move(options), notify_, this));
   survey_.include(other_side_->survey_);
   total_bytes_ += other_side_->total_bytes_;
   is_live_ |= other_side_->is_live_;
@@ -158,8 +160,7 @@ std::optional<double> Input::share_read() const {
 }
 
 void share_among_files(ReadOptions& options, size_t open_files) {
-  if (open_files > 4) options.threads = 1;
-  if (open_files <= 64) return;
+  if (open_files <= kMostFilesWithWholeBlocks) return;
   options.block_bytes = std::min<size_t>(options.block_bytes, 4 << 10);
   if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;

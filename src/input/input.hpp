@@ -67,7 +67,7 @@ class Input {
   [[nodiscard]] int64_t new_copies() const;
 
  private:
-  Input(InputOptions options, Notify notify, Merge* shared);
+  Input(InputOptions options, Notify notify, Input* first_side);
   [[nodiscard]] CursorContext cursor_context();
   [[nodiscard]] std::vector<ListedFile> list_files();
   void add_cursors(const std::vector<ListedFile>& files, std::vector<ListedFile>* postponed);
@@ -76,6 +76,7 @@ class Input {
 
   InputOptions options_;
   Notify notify_;
+  Decoding decoding_;
   Survey survey_;
   SourceHistory own_history_;       // For a feed, where there is no ledger.
   std::unique_ptr<Intake> intake_;  // For files, where there is a history.
@@ -88,7 +89,7 @@ class Input {
   bool is_live_ = false;
 };
 
-// Each of many open files gets a small buffer and no threads of its own.
+// Gives each of many open files small blocks, and raises the limit on open files.
 void share_among_files(ReadOptions& options, size_t open_files);
 
 }  // namespace wmark

@@ -31,6 +31,7 @@ void Merge::add(std::unique_ptr<Cursor> cursor, std::optional<size_t> side) {
     empty_.push_back(cursors_.size());
     cursors_.push_back(std::move(cursor));
     has_ended_.push_back(false);
+    expects_turn_.push_back(false);
     return;
   }
   // The lowest first, so that cursors that come together keep their order on a tie.
@@ -75,7 +76,7 @@ bool Merge::pump(InputListener& listener, Duration limit) {
   return true;
 }
 
-Merge::Turn Merge::turn_of(size_t cursor, size_t row) const {
+[[gnu::always_inline]] inline Merge::Turn Merge::turn_of(size_t cursor, size_t row) const {
   if (const auto arrival = cursors_[cursor]->arrival; !arrival.empty())
     return {arrival[row], cursor};
   const Batch& batch = *cursors_[cursor]->unread.batch;
@@ -89,7 +90,10 @@ Merge::Hold Merge::refill(InputListener& listener) {
     const size_t index = empty_.front();
     Cursor& cursor = *cursors_[index];
     switch (const Cursor::State state = cursor.refill(listener)) {
-      case Cursor::State::ready: ready_.push(turn_of(index, cursor.unread.begin)); break;
+      case Cursor::State::ready:
+        make_ready(index);
+        expects_turn_[index] = false;
+        break;
       case Cursor::State::working:
       case Cursor::State::pending:
         hold = std::max(hold, state == Cursor::State::working ? Hold::working : Hold::waiting);
@@ -122,28 +126,47 @@ Merge::Hold Merge::refill(InputListener& listener) {
   return hold;
 }
 
-size_t Merge::deliver_next(InputListener& listener) {
-  const size_t index = ready_.top().second;
-  ready_.pop();
-  Cursor& cursor = *cursors_[index];
-  Events run = cursor.unread;
-  if (!ready_.empty()) {
-    run.end = run.begin + 1;
-    while (run.end < cursor.unread.end && turn_of(index, run.end) < ready_.top()) ++run.end;
-    // A position cannot be saved between the elements of one record.
-    const Batch& batch = *run.batch;
-    while (!batch.elements.empty() && run.end < cursor.unread.end &&
-           batch.records[run.end].is_sibling_of(batch.records[run.end - 1]))
-      ++run.end;
+void Merge::make_ready(size_t cursor) {
+  ready_.push_back(turn_of(cursor, cursors_[cursor]->unread.begin));
+  std::ranges::push_heap(ready_, std::greater{});
+}
+
+// The heap's first three include the next two, which gives the workers time to decode for them.
+void Merge::announce_next_turns() {
+  for (size_t place = 0; place < std::min<size_t>(ready_.size(), 3); ++place) {
+    const size_t cursor = ready_[place].second;
+    if (expects_turn_[cursor]) continue;
+    expects_turn_[cursor] = true;
+    cursors_[cursor]->expect_turn();
   }
-  cursor.unread.begin = run.end;
+}
+
+size_t Merge::deliver_next(InputListener& listener) {
+  const size_t index = ready_.front().second;
+  std::ranges::pop_heap(ready_, std::greater{});
+  ready_.pop_back();
+  Cursor& cursor = *cursors_[index];
+  Events events = cursor.unread;
+  if (!ready_.empty()) {
+    const Turn rival = ready_.front();
+    announce_next_turns();
+    size_t end = events.begin + 1;
+    while (end < events.end && turn_of(index, end) < rival) ++end;
+    events.end = end;
+    // A position cannot be saved between the elements of one record.
+    const Batch& batch = *events.batch;
+    while (!batch.elements.empty() && events.end < cursor.unread.end &&
+           batch.records[events.end].is_sibling_of(batch.records[events.end - 1]))
+      ++events.end;
+  }
+  cursor.unread.begin = events.end;
   if (cursor.unread.size() > 0) {
-    ready_.push(turn_of(index, run.end));
+    make_ready(index);
   } else {
     empty_.push_back(index);
   }
-  listener.on_events(run, cursor.side);
-  return run.size();
+  listener.on_events(events, cursor.side);
+  return events.size();
 }
 
 void Merge::report_silence(InputListener& listener, Duration length) {

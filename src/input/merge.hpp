@@ -4,7 +4,6 @@
 #include <deque>
 #include <map>
 #include <memory>
-#include <queue>
 #include <set>
 #include <vector>
 
@@ -50,6 +49,8 @@ class Merge {
 
   [[nodiscard]] Turn turn_of(size_t cursor, size_t row) const;
   Hold refill(InputListener& listener);
+  void make_ready(size_t cursor);
+  void announce_next_turns();
   size_t deliver_next(InputListener& listener);
   void report_silence(InputListener& listener, Duration length);
 
@@ -63,9 +64,10 @@ class Merge {
   std::vector<std::string> newly_known_;
   std::vector<std::string> newly_gone_;
   std::vector<bool> has_ended_;
-  size_t ended_ = 0;  // With those that have left.
+  std::vector<bool> expects_turn_;  // Whether the cursor has been told so.
+  size_t ended_ = 0;                // With those that have left.
   // Each cursor that has not ended is in one of these.
-  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> ready_;
+  std::vector<Turn> ready_;  // A heap, with the earliest first.
   std::deque<size_t> empty_;
   std::vector<size_t> starved_;
 };

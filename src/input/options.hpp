@@ -11,6 +11,11 @@
 
 namespace wmark {
 
+struct Decoding;
+
+// Of more files than this that are read in step, the others get small blocks.
+inline constexpr size_t kMostFilesWithWholeBlocks = 64;
+
 enum class InputFormat { guess, json_lines, json, csv, tsv };
 
 // How bytes become batches.
@@ -28,6 +33,7 @@ struct ReadOptions {
   bool keeps_whole_seconds = false;
   bool copies_records = false;  // Even a table's rows then need text, of all their columns.
   size_t threads = 1;
+  Decoding* decoding = nullptr;  // Set by an Input. Without it, a reader has threads of its own.
   // A block, its index and its columns then fit in one core's cache.
   size_t block_bytes = size_t{128} << 10;
 

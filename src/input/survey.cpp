@@ -204,8 +204,12 @@ const std::string* Survey::name_near(const std::string& wanted,
   return near == names.end() ? nullptr : &*near;
 }
 
-void Survey::note_order(const Batch& batch, Time& newest) {
+void Survey::note_order(const Batch& batch, bool is_sorted, Time& newest) {
   if (projection_.ingest == Need::unused || !disorder_.empty()) return;
+  if (is_sorted && batch.ingest_time.front() >= newest) {
+    newest = batch.ingest_time.back();
+    return;
+  }
   for (size_t row = 0; row < batch.size(); ++row) {
     const Time ingest = batch.ingest_time[row];
     if (ingest >= newest) {

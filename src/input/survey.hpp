@@ -43,7 +43,7 @@ class Survey {
   [[nodiscard]] bool has_seen_events() const { return fields_[0].is_seen; }
 
   // `newest` is the greatest ingest time that came before the batch in its sequence.
-  void note_order(const Batch& batch, Time& newest);
+  void note_order(const Batch& batch, bool is_sorted, Time& newest);
 
   // Whether `note_fields` has a use for names.
   [[nodiscard]] bool lacks_sample() const;

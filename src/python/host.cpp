@@ -72,7 +72,7 @@ class PyArrowSource final : public TableSource {
     });
   }
 
-  Piece next() override {
+  Part next() override {
     if (next_ == count_) return {};
     return [this, index = next_++] {
       return with_gil([&] { return source_of(file_.attr("read")(index))->read_all(); });

@@ -63,6 +63,12 @@ bool InputFile::wait_for_bytes() const {
   return waits[1].revents == 0;
 }
 
+size_t InputFile::read_start(std::span<char> into) const {
+  // An error will come again when the file is read, and be reported then.
+  return static_cast<size_t>(
+      std::max<ssize_t>(::pread(file_.number(), into.data(), into.size(), 0), 0));
+}
+
 void InputFile::seek(int64_t offset) const {
   if (::lseek(file_.number(), offset, SEEK_SET) < 0) throw_system_error("cannot read " + name_);
 }

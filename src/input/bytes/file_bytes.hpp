@@ -24,6 +24,7 @@ class InputFile {
   void cancel() const;
 
   // These are for regular files.
+  size_t read_start(std::span<char> into) const;  // Leaves the offset where it is.
   void seek(int64_t offset) const;
   [[nodiscard]] std::shared_ptr<MappedWindow> map(int64_t offset, size_t size) const {
     return MappedWindow::open(file_.number(), offset, size);

@@ -249,8 +249,7 @@ class FileFeed : public Feed {
   const FileOptions& shared_options() {
     ReadOptions read = options_.files.read;
     share_among_files(read, readers_);
-    const auto [entry, is_new] =
-        shared_options_.try_emplace({read.threads, read.block_bytes}, options_.files);
+    const auto [entry, is_new] = shared_options_.try_emplace(read.block_bytes, options_.files);
     if (is_new) entry->second.read = std::move(read);
     return entry->second;
   }
@@ -356,7 +355,7 @@ class FileFeed : public Feed {
 
   const InputOptions& options_;
   CursorContext context_;
-  std::map<std::pair<size_t, size_t>, FileOptions> shared_options_;  // By threads and block size.
+  std::map<size_t, FileOptions> shared_options_;  // By block size.
   FileSystem& system_;
   Intake& intake_;
   Merge& merge_;

@@ -68,6 +68,7 @@ std::unique_ptr<Format> detect_format(std::unique_ptr<PeekedBytes>& bytes,
   std::unique_ptr<Format> format;
   if (kind == InputFormat::json_lines) {
     format = json_lines_format(options);
+    format->is_json_lines = true;
   } else if (kind == InputFormat::json) {
     format = json_values_format(options);
     format->is_array = first_mark(*bytes) == '[';

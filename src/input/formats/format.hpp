@@ -69,7 +69,7 @@ class CellTable {
   [[nodiscard]] Cell* column(size_t field) { return columns_[field].data(); }
   [[nodiscard]] const Cell& at(size_t row, size_t field) const { return columns_[field][row]; }
 
-  // False if the block has bytes that are not UTF-8, which is no harm unless a cell holds them.
+  // False if a cell may hold bytes that are not UTF-8. Elsewhere in a block they do no harm.
   bool is_all_utf8 = true;
 
  private:
@@ -118,6 +118,7 @@ class Format {
   int64_t first_line = 1;  // Of the records.
   DecimalMark decimal_mark = DecimalMark::likely_point;
   bool is_recodable = false;           // It is a text file, to which --encoding applies.
+  bool is_json_lines = false;          // So its splitters serve any other such source too.
   bool is_array = false;               // So it is damaged until its writer has finished.
   bool records_show_their_end = true;  // Even without a line break.
 };

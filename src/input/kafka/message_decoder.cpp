@@ -113,6 +113,7 @@ void MessageBlock::clear() {
   text.clear();
   envelopes.clear();
   keys.clear();
+  passed_over.clear();
 }
 
 size_t MessageBlock::index_of(const Record& record) const {
@@ -132,13 +133,22 @@ Time timestamp_of(const rd_kafka_message_t& message) {
   return has_time ? milliseconds * kMillisecond : kNoTime;
 }
 
-MessageDecoder::MessageDecoder(const ReadOptions& options, Survey& survey)
+struct MessageDecoder::ThreadState {
+  explicit ThreadState(const ReadOptions& options)
+      : format(std::make_unique<MessageFormat>(options, block)), decoder(*format, options) {}
+
+  const MessageBlock* block = nullptr;  // The one that is being decoded.
+  std::unique_ptr<Format> format;
+  Decoder decoder;
+};
+
+MessageDecoder::MessageDecoder(const ReadOptions& options, const WorkerPool& pool)
     : options_(for_messages(options)),
-      survey_(survey),
       wants_keys_(index_of(options.projection.fields(), kKeyField) <
                   options.projection.fields().size()),
-      format_(std::make_unique<MessageFormat>(options_, current_)),
-      decoder_(*format_, options_) {}
+      threads_(pool) {}
+
+MessageDecoder::~MessageDecoder() = default;
 
 void MessageDecoder::add(const rd_kafka_message_t& message, MessageBlock& block) const {
   if (message.len == 0) return;  // A tombstone.
@@ -153,13 +163,15 @@ void MessageDecoder::add(const rd_kafka_message_t& message, MessageBlock& block)
   text += '\n';
 }
 
-void MessageDecoder::decode(MessageBlock& block) {
+void MessageDecoder::decode(MessageBlock& block, size_t thread) {
+  if (block.envelopes.empty()) return;
   Batch& batch = block.batch;
   const size_t size = block.text.size();
   block.text.append(kTextPadding, '\0');
   batch.text = {block.text.data(), size};
-  current_ = &block;
-  decoder_.decode(batch);
+  ThreadState& own = threads_.of(thread, options_);
+  own.block = &block;
+  own.decoder.decode(batch);
 
   batch.first_line = block.envelopes[0].offset;
   const auto number_by_offset = [&](Record& record) {
@@ -173,11 +185,10 @@ void MessageDecoder::decode(MessageBlock& block) {
   }
   for (BadRecord& bad : batch.bad) number_by_offset(bad.record);
 
-  survey_.note_findings(batch, !survey_.has_seen_events());
-  const bool needs_names = batch.size() > 0 && survey_.lacks_sample();
-  survey_.note_fields(batch, decoder_.fields_present(),
-                      needs_names ? decoder_.field_names(batch.text_of(batch.records[0]))
-                                  : std::vector<std::string>());
+  block.fields_present = own.decoder.fields_present();
+  block.field_names.clear();
+  if (batch.size() > 0 && block.wants_names)
+    block.field_names = own.decoder.field_names(batch.text_of(batch.records[0]));
 }
 
 }  // namespace wmark

@@ -29,15 +29,16 @@ bool is_unreadable(rd_kafka_resp_err_t error) {
 
 PartitionCursor::PartitionCursor(const TopicContext& context, int32_t number)
     : context_(context),
+      number_(number),
       name_(name_of_partition(context.client.address().topic, static_cast<size_t>(number))),
-      progress_(
-          find_progress(context.history, name_)
-              .value_or(PartitionProgress{context.view.starts[static_cast<size_t>(number)]})) {
-  block_.partition = number;
+      progress_(find_progress(context.history, name_)
+                    .value_or(PartitionProgress{context.view.starts[static_cast<size_t>(number)]})),
+      pipeline_(context.pool, {ReadingThread::consumer, context.pool.threads() * 2 + 4},
+                std::bind_front(&PartitionCursor::take_messages, this),
+                std::bind_front(&MessageDecoder::decode, &context.decoder)) {
   // What was left out on purpose must not come in through a mirror.
   if (context.view.start && !find_progress(context.history, name_))
     progress_.stamps.add_all_before(*context.view.start);
-  block_.batch.source = name_;
   if (context.options.partition_field == kPartitionField) partition = std::to_string(number);
   if (context.options.partition_field == kFileField) partition = name_;
   if (progress_.next != PartitionProgress::kAfterOverlap && progress_.next <= known_end())
@@ -52,7 +53,7 @@ void PartitionCursor::start_fetching() {
   rd_kafka_queue_cb_event_enable(
       queue_.get(), [](rd_kafka_t*, void* news) { static_cast<Doorbell*>(news)->ring(); },
       &context_.news);
-  if (rd_kafka_consume_start_queue(context_.client.topic(), block_.partition,
+  if (rd_kafka_consume_start_queue(context_.client.topic(), number_,
                                    progress_.last ? progress_.last->offset : progress_.next,
                                    queue_.get()) != 0) {
     throw Error(ErrorKind::failure,
@@ -63,36 +64,53 @@ void PartitionCursor::start_fetching() {
 void PartitionCursor::stop_fetching() {
   if (!queue_) return;
   rd_kafka_queue_cb_event_enable(queue_.get(), nullptr, nullptr);
-  rd_kafka_consume_stop(context_.client.topic(), block_.partition);
+  rd_kafka_consume_stop(context_.client.topic(), number_);
   queue_.reset();
 }
 
 Cursor::State PartitionCursor::refill(InputListener& listener) {
   if (unread.batch != nullptr && next_run(listener)) return State::ready;
   unread = {};
-  progress_ = progress_after(block_.envelopes.size());
-  block_.clear();
-  passed_over_.clear();
+  finish_block();
   // A broker may come back with another log than it had.
   const bool was_in_outage = std::exchange(is_in_outage_, !context_.view.fault.empty());
-  if (is_in_outage_ && !was_in_outage && !is_lost()) {
+  must_refetch_ |= is_in_outage_ && !was_in_outage;
+  if (!resume_at_) {
+    if (const std::optional<State> state = prepare_fetching()) return *state;
+  }
+  if (pipeline_.advance() != PipelineState::ready) return state_when_empty();
+  block_ = pipeline_.current();
+  resume_at_ = pipeline_.items_ahead() > 0 ? std::optional(block_->next_offset) : std::nullopt;
+  moved_at_ = steady_clock();
+  has_told_wait_ = false;
+  if (block_->envelopes.empty()) return State::working;
+  Survey& survey = context_.survey;
+  survey.note_findings(block_->batch, !survey.has_seen_events());
+  survey.note_fields(block_->batch, block_->fields_present, block_->field_names);
+  arrival = block_->arrival;
+  begin_batch(block_->batch);
+  return next_run(listener) ? State::ready : State::working;
+}
+
+void PartitionCursor::finish_block() {
+  if (block_ == nullptr) return;
+  const int64_t fetched = progress_.next;
+  progress_ = progress_after(block_->envelopes.size());
+  progress_.next = fetched;
+  block_ = nullptr;
+}
+
+// For when no block is on its way. Returns the cursor's state if no messages can be taken now.
+std::optional<Cursor::State> PartitionCursor::prepare_fetching() {
+  if (std::exchange(must_refetch_, false) && !is_lost()) {
     stop_fetching();
     start_fetching();
   }
   if (is_lost() && !find_place()) return State::pending;
-  if (has_ended()) {
-    stop_fetching();
-    tell_passed_over();
-    return State::ended;
-  }
-  if (!take_messages()) return state_when_empty();
-  moved_at_ = steady_clock();
-  has_told_wait_ = false;
-  if (block_.envelopes.empty()) return State::working;
-  context_.decoder.decode(block_);
-  arrival = block_.arrival;
-  begin_batch(block_.batch);
-  return next_run(listener) ? State::ready : State::working;
+  if (!has_ended()) return std::nullopt;
+  stop_fetching();
+  tell_passed_over();
+  return State::ended;
 }
 
 // Returns false if the broker did not answer.
@@ -103,8 +121,8 @@ bool PartitionCursor::find_place() {
   int64_t low = 0;
   int64_t high = 0;
   if (is_in_outage_ ||
-      rd_kafka_query_watermark_offsets(handle, topic, block_.partition, &low, &high,
-                                       kQueryMilliseconds) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      rd_kafka_query_watermark_offsets(handle, topic, number_, &low, &high, kQueryMilliseconds) !=
+          RD_KAFKA_RESP_ERR_NO_ERROR) {
     return false;
   }
   const Gaps gaps(context_.history, context_.notify, context_.options.accepts_gaps);
@@ -129,7 +147,7 @@ std::optional<int64_t> PartitionCursor::first_offset_from(Time stamp) const {
   if (stamp <= 0) return 0;
   const KafkaOffsets query(rd_kafka_topic_partition_list_new(1));
   auto& answer = *rd_kafka_topic_partition_list_add(
-      query.get(), context_.client.address().topic.c_str(), block_.partition);
+      query.get(), context_.client.address().topic.c_str(), number_);
   answer.offset = (stamp + kMillisecond - 1) / kMillisecond;
   if (rd_kafka_offsets_for_times(context_.client.handle(), query.get(), kQueryMilliseconds) !=
           RD_KAFKA_RESP_ERR_NO_ERROR ||
@@ -145,14 +163,18 @@ int64_t PartitionCursor::high_watermark() const {
   int64_t low = 0;
   int64_t high = RD_KAFKA_OFFSET_INVALID;
   rd_kafka_get_watermark_offsets(context_.client.handle(), context_.client.address().topic.c_str(),
-                                 block_.partition, &low, &high);
+                                 number_, &low, &high);
   return high;
 }
 
-bool PartitionCursor::take_messages() {
+ReadResult PartitionCursor::take_messages(MessageBlock& block) {
+  block.clear();
+  block.partition = number_;
+  block.batch.source = name_;
+  block.wants_names = context_.survey.lacks_sample();
   std::array<rd_kafka_message_t*, kMessagesPerTaking> taken{};
   bool has_taken = false;
-  while (block_.text.size() < kMessageBlockBytes && !has_ended() && !is_lost()) {
+  while (block.text.size() < kMessageBlockBytes && !has_ended() && !is_lost() && !must_refetch_) {
     const ssize_t count = rd_kafka_consume_batch_queue(queue_.get(), 0, taken.data(), taken.size());
     if (count <= 0) break;
     has_taken = true;
@@ -160,12 +182,14 @@ bool PartitionCursor::take_messages() {
       end_ = std::max(high_watermark(), known_end());
     std::array<KafkaMessage, kMessagesPerTaking> messages;
     for (size_t at = 0; at < static_cast<size_t>(count); ++at) messages[at].reset(taken[at]);
-    for (size_t at = 0; at < static_cast<size_t>(count) && !is_lost(); ++at) take(*messages[at]);
+    for (size_t at = 0; at < static_cast<size_t>(count) && !is_lost(); ++at)
+      take(*messages[at], block);
   }
-  return has_taken;
+  block.next_offset = progress_.next;
+  return has_taken ? ReadResult::item : ReadResult::nothing_yet;
 }
 
-void PartitionCursor::take(const rd_kafka_message_t& message) {
+void PartitionCursor::take(const rd_kafka_message_t& message, MessageBlock& block) {
   if (message.err != RD_KAFKA_RESP_ERR_NO_ERROR) return take_error(message);
   if (message.offset < progress_.next) [[unlikely]] {
     // Unless it was asked to, the library goes back only when a new leader's log is shorter.
@@ -180,8 +204,8 @@ void PartitionCursor::take(const rd_kafka_message_t& message) {
   }
   phase_ = Phase::reading;
   if (message.offset < end_ && message.len > 0) {
-    is_in_overlap(message) ? passed_over_.push_back(message.offset)
-                           : context_.decoder.add(message, block_);
+    is_in_overlap(message) ? block.passed_over.push_back(message.offset)
+                           : context_.decoder.add(message, block);
   }
   progress_.next = std::max(progress_.next, std::min(message.offset + 1, end_));
 }
@@ -266,26 +290,34 @@ void PartitionCursor::tell_passed_over() {
 }
 
 size_t PartitionCursor::count_taken() const {
+  if (block_ == nullptr) return 0;
   const Record* untaken = unread.batch != nullptr ? first_untaken() : nullptr;
-  return untaken != nullptr ? block_.index_of(*untaken) : block_.envelopes.size();
+  return untaken != nullptr ? block_->index_of(*untaken) : block_->envelopes.size();
+}
+
+// Where reading would go on after so many of the current block's messages.
+int64_t PartitionCursor::offset_after(size_t messages) const {
+  if (block_ != nullptr && messages < block_->envelopes.size())
+    return block_->envelopes[messages].offset;
+  return resume_at_.value_or(progress_.next);
 }
 
 int64_t PartitionCursor::position() const {
-  const size_t taken = count_taken();
-  if (taken < block_.envelopes.size()) return block_.envelopes[taken].offset;
-  return std::max<int64_t>(progress_.next, 0);
+  return std::max<int64_t>(offset_after(count_taken()), 0);
 }
 
 PartitionProgress PartitionCursor::progress_after(size_t messages) const {
   PartitionProgress progress = progress_;
-  if (messages < block_.envelopes.size()) progress.next = block_.envelopes[messages].offset;
+  progress.next = offset_after(messages);
+  if (block_ == nullptr) return progress;
+  const auto& envelopes = block_->envelopes;
+  const auto& passed_over = block_->passed_over;
   progress.passed_over +=
-      std::ranges::lower_bound(passed_over_, progress.next) - passed_over_.begin();
+      std::ranges::lower_bound(passed_over, progress.next) - passed_over.begin();
   if (messages == 0) return progress;
   if (progress.records) *progress.records += static_cast<int64_t>(messages);
-  for (size_t index = messages; index-- > 0;)
-    progress.stamps.add(block_.envelopes[index].timestamp);
-  progress.last = {block_.envelopes[messages - 1].offset, block_.checksum_of(messages - 1)};
+  for (size_t index = messages; index-- > 0;) progress.stamps.add(envelopes[index].timestamp);
+  progress.last = {envelopes[messages - 1].offset, block_->checksum_of(messages - 1)};
   return progress;
 }
 

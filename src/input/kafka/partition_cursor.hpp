@@ -4,10 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "core/ordered_pipeline.hpp"
 #include "input/cursor.hpp"
 #include "input/kafka/message_decoder.hpp"
 #include "input/kafka/options.hpp"
 #include "input/kafka/positions.hpp"
+#include "input/survey.hpp"
 #include "kafka/topic_watch.hpp"
 
 namespace wmark {
@@ -17,7 +19,9 @@ struct TopicContext {
   const KafkaOptions& options;
   KafkaClient& client;
   const TopicView& view;
+  WorkerPool& pool;
   MessageDecoder& decoder;
+  Survey& survey;
   SourceHistory& history;
   Doorbell& news;
   const Notify& notify;
@@ -26,6 +30,9 @@ struct TopicContext {
 // Reads one partition of a topic through a queue of its own, so that the library fetches no more of
 // it while it is ahead of the others. Fetching begins at the last record that was read, to check
 // that the log still holds it.
+//
+// The job's thread copies messages from the queue into blocks, which all threads decode. Whatever
+// changes the place to fetch from waits until those blocks have been delivered.
 class PartitionCursor : public Cursor {
  public:
   PartitionCursor(const TopicContext& context, int32_t number);
@@ -50,7 +57,7 @@ class PartitionCursor : public Cursor {
   };
 
   [[nodiscard]] int64_t known_end() const {
-    return context_.view.ends[static_cast<size_t>(block_.partition)];
+    return context_.view.ends[static_cast<size_t>(number_)];
   }
   [[nodiscard]] bool is_lost() const { return phase_ <= Phase::diverged; }
   [[nodiscard]] bool has_ended() const {
@@ -58,13 +65,16 @@ class PartitionCursor : public Cursor {
   }
   [[nodiscard]] size_t count_taken() const;
   [[nodiscard]] PartitionProgress progress_after(size_t messages) const;
+  [[nodiscard]] int64_t offset_after(size_t messages) const;
+  void finish_block();
+  std::optional<State> prepare_fetching();
   void start_fetching();
   void stop_fetching();
   bool find_place();
   [[nodiscard]] std::optional<int64_t> first_offset_from(Time stamp) const;
   [[nodiscard]] int64_t high_watermark() const;
-  bool take_messages();
-  void take(const rd_kafka_message_t& message);
+  ReadResult take_messages(MessageBlock& block);
+  void take(const rd_kafka_message_t& message, MessageBlock& block);
   void take_error(const rd_kafka_message_t& message);
   [[nodiscard]] bool is_in_overlap(const rd_kafka_message_t& message) const;
   [[nodiscard]] bool agrees_with_progress(const rd_kafka_message_t& message) const;
@@ -73,20 +83,23 @@ class PartitionCursor : public Cursor {
   void tell_passed_over();
 
   TopicContext context_;
+  int32_t number_;
   std::string name_;
-  // Its `next` is past all that has left the queue. The rest is as it was before `block_`.
+  // Its `next` is past all that has left the queue. The rest is as it was before the current block.
   PartitionProgress progress_;
   int64_t end_ = kNoEnd;  // Reading stops before it. The first fetch of a finite read sets it.
   Phase phase_ = Phase::lost;
   KafkaQueue queue_;
-  MessageBlock block_;
-  std::vector<int64_t> passed_over_;  // The offsets that were left out of `block_`.
+  const MessageBlock* block_ = nullptr;  // The one that is being delivered.
+  std::optional<int64_t> resume_at_;     // After `block_`, while later blocks wait in the pipeline.
   int64_t passed_over_told_ = progress_.passed_over;
   Duration next_telling_ = 0;
   bool has_told_wait_ = false;
   bool is_in_outage_ = false;
+  bool must_refetch_ = false;           // An outage has begun since fetching did.
   Duration moved_at_ = steady_clock();  // Or was last found caught up.
   rd_kafka_resp_err_t last_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;
+  OrderedPipeline<MessageBlock> pipeline_;
 };
 
 }  // namespace wmark

@@ -49,7 +49,9 @@ class TopicFeed : public Feed {
         merge_(merge),
         side_(options.files.side),
         notify_(notify),
-        decoder_(options.files.read, survey) {
+        survey_(survey),
+        pool_(*options.files.read.decoding->pool),
+        decoder_(options.files.read, pool_) {
     for (const InputSource& source : options.sources) {
       topics_.emplace_back(parse_kafka_address(source.name), options_, history_, merge.news());
     }
@@ -124,8 +126,8 @@ class TopicFeed : public Feed {
     const bool has_begun = !topic.cursors.empty();
     while (topic.cursors.size() < topic.view.ends.size()) {
       auto cursor = std::make_unique<PartitionCursor>(
-          TopicContext{options_, topic.client, topic.view, decoder_, history_, merge_.news(),
-                       notify_},
+          TopicContext{options_, topic.client, topic.view, pool_, decoder_, survey_, history_,
+                       merge_.news(), notify_},
           static_cast<int32_t>(topic.cursors.size()));
       if (has_begun) notify_("reading the new partition " + cursor->name());
       topic.cursors.push_back(cursor.get());
@@ -138,6 +140,8 @@ class TopicFeed : public Feed {
   Merge& merge_;
   std::optional<size_t> side_;
   const Notify& notify_;
+  Survey& survey_;
+  WorkerPool& pool_;
   MessageDecoder decoder_;
   std::deque<TopicReader> topics_;
 };

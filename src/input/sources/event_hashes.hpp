@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "input/decode_pipeline.hpp"
+#include "input/decoded_block.hpp"
 #include "input/file_options.hpp"
 #include "input/tables/table_source.hpp"
 

@@ -1,8 +1,5 @@
 #include "input/tables/catalog.hpp"
 
-#include <array>
-#include <fstream>
-
 #include "arrow_loader/arrow_loader.hpp"
 #include "input/tables/int96_times.hpp"
 
@@ -18,11 +15,6 @@ TableOpener load_arrow_module(const std::string& path) {
 
 }  // namespace
 
-std::optional<TableFormat> table_format_of(const std::string& path) {
-  std::array<char, kTableSignatureBytes> bytes{};
-  std::ifstream(path, std::ios::binary).read(bytes.data(), bytes.size());
-  return table_format_in({bytes.data(), bytes.size()});
-}
 
 std::optional<TableFormat> table_format_in(std::string_view head) {
   if (head.starts_with("PAR1")) return TableFormat::parquet;

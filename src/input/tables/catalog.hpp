@@ -11,9 +11,8 @@ namespace wmark {
 
 inline constexpr size_t kTableSignatureBytes = 8;
 
-// These judge a regular file by its first bytes.
+// Judges a regular file by its first bytes.
 [[nodiscard]] std::optional<TableFormat> table_format_in(std::string_view head);
-[[nodiscard]] std::optional<TableFormat> table_format_of(const std::string& path);
 
 // By default this loads the module that links Apache Arrow, so only such files pay for its start.
 [[nodiscard]] std::unique_ptr<TableSource> open_table_file(const std::string& path,

@@ -51,11 +51,11 @@ class Int96Source final : public TableSource {
   const ArrowSchema& schema() override { return file_->schema(); }
   void select(const std::vector<int>& columns) override { file_->select(columns); }
 
-  Piece next() override {
-    Piece piece = file_->next();
-    if (!piece) return {};
-    return [this, piece = std::move(piece)] {
-      std::vector<TableChunk> chunks = piece();
+  Part next() override {
+    Part part = file_->next();
+    if (!part) return {};
+    return [this, part = std::move(part)] {
+      std::vector<TableChunk> chunks = part();
       for (const TableChunk& chunk : chunks) correct(*chunk.schema, *chunk.array, "");
       return chunks;
     };

@@ -10,7 +10,7 @@ class KeptTable : public TableSource {
       : origin_(std::move(origin)), chunks_(std::move(chunks)) {}
 
   const ArrowSchema& schema() override { return origin_->schema(); }
-  Piece next() override {
+  Part next() override {
     if (next_ == chunks_->size()) return {};
     return [chunk = (*chunks_)[next_++]] { return std::vector{chunk}; };
   }

@@ -34,11 +34,11 @@ struct Int96Columns {
   std::string writer;          // The file's `created_by`.
 };
 
-// Rows in Arrow's form, as consecutive pieces. Damage throws an InputFault.
+// Rows in Arrow's form, as consecutive parts. Damage throws an InputFault.
 class TableSource {
  public:
-  // Loads a piece. Pieces may be loaded together, on any threads, while the source lives.
-  using Piece = std::function<std::vector<TableChunk>()>;
+  // Loads a part. Parts may be loaded together, on any threads, while the source lives.
+  using Part = std::function<std::vector<TableChunk>()>;
 
   TableSource() = default;
   TableSource(const TableSource&) = delete;
@@ -50,18 +50,18 @@ class TableSource {
   virtual void select(const std::vector<int>& /*columns*/) {}
   [[nodiscard]] virtual Int96Columns int96_columns() { return {}; }
   // Empty at the end.
-  [[nodiscard]] virtual Piece next() = 0;
+  [[nodiscard]] virtual Part next() = 0;
 
   [[nodiscard]] std::vector<TableChunk> read_all() {
     std::vector<TableChunk> chunks;
-    while (const Piece piece = next()) {
-      for (TableChunk& chunk : piece()) chunks.push_back(std::move(chunk));
+    while (const Part part = next()) {
+      for (TableChunk& chunk : part()) chunks.push_back(std::move(chunk));
     }
     return chunks;
   }
 };
 
-// Takes a stream over, and makes a piece of each of its batches.
+// Takes a stream over, and makes a part of each of its batches.
 class StreamSource : public TableSource {
  public:
   explicit StreamSource(ArrowArrayStream& stream) {
@@ -72,7 +72,7 @@ class StreamSource : public TableSource {
 
   const ArrowSchema& schema() override { return *schema_; }
 
-  Piece next() override {
+  Part next() override {
     const TableChunk chunk{schema_, make_released_later<ArrowArray>()};
     check(stream_->get_next(stream_.get(), chunk.array.get()));
     if (chunk.array->release == nullptr) return {};

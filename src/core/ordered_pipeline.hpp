@@ -1,0 +1,169 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "core/worker_pool.hpp"
+
+namespace wmark {
+
+// Which thread runs a pipeline's `read` stage. Reads never overlap.
+enum class ReadingThread : uint8_t {
+  // Whichever is free. It goes on to process what it has read, while that is in its cache.
+  any,
+  // One worker for as long as there is room, so that a decompressor's history stays in one cache.
+  same,
+  // A thread of the pipeline's own, since a read may wait for ever. The consumer never works or
+  // waits, so that it stays free to notice silence.
+  own,
+  // The consumer, inside `advance`, for a source that belongs to its thread.
+  consumer,
+};
+
+enum class ReadResult : uint8_t {
+  item,
+  nothing_yet,  // Only where the consumer reads.
+  end,
+};
+
+enum class PipelineState : uint8_t {
+  ready,    // There is a current item.
+  busy,     // The next item is being processed. Only with ReadingThread::own.
+  starved,  // The source has nothing for now.
+  ended,
+};
+
+struct PipelineSetup {
+  ReadingThread reading = ReadingThread::any;
+  // The most items that are read before the consumer asks for them. Where many pipelines share a
+  // pool, each gets fewer, down to one.
+  size_t depth = 1;
+  // For ReadingThread::own: ends a read that waits, and is rung when `advance` may have news.
+  std::function<void()> cancel;
+  Doorbell* news = nullptr;
+};
+
+// The part of OrderedPipeline that does not depend on the type of its items. The public methods are
+// for the consumer's thread.
+class PipelineCore {
+ public:
+  PipelineCore(const PipelineCore&) = delete;
+  PipelineCore& operator=(const PipelineCore&) = delete;
+
+  // Gives up the current item and moves to the next. If a stage threw for that item, this throws
+  // the same, now and on every later call.
+  PipelineState advance();
+  // Whether `advance` would return without processing or waiting for an item.
+  [[nodiscard]] bool is_next_done();
+  // How many items after the current one have been read.
+  [[nodiscard]] size_t items_ahead();
+
+  // A pipeline starts to work ahead by itself after its first few items. This starts it now, unless
+  // the whole input has so far been too small for threads.
+  void look_ahead();
+  // Whether `look_ahead` would change anything.
+  [[nodiscard]] bool would_look_ahead() const;
+  // Changes ReadingThread::any to ReadingThread::same.
+  void keep_reading_on_one_thread();
+
+ protected:
+  struct Slot {
+    enum class Stage : uint8_t { read, processing, done };
+
+    Slot() = default;
+    Slot(const Slot&) = delete;
+    Slot& operator=(const Slot&) = delete;
+    virtual ~Slot() = default;
+
+    Stage stage = Stage::read;
+    std::exception_ptr failure;
+  };
+
+  struct Stages {
+    std::unique_ptr<Slot> (*make_slot)();
+    std::function<ReadResult(Slot&)> read;
+    std::function<void(Slot&, size_t thread)> process;
+  };
+
+  PipelineCore(WorkerPool& pool, PipelineSetup setup, Stages stages);
+  ~PipelineCore();  // Waits for the stages that are running.
+
+  std::unique_ptr<Slot> current_;
+
+ private:
+  friend class WorkerPool;
+  using Lock = std::unique_lock<std::mutex>;
+
+  // These are called with the pool's mutex held. Those that take the lock release it meanwhile.
+  void join_pool();
+  [[nodiscard]] size_t depth() const;
+  [[nodiscard]] bool can_read() const;
+  [[nodiscard]] Slot* first_unprocessed() const;
+  [[nodiscard]] bool has_done_first() const;
+  bool enqueue();
+  void call_workers();
+  void top_up(Lock& lock);
+  void take_first();
+  void serve(Lock& lock, size_t thread);
+  // These return false if they found nothing to do.
+  bool work(Lock& lock, size_t thread);
+  bool read_next(Lock& lock);
+  bool process_next(Lock& lock, size_t thread);
+  void await_change(Lock& lock, bool is_near);
+
+  void read_on_own_thread();
+
+  WorkerPool& pool_;
+  PipelineSetup setup_;
+  Stages stages_;
+  std::vector<std::unique_ptr<Slot>> ahead_;  // In order.
+  std::vector<std::unique_ptr<Slot>> spare_;
+  size_t delivered_ = 0;
+  size_t running_ = 0;  // Stages, on any thread.
+  bool is_reading_ = false;
+  bool has_read_all_ = false;  // Or has failed.
+  bool is_in_pool_ = false;
+  bool is_queued_ = false;
+  bool is_closing_ = false;
+  std::jthread own_thread_;
+};
+
+// Reads items one after another, processes them on all of a WorkerPool's threads, and hands them to
+// one consumer in the order in which they were read. So are failures: the consumer gets every item
+// before the one that threw.
+//
+// The consumer pulls, and processes items itself when it would otherwise wait. Until a pipeline has
+// delivered a few, that is all that happens, so a small input starts no thread. Items are used
+// again, with whatever they held, so that their buffers are allocated once.
+template <typename Item>
+class OrderedPipeline : public PipelineCore {
+ public:
+  // `process` is told which thread it is on, as a number below the pool's `threads`, to find that
+  // thread's scratch state. Workers keep theirs across pipelines. The consumer is 0, and so is the
+  // thread of a pipeline with ReadingThread::own.
+  OrderedPipeline(WorkerPool& pool, PipelineSetup setup, std::function<ReadResult(Item&)> read,
+                  std::function<void(Item&, size_t thread)> process)
+      : PipelineCore(pool, std::move(setup),
+                     {[]() -> std::unique_ptr<Slot> { return std::make_unique<ItemSlot>(); },
+                      [read = std::move(read)](Slot& slot) { return read(item_in(slot)); },
+                      [process = std::move(process)](Slot& slot, size_t thread) {
+                        process(item_in(slot), thread);
+                      }}) {}
+
+  // Null unless the last `advance` returned `ready`.
+  [[nodiscard]] Item* current() const { return current_ ? &item_in(*current_) : nullptr; }
+
+ private:
+  struct ItemSlot : Slot {
+    Item item;
+  };
+
+  static Item& item_in(Slot& slot) { return static_cast<ItemSlot&>(slot).item; }
+};
+
+}  // namespace wmark

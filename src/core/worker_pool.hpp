@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "core/doorbell.hpp"
+
+namespace wmark {
+
+class PipelineCore;
+
+// The threads that any number of OrderedPipelines share. They start when a pipeline first has
+// enough work for them, and serve the pipelines in turn. All those pipelines have the same consumer
+// thread, and are destroyed before the pool.
+class WorkerPool {
+ public:
+  // `threads` counts the consumer, which works too when it would otherwise wait.
+  explicit WorkerPool(size_t threads) : threads_(threads) {}
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+  ~WorkerPool();
+
+  [[nodiscard]] size_t threads() const { return threads_; }
+  // How many pipelines work ahead of the consumer now. For the consumer's thread.
+  [[nodiscard]] size_t pipelines() const { return pipelines_; }
+
+ private:
+  friend class PipelineCore;
+
+  void start();
+  void serve(size_t thread);
+
+  size_t threads_;
+  std::mutex mutex_;                 // Guards the rest, and the state of every pipeline.
+  std::deque<PipelineCore*> queue_;  // The pipelines that may have work for a worker.
+  size_t pipelines_ = 0;
+  size_t delivered_ = 0;    // Items, by all pipelines.
+  size_t short_reads_ = 0;  // Reads in progress that do not wait for a writer.
+  bool is_started_ = false;
+  bool is_stopping_ = false;
+  Doorbell has_work_;     // Workers wait for this one,
+  Doorbell has_changed_;  // and every other thread for this.
+  std::vector<std::jthread> workers_;
+};
+
+}  // namespace wmark
