@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -9,21 +10,25 @@
 
 namespace wmark {
 
-// How far a source has been read, as a ledger saves it. CountedFile and kafka/positions.hpp say
-// what the members mean for their kinds of source.
-struct SourcePosition {
-  std::string name;  // With `fingerprint`, its key.
-  uint64_t fingerprint = 0;
-  int64_t offset = 0;
-  int64_t line = 1;
-  uint64_t checksum = 0;
-  std::string detail;         // Empty in format 1.
-  bool is_forgotten = false;  // As a change, it removes the position from the ledger.
+struct PositionKey {
+  std::string name;
+  uint64_t number = 0;  // Tells apart positions with the same name.
 
-  friend bool operator==(const SourcePosition&, const SourcePosition&) = default;
+  friend auto operator<=>(const PositionKey&, const PositionKey&) = default;
 };
 
-[[nodiscard]] std::string save_position(const SourcePosition& position);
+// Something that a source must remember between runs, in the form in which a ledger stores it. The
+// bytes are opaque to all but the type that saved them: CountedFile and FileNote for files, and
+// those of kafka/positions.hpp for topics.
+struct SourcePosition {
+  PositionKey key;
+  std::string bytes;
+
+  // As a change in a commit, such a position deletes its key from the ledger.
+  [[nodiscard]] bool is_forgotten() const { return bytes.empty(); }
+};
+
+// The bytes hold their key too.
 [[nodiscard]] SourcePosition restore_position(std::string_view bytes);
 
 // What `wm sources` says of one file or partition.
@@ -41,21 +46,18 @@ class SourceHistory {
  public:
   explicit SourceHistory(const std::vector<SourcePosition>& positions = {});
 
-  void record(const SourcePosition& position);
-  void forget(const std::string& name, uint64_t fingerprint);
+  void record(SourcePosition position);
+  void forget(const PositionKey& key);
   [[nodiscard]] bool has_changes() const { return !changed_.empty(); }
-  // The positions recorded since the last call.
+  // The positions recorded or forgotten since the last call.
   [[nodiscard]] std::vector<SourcePosition> take_changes();
 
-  [[nodiscard]] const SourcePosition* find(const std::string& name, uint64_t fingerprint) const;
-  [[nodiscard]] bool knows_name(const std::string& name) const;
+  [[nodiscard]] const SourcePosition* find(const PositionKey& key) const;
   [[nodiscard]] std::vector<const SourcePosition*> positions() const;
 
  private:
-  using Identity = std::pair<std::string, uint64_t>;
-
-  std::map<Identity, SourcePosition> positions_;
-  std::set<Identity> changed_;
+  std::map<PositionKey, SourcePosition> positions_;
+  std::set<PositionKey> changed_;
 };
 
 }  // namespace wmark

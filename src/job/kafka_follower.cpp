@@ -42,7 +42,7 @@ class KafkaFollower : public RowFollower {
   }
 
   [[nodiscard]] std::optional<OutputPosition> position() const override {
-    return shared().position;
+    return shared().position.saved();
   }
 
   void wait_until_sent(int64_t sequence) override {
@@ -76,7 +76,7 @@ class KafkaFollower : public RowFollower {
  private:
   // What other threads may know of the sender.
   struct State {
-    OutputPosition position;
+    TopicOutputPosition position;
     bool must_republish = false;
     std::string left_out;
     std::string fault;

@@ -252,7 +252,7 @@ class LedgerStore : public Store {
                   .clock = engine_->sequencer().clock(),
                   .activity = Activity::of(engine_->counters())};
     if (!has_committed_) commit.plan = job_.plan;
-    for (TrackedFile& file : side_files_) commit.outputs.push_back(file.make_durable(0));
+    for (TrackedFile& file : side_files_) commit.outputs.push_back(file.make_durable(0).saved());
     if (job_.rows_to != "-") console_.flush();  // It may be a side file.
     if (follower_) {
       writer_.wait();

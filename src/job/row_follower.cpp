@@ -50,12 +50,14 @@ class TextFollower : public RowFollower {
     if (file_) position_ = file_->make_durable(sent_);
   }
 
-  // A run that ends with no rows replaces an older file too.
+  // Even if the run has made no rows, an older file of the same name must be replaced.
   void wait_until_sent(int64_t /*sequence*/) override {
     if (file_ && position_->length == 0) position_ = file_->make_durable(sent_);
   }
 
-  [[nodiscard]] std::optional<OutputPosition> position() const override { return position_; }
+  [[nodiscard]] std::optional<OutputPosition> position() const override {
+    return position_ ? std::optional(position_->saved()) : std::nullopt;
+  }
 
  private:
   Ledger ledger_;
@@ -63,7 +65,7 @@ class TextFollower : public RowFollower {
   Output* out_;
   std::unique_ptr<RowWriter> rows_;
   int64_t sent_;
-  std::optional<OutputPosition> position_;
+  std::optional<FileOutputPosition> position_;
 };
 
 }  // namespace

@@ -14,23 +14,14 @@ namespace {
 
 constexpr int64_t kRowsPerLoad = 50'000;
 
-std::optional<OutputPosition> recorded_position(const Ledger& ledger, const std::string& topic) {
-  for (const OutputPosition& recorded : ledger.outputs()) {
-    if (recorded.name == "kafka:" + topic) return recorded;
-  }
-  return std::nullopt;
-}
-
-// A destination's `inode` holds a random number, which tells this ledger's transactions from those
-// of any other. The job's first commit records it, before anything is sent.
-OutputPosition new_position(const std::string& topic) {
+TopicOutputPosition new_position(const std::string& topic) {
   std::random_device random;
-  return {"kafka:" + topic, 0, std::uniform_int_distribution<int64_t>()(random)};
+  return {topic, 0, std::uniform_int_distribution<int64_t>()(random)};
 }
 
-std::string publisher_identity(KafkaSettings settings, const OutputPosition& position) {
+std::string publisher_identity(KafkaSettings settings, const TopicOutputPosition& position) {
   const std::string prefix = settings.take("transactional.id");
-  return fmt::format("{}-{:016x}", prefix.empty() ? "wmark" : prefix, position.inode);
+  return fmt::format("{}-{:016x}", prefix.empty() ? "wmark" : prefix, position.publisher_id);
 }
 
 }  // namespace
@@ -43,16 +34,17 @@ TopicSender::TopicSender(const StreamJob& job, std::function<bool()> wants_stop)
     : address_(parse_kafka_address(job.rows_to)),
       ledger_(job.ledger->path, Ledger::View::moving),
       messages_(ledger_, job.style),
-      was_ever_used_(recorded_position(ledger_, address_.topic).has_value()),
-      recorded_(recorded_position(ledger_, address_.topic).value_or(new_position(address_.topic))),
+      was_ever_used_(TopicOutputPosition::find(ledger_, address_.topic).has_value()),
+      recorded_(TopicOutputPosition::find(ledger_, address_.topic)
+                    .value_or(new_position(address_.topic))),
       publisher_(address_, job.input.kafka.settings,
                  publisher_identity(job.input.kafka.settings, recorded_), std::move(wants_stop)),
       must_republish_(job.input.kafka.republishes),
       forgets_left_out_(job.input.kafka.accepts_gaps),
-      sent_{recorded_.last_sequence, static_cast<uint64_t>(recorded_.length)} {}
+      sent_{recorded_.last_sequence, recorded_.digest} {}
 
-OutputPosition TopicSender::position() const {
-  return {recorded_.name, sent_.sequence, recorded_.inode, static_cast<int64_t>(sent_.digest)};
+TopicOutputPosition TopicSender::position() const {
+  return {recorded_.topic, sent_.sequence, recorded_.publisher_id, sent_.digest};
 }
 
 TopicSender::Sent TopicSender::advanced(Sent sent, int64_t sequence) const {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "job/output_positions.hpp"
 #include "job/row_messages.hpp"
 #include "job/stream_job.hpp"
 
@@ -25,7 +26,7 @@ class TopicSender {
   [[nodiscard]] const KafkaAddress& address() const { return address_; }
   [[nodiscard]] bool was_ever_used() const { return was_ever_used_; }
   // Its `length` holds the digest of the rows that were sent.
-  [[nodiscard]] OutputPosition position() const;
+  [[nodiscard]] TopicOutputPosition position() const;
   [[nodiscard]] bool must_republish() const { return must_republish_; }
   [[nodiscard]] bool has_checked() const { return has_checked_; }
   // Names the rows that the topic would not take, or is "".
@@ -58,7 +59,7 @@ class TopicSender {
   Ledger ledger_;
   RowMessages messages_;
   bool was_ever_used_ = false;
-  OutputPosition recorded_;
+  TopicOutputPosition recorded_;
   KafkaPublisher publisher_;
   bool must_republish_;
   bool forgets_left_out_;

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string>
 
-#include "ledger/ledger.hpp"
+#include "job/output_positions.hpp"
 #include "output/output.hpp"
 
 namespace wmark {
@@ -19,41 +19,40 @@ class TrackedFile {
                   ledger.checkpoint().last_sequence},
         out_(path, Output::Mode::append) {
     if (ledger.checkpoint().engine_header.empty()) out_.replace_on_flush();
-    for (const OutputPosition& recorded : ledger.outputs()) {
-      if (recorded.name != position_.name) continue;
-      position_.last_sequence = recorded.last_sequence;
-      const FileStamp stamp = out_.stamp();
-      if (stamp.size <= recorded.length) continue;
-      if (stamp.inode != recorded.inode || ledger.checkpoint().has_stopped) {
-        throw Error(
-            ErrorKind::usage,
-            fmt::format("{0} holds more than this ledger has written to it, as after a restore "
-                        "from a backup, so records could be written twice; cut it back with "
-                        "`truncate -s {1} {0}`, or move it away",
-                        path, recorded.length));
-      }
-      recorded.length == 0 ? out_.replace_on_flush() : out_.truncate(recorded.length);
+    const auto recorded = FileOutputPosition::find(ledger, position_.path);
+    if (!recorded) return;
+    position_.last_sequence = recorded->last_sequence;
+    const FileStamp stamp = out_.stamp();
+    if (stamp.size <= recorded->length) return;
+    if (stamp.inode != recorded->inode || ledger.checkpoint().has_stopped) {
+      throw Error(
+          ErrorKind::usage,
+          fmt::format("{0} holds more than this ledger has written to it, as after a restore "
+                      "from a backup, so records could be written twice; cut it back with "
+                      "`truncate -s {1} {0}`, or move it away",
+                      path, recorded->length));
     }
+    recorded->length == 0 ? out_.replace_on_flush() : out_.truncate(recorded->length);
   }
 
   [[nodiscard]] Output& out() { return out_; }
   // The last of the ledger's rows that it had when it was opened.
   [[nodiscard]] int64_t last_sequence() const { return position_.last_sequence; }
 
-  [[nodiscard]] OutputPosition make_durable(int64_t last_sequence) {
+  [[nodiscard]] FileOutputPosition make_durable(int64_t last_sequence) {
     const FileStamp stamp = out_.stamp();
     out_.flush();
-    return {position_.name, last_sequence, stamp.inode, stamp.is_regular ? out_.make_durable() : 0};
+    return {position_.path, last_sequence, stamp.inode, stamp.is_regular ? out_.make_durable() : 0};
   }
   // The same for a file that has just been opened, which keeps what it is to lose for now.
-  [[nodiscard]] OutputPosition first_position() {
+  [[nodiscard]] FileOutputPosition first_position() {
     return out_.stamp().size > 0
                ? make_durable(last_sequence())
-               : OutputPosition{position_.name, last_sequence(), out_.stamp().inode, 0};
+               : FileOutputPosition{position_.path, last_sequence(), out_.stamp().inode, 0};
   }
 
  private:
-  OutputPosition position_;
+  FileOutputPosition position_;
   Output out_;
 };
 

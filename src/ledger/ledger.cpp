@@ -93,7 +93,7 @@ std::vector<SourcePosition> Ledger::sources() const {
 std::vector<OutputPosition> Ledger::outputs() const {
   std::vector<OutputPosition> all;
   for (Statement row(database_, "SELECT * FROM outputs"); row.next();) {
-    all.push_back({std::string(row.text()), row.integer(), row.integer(), row.integer()});
+    all.push_back({std::string(row.text()), row.integer(), {row.integer(), row.integer()}});
   }
   return all;
 }

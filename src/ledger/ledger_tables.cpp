@@ -206,15 +206,15 @@ void LedgerTables::write_history(const Commit& commit) {
   Statement insert_source(database_, insert_sql("sources", 3));
   Statement delete_source(database_, "DELETE FROM sources WHERE name = ? AND fingerprint = ?");
   for (const SourcePosition& source : commit.sources) {
-    if (source.is_forgotten) {
-      delete_source.run(source.name, source.fingerprint);
+    if (source.is_forgotten()) {
+      delete_source.run(source.key.name, source.key.number);
     } else {
-      insert_source.run(source.name, source.fingerprint, Blob{guarded(save_position(source))});
+      insert_source.run(source.key.name, source.key.number, Blob{guarded(source.bytes)});
     }
   }
   Statement insert_output(database_, insert_sql("outputs", 4));
   for (const OutputPosition& output : commit.outputs) {
-    insert_output.run(output.name, output.last_sequence, output.inode, output.length);
+    insert_output.run(output.name, output.last_sequence, output.state[0], output.state[1]);
   }
   for (const auto& [settings, reason, changed_at, watermark] : commit.settings) {
     Statement(database_, insert_sql("settings", 10))

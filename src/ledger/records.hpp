@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -110,12 +111,11 @@ struct Activity {
   }
 };
 
-// How far rows or records have been written to a destination.
+// How far rows or records have been written to a destination, as a ledger stores it.
 struct OutputPosition {
   std::string name;
   int64_t last_sequence = 0;
-  int64_t inode = 0;
-  int64_t length = 0;
+  std::array<int64_t, 2> state{};  // Opaque here. See job/output_positions.hpp.
 };
 
 // What each commit records of the job as a whole.

@@ -63,9 +63,9 @@ class SimulatedJob : public InputListener {
   void commit() {
     if (!input_ || !input_->save_positions()) return;
     for (const SourcePosition& position : history_->take_changes()) {
-      ledger_.erase({position.name, position.fingerprint});
-      if (!position.is_forgotten)
-        ledger_[{position.name, position.fingerprint}] = save_position(position);
+      ledger_.erase({position.key.name, position.key.number});
+      if (!position.is_forgotten())
+        ledger_[{position.key.name, position.key.number}] = position.bytes;
     }
     for (const std::string& id : std::exchange(uncommitted_, {})) ++counts[id];
     world_.log.emplace_back("job commits");

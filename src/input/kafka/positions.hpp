@@ -19,7 +19,7 @@ struct PartitionProgress {
     uint64_t checksum = 0;
   };
 
-  // As `next`: the first offset that is not in the overlap has yet to be looked up.
+  // A value of `next`: the first offset after `overlap` has yet to be looked up.
   static constexpr int64_t kAfterOverlap = -1;
 
   int64_t next = 0;
@@ -28,10 +28,11 @@ struct PartitionProgress {
   StampSet stamps;  // Of the records that were read.
   // A ledger of format 1 kept no stamps. `stamps` is then all the past. This is not saved.
   bool are_stamps_guessed = false;
-  // Once a log has changed, offsets no longer say what was counted. These were the topic's or the
-  // partition's `stamps` then. A record that has one may be a copy, however late it comes.
+  // Once a log has been replaced or truncated, offsets no longer say what was counted. This keeps
+  // the `stamps` from that moment. A record whose timestamp is among them may be a copy, and is
+  // passed over.
   StampSet overlap;
-  int64_t passed_over = 0;  // Offsets, for being in the overlap.
+  int64_t passed_over = 0;  // How many offsets were skipped for `overlap`.
 };
 
 [[nodiscard]] std::string name_of_partition(const std::string& topic, size_t number);  // "orders/3"

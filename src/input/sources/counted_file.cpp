@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "input/position_encoding.hpp"
+
 namespace wmark {
 namespace {
 
@@ -17,14 +19,15 @@ FileStamp restore_stamp(SerialReader& in) {
           in.integer(), in.integer(), in.integer()};
 }
 
-// Format 1 kept no checksum for a table, and counted its offset in rows.
-void restore_format_1(const SourcePosition& position, CountedFile& file) {
+// Format 1 had the fingerprint as the key's number. It kept no checksum for a table, and counted a
+// table's offset in rows.
+void restore_format_1(uint64_t checksum, CountedFile& file) {
   file.is_from_format_1 = true;
   file.path = file.first_path;
-  file.fingerprint = position.fingerprint;
-  file.is_table = position.checksum == 0;
-  file.offset = position.offset * (file.is_table ? kBytesPerTableRow : 1);
-  file.content = ContentDigest({file.offset, position.checksum});
+  file.fingerprint = file.id;
+  file.is_table = checksum == 0;
+  if (file.is_table) file.offset *= kBytesPerTableRow;
+  file.content = ContentDigest({file.offset, checksum});
 }
 
 }  // namespace
@@ -37,8 +40,8 @@ void CountedFile::remember_end(Extent end) {
 }
 
 SourcePosition CountedFile::saved(const std::string& prefix) const {
-  SourcePosition position{prefix + first_path, id, offset, line};
-  SerialWriter out(position.detail);
+  PositionBody body{{offset, line, 0}};
+  SerialWriter out(body.detail);
   out.text(path);
   out.text(label);
   save_stamp(stamp, out);
@@ -58,17 +61,19 @@ SourcePosition CountedFile::saved(const std::string& prefix) const {
   (content.few_lines() < ContentDigest::kEdgeLines ? seen_content : ContentDigest()).save(out);
   backfilled.save(out);
   times.save(out);
-  return position;
+  return encode_position({prefix + first_path, id}, body);
 }
 
 CountedFile CountedFile::restored(const SourcePosition& position, size_t prefix_size) {
-  CountedFile file{.id = position.fingerprint,
-                   .first_path = position.name.substr(prefix_size),
-                   .offset = position.offset,
-                   .line = position.line};
-  SerialReader in(position.detail);
+  const PositionBody body = body_of(position);
+  const auto [offset, line, checksum] = body.numbers;
+  CountedFile file{.id = position.key.number,
+                   .first_path = position.key.name.substr(prefix_size),
+                   .offset = offset,
+                   .line = line};
+  SerialReader in(body.detail);
   if (in.done()) {
-    restore_format_1(position, file);
+    restore_format_1(static_cast<uint64_t>(checksum), file);
     return file;
   }
   file.path = in.text();
@@ -92,17 +97,22 @@ CountedFile CountedFile::restored(const SourcePosition& position, size_t prefix_
   return file;
 }
 
-std::string FileNote::saved() const {
+bool CountedFile::is_in_format_1(const SourcePosition& position) {
+  return body_of(position).detail.empty();
+}
+
+SourcePosition FileNote::saved(const std::string& name) const {
   std::string bytes;
   SerialWriter out(bytes);
   out.integer(static_cast<int64_t>(kind));
   out.text(reason);
   save_stamp(stamp, out);
-  return bytes;
+  return encode_position({name}, PositionBody::of_detail(std::move(bytes)));
 }
 
-FileNote FileNote::restored(std::string_view bytes) {
-  SerialReader in(bytes);
+FileNote FileNote::restored(const SourcePosition& position) {
+  const PositionBody body = body_of(position);
+  SerialReader in(body.detail);
   return {static_cast<Kind>(in.integer()), std::string(in.text()), restore_stamp(in)};
 }
 

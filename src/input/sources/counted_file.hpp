@@ -26,17 +26,17 @@ struct CountedFile {
   std::string path;   // Absolute.
   std::string label;  // As the user spelled it, which is what @file gives.
   FileStamp stamp;
-  bool is_read_whole = false;  // While the file has that stamp, it has nothing more.
-  bool was_renamed = false;    // By rotation, which shows that it is no mere copy of its successor.
-  bool is_replaced = false;    // Other records have taken its place.
+  bool is_read_whole = false;  // Nothing is left to read, until `stamp` changes.
+  bool was_renamed = false;    // By log rotation, so it is not a copy of the next log.
+  bool is_replaced = false;    // Its path now holds other records.
 
   bool is_table = false;
   uint64_t fingerprint = 0;  // Of the header and first record; of all bytes, for a table's file.
   ContentDigest content;
   std::vector<Extent> earlier_ends;  // Where shorter versions and copies were seen to end.
   int64_t seen_size = 0;             // Beyond `content` if there were records left to read.
-  ContentDigest
-      seen_content;  // All that it was seen to hold, while only a line or two are counted.
+  ContentDigest seen_content;  // A digest of the whole file, kept while too few lines are counted
+                               // to recognise it by.
 
   // Reading goes on here. It is at the end of `content`, except after a backfill.
   int64_t offset = 0;
@@ -45,14 +45,15 @@ struct CountedFile {
 
   int64_t records = 0;              // That `wm run` took from it, good or bad.
   int64_t records_passed_over = 0;  // Since a backfill or the user had accounted for them.
-  // Of the events among both.
+  // The times of the events in `records` and `records_passed_over`.
   static constexpr size_t kFirstTimes = 3;
   TimeProfile times;
   std::vector<Time> first_times;
   Time oldest = kNever;
   Time newest = kNoTime;
 
-  // It then has only a name, the fingerprint and the extent, until its file is found again.
+  // Format 1 saved only a name, a fingerprint and an Extent. The rest is filled in when the file is
+  // next found.
   bool is_from_format_1 = false;
 
   void add_event(Time time, uint64_t hash) {
@@ -66,9 +67,10 @@ struct CountedFile {
   // `prefix` goes before the name in a history.
   [[nodiscard]] SourcePosition saved(const std::string& prefix) const;
   [[nodiscard]] static CountedFile restored(const SourcePosition& position, size_t prefix_size);
+  [[nodiscard]] static bool is_in_format_1(const SourcePosition& position);
 };
 
-// Why a file gave nothing of its own.
+// Why a listed file is not being read.
 struct FileNote {
   enum class Kind { copy, waiting, held_back, passed_over };
 
@@ -78,8 +80,8 @@ struct FileNote {
 
   friend bool operator==(const FileNote&, const FileNote&) = default;
 
-  [[nodiscard]] std::string saved() const;
-  [[nodiscard]] static FileNote restored(std::string_view bytes);
+  [[nodiscard]] SourcePosition saved(const std::string& name) const;
+  [[nodiscard]] static FileNote restored(const SourcePosition& position);
 };
 
 }  // namespace wmark

@@ -6,6 +6,7 @@
 #include "core/checksum.hpp"
 #include "core/text.hpp"
 #include "input/formats/detect.hpp"
+#include "input/position_encoding.hpp"
 #include "input/sources/file_names.hpp"
 
 namespace wmark {
@@ -38,19 +39,19 @@ CountedFiles::CountedFiles(SourceHistory& history, std::optional<size_t> side)
   const std::string note_prefix = std::string(kNotePrefix) + prefix_;
   std::vector<SourcePosition> of_format_1;
   for (const SourcePosition* position : history.positions()) {
-    if (is_name_after(note_prefix, position->name)) {
-      notes_[position->name.substr(note_prefix.size())] = FileNote::restored(position->detail);
-    } else if (!is_name_after(prefix_, position->name)) {
+    if (is_name_after(note_prefix, position->key.name)) {
+      notes_[position->key.name.substr(note_prefix.size())] = FileNote::restored(*position);
+    } else if (!is_name_after(prefix_, position->key.name)) {
       continue;
-    } else if (position->detail.empty()) {
+    } else if (CountedFile::is_in_format_1(*position)) {
       of_format_1.push_back(*position);
     } else {
-      index(files_[position->fingerprint] = CountedFile::restored(*position, prefix_.size()));
+      index(files_[position->key.number] = CountedFile::restored(*position, prefix_.size()));
     }
   }
   // Their keys were fingerprints, which two files can share.
   for (const SourcePosition& position : of_format_1) {
-    history.forget(position.name, position.fingerprint);
+    history.forget(position.key);
     save(add(CountedFile::restored(position, prefix_.size())));
   }
 }
@@ -68,7 +69,7 @@ void CountedFiles::save(const CountedFile& file) {
 }
 
 void CountedFiles::remove(uint64_t id) {
-  history_.forget(prefix_ + at(id).first_path, id);
+  history_.forget({prefix_ + at(id).first_path, id});
   reindex(id, {});
   keys_.erase(id);
   unfinished_.erase(id);
@@ -110,7 +111,7 @@ void CountedFiles::index(const CountedFile& file) {
   }
 }
 
-// Touches only the keys that differ, since thousands of logs may stand under one banner.
+// Touches only the keys that differ, since thousands of logs with the same first line share a key.
 void CountedFiles::reindex(uint64_t id, Keys keys) {
   const auto update = [id](Index& index, const auto& before, const auto& after) {
     for (const uint64_t key : before) {
@@ -166,8 +167,8 @@ CountedFiles::Ids CountedFiles::with_original_name(const std::string& path) cons
 
 Time CountedFiles::first_named_at(const std::string& path, Time now) {
   const std::string name = "named:" + prefix_ + path;
-  if (const SourcePosition* known = history_.find(name, 0)) return known->offset;
-  history_.record({.name = name, .offset = now});
+  if (const SourcePosition* known = history_.find({name})) return body_of(*known).numbers[0];
+  history_.record(encode_position({name}, PositionBody::of_number(now)));
   return now;
 }
 
@@ -177,9 +178,9 @@ bool CountedFiles::set_note(const std::string& path, const std::optional<FileNot
   const std::string name = std::string(kNotePrefix) + prefix_ + path;
   const bool is_news = !note || old == notes_.end() || old->second.reason != note->reason;
   if (note) {
-    history_.record({.name = name, .detail = (notes_[path] = *note).saved()});
+    history_.record((notes_[path] = *note).saved(name));
   } else {
-    history_.forget(name, 0);
+    history_.forget({name});
     notes_.erase(old);
   }
   return is_news;

@@ -14,7 +14,8 @@
 
 namespace wmark {
 
-// What a history holds of files, with the indexes by which a file on disk finds its likes.
+// A history's CountedFiles and FileNotes, with indexes that find the ones that a file on disk may
+// be related to.
 class CountedFiles {
  public:
   using Ids = absl::InlinedVector<uint64_t, 1>;
@@ -27,7 +28,7 @@ class CountedFiles {
   [[nodiscard]] CountedFile& at(uint64_t id) { return files_.at(id); }
   [[nodiscard]] bool has(uint64_t id) const { return files_.contains(id); }
   CountedFile& add(CountedFile file);
-  // Follows every change. One of which nothing is counted or expected is not recorded.
+  // Call it after every change to a file. A file with no records, counted or to come, is not saved.
   void save(const CountedFile& file);
   void remove(uint64_t id);
 
@@ -50,7 +51,7 @@ class CountedFiles {
   [[nodiscard]] const std::set<uint64_t>& unfinished() const { return unfinished_; }
 
   [[nodiscard]] const std::map<std::string, FileNote>& notes() const { return notes_; }
-  // Returns whether that is news. No note removes the one that there was.
+  // Sets the path's note, or with none removes it. Returns whether the reason has changed.
   bool set_note(const std::string& path, const std::optional<FileNote>& note);
 
  private:
@@ -80,7 +81,7 @@ class CountedFiles {
   bool indexes_lines_ = false;
 };
 
-// A line for each file that the positions speak of.
+// A summary of each file among the positions.
 [[nodiscard]] std::vector<SourceSummary> summarize_files(
     const std::vector<SourcePosition>& positions);
 
