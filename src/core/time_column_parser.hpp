@@ -19,12 +19,12 @@ class TimeColumnParser {
 
   // Reads texts for as long as they are like the last that `parse` read, and returns how many were.
   // Eight bytes from the start of each can be read.
-  template <typename Cell>
-  [[gnu::noinline]] size_t parse_like_last(std::span<const Cell> cells, Time* times) const {
+  template <typename Lexeme>
+  [[gnu::noinline]] size_t parse_like_last(std::span<const Lexeme> lexemes, Time* times) const {
     size_t count = 0;
     if (const Epoch like = epoch_; like.size != kNoSize) {
-      for (int64_t digits = 0; count < cells.size(); ++count) {
-        const std::string_view text = cells[count].text();
+      for (int64_t digits = 0; count < lexemes.size(); ++count) {
+        const std::string_view text = lexemes[count].text();
         if (text.size() != like.size || (load_word(text.data()) & like.head_mask) != like.head ||
             !read_word(load_word(text.data() + text.size() - 8), 8, digits))
           break;
@@ -33,15 +33,16 @@ class TimeColumnParser {
       return count;
     }
     if (const Number like = number_; like.whole_digits != kNoSize) {
-      while (count < cells.size() && read_number(like, cells[count].text(), times[count])) ++count;
+      while (count < lexemes.size() && read_number(like, lexemes[count].text(), times[count]))
+        ++count;
       return count;
     }
     if (calendar_.size == kNoSize) {
-      while (count < cells.size() && read_frame(cells[count].text(), times[count])) ++count;
+      while (count < lexemes.size() && read_frame(lexemes[count].text(), times[count])) ++count;
       return count;
     }
-    for (const Calendar like = calendar_; count < cells.size(); ++count) {
-      const std::string_view text = cells[count].text();
+    for (const Calendar like = calendar_; count < lexemes.size(); ++count) {
+      const std::string_view text = lexemes[count].text();
       if (text.size() != like.size || !read_calendar(like, text, times[count])) break;
     }
     return count;

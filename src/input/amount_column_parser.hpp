@@ -9,15 +9,16 @@
 
 namespace wmark {
 
-// Neighbouring amounts have the same currency sign and decimal mark. Once one has been read and
-// checked in full, this reads only the digits of those that are like it.
+// Neighbouring amounts have the same currency sign and decimal mark. Once one has been parsed in
+// full, this reads only the digits of the following amounts that have the same prefix, suffix and
+// mark.
 class AmountColumnParser {
  public:
   explicit AmountColumnParser(DecimalMark mark) : mark_(mark) {}
 
-  // The cell is a good amount, and outlives the parser.
-  void learn(const Cell& cell) {
-    std::string_view text = cell.text();
+  // Takes the form of a valid amount as the one to expect. Its text must outlive the parser.
+  void learn(const Lexeme& lexeme) {
+    std::string_view text = lexeme.text();
     if (text.starts_with('-')) text.remove_prefix(1);
     const size_t first = text.find_first_of("0123456789");
     prefix_ = text.substr(0, first);
@@ -28,8 +29,8 @@ class AmountColumnParser {
              affix.find("\u2212") == std::string_view::npos;
     };
     is_ready_ = is_inert(prefix_) && is_inert(suffix_);
-    kind_ = cell.kind;
-    const DecimalMark mark = kind_ == Cell::Kind::literal ? DecimalMark::point : mark_;
+    kind_ = lexeme.kind;
+    const DecimalMark mark = kind_ == Lexeme::Kind::literal ? DecimalMark::point : mark_;
     point_ = mark == DecimalMark::comma ? ',' : '.';
     has_assumed_point_ |= mark == DecimalMark::likely_point && could_be_thousands(text);
     takes_three_decimals_ = mark == DecimalMark::point || mark == DecimalMark::comma ||
@@ -37,20 +38,21 @@ class AmountColumnParser {
                              mark == DecimalMark::likely_point && has_assumed_point_);
   }
 
-  // Returns how many cells in a row were like the last that was learnt.
-  [[gnu::noinline]] size_t parse_like_last(std::span<const Cell> cells, Decimal* numbers) const {
+  // Parses lexemes for as long as they have the form given to `learn`, and returns how many did.
+  [[gnu::noinline]] size_t parse_like_last(std::span<const Lexeme> lexemes,
+                                           Decimal* numbers) const {
     size_t count = 0;
-    while (is_ready_ && count < cells.size() && read(cells[count], numbers[count])) ++count;
+    while (is_ready_ && count < lexemes.size() && read(lexemes[count], numbers[count])) ++count;
     return count;
   }
 
  private:
-  [[gnu::always_inline]] bool read(const Cell& cell, Decimal& number) const {
+  [[gnu::always_inline]] bool read(const Lexeme& lexeme, Decimal& number) const {
     static constexpr std::array<int64_t, 9> kUnitsOfLastDigit{
         0,          100'000'000'000, 10'000'000'000, 1'000'000'000, 100'000'000,
         10'000'000, 1'000'000,       100'000,        10'000};
-    std::string_view text = cell.text();
-    if (cell.kind != kind_ || text.size() <= prefix_.size() + suffix_.size()) return false;
+    std::string_view text = lexeme.text();
+    if (lexeme.kind != kind_ || text.size() <= prefix_.size() + suffix_.size()) return false;
     const bool is_negative = text[0] == '-';
     text.remove_prefix(is_negative ? 1 : 0);
     // Affixes are a few bytes, for which a loop is quicker than memcmp.
@@ -87,7 +89,7 @@ class AmountColumnParser {
 
   DecimalMark mark_;
   bool is_ready_ = false;
-  Cell::Kind kind_ = Cell::Kind::absent;
+  Lexeme::Kind kind_ = Lexeme::Kind::absent;
   std::string_view prefix_;
   std::string_view suffix_;
   char point_ = '.';

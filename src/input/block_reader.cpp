@@ -17,7 +17,7 @@ void end_text(Block& block, size_t size) {
   block.text = {block.buffer.begin(), size};
 }
 
-// A failed upload can leave too little of an archive to know it by anything but its name.
+// A failed upload can leave a .gz or .zst file too short even for its signature.
 void refuse_archive_stub(PeekedBytes& bytes, std::string_view name) {
   constexpr size_t kSignatureBytes = 4;
   if (without_archive_suffix(name) == name) return;
@@ -54,7 +54,7 @@ BlockReader::BlockReader(std::unique_ptr<ByteSource> source, const SourceTraits&
   plain.is_growing &= !source_.was_compressed;
   if (!plain.is_growing && !source_.was_compressed) refuse_archive_stub(*source_.bytes, plain.name);
   padding_ = skip_zeros(*source_.bytes);
-  // A file that is marked as UTF-8 is that, whatever the others in its folder are.
+  // A UTF-8 byte order mark overrides --encoding, which may be meant for the folder's other files.
   if (!options.encoding.empty() && !source_.bytes->starts_with(kByteOrderMark)) {
     source_.bytes = std::make_unique<PeekedBytes>(
         recode(std::move(source_.bytes), options.encoding, plain.is_growing));

@@ -22,10 +22,10 @@ struct Block {
   std::string_view text;
   bool may_be_unfinished = false;  // The source ended in a line with no line break.
 
-  // Throws if the text has been taken away since it was read.
+  // Throws if the file was truncated under the mapped text, which then reads as zeros.
   void check_intact() const;
 
-  // Whether its writer may have more to add to it. `batch` is what it decodes to.
+  // Whether the block's last record may still be half written. `batch` is the decoded block.
   [[nodiscard]] bool is_unfinished(const Format& format, const Batch& batch) const {
     return may_be_unfinished && !(format.records_show_their_end && batch.bad.empty());
   }
@@ -47,7 +47,7 @@ class BlockReader {
   // Returns false at the end.
   bool read(Block& block);
 
-  // Passes over `bytes` of records. It comes before any reading.
+  // Passes over `bytes` of records. Call it before the first `read`.
   void skip(int64_t bytes);
 
  private:
@@ -64,8 +64,9 @@ class BlockReader {
   int64_t padding_ = 0;
   bool ended_ = false;
 
-  // The bulk of a large file is mapped. The format has then been shown `scanned_` bytes of `rest_`,
-  // and the file's own offset is at the end of that.
+  // The bulk of a large file is mapped. `rest_` is what no block has taken of the window, of which
+  // `scanned_` bytes have been searched for a record's end. The file's offset is at the end of
+  // `rest_`.
   bool may_map_;
   std::shared_ptr<MappedWindow> window_;
   std::span<char> rest_;

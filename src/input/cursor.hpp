@@ -22,10 +22,11 @@ class InputListener {
   virtual void on_bad_record(const Batch& batch, const BadRecord& bad) = 0;
   virtual void on_file_end() {}
 
-  // These concern sources that are partitions.
+  // For cursors that are partitions of the watermark: files under `--partition-by @file`, Kafka
+  // partitions, or the sides of a join.
   virtual void on_partition_known(const std::string& /*partition*/) {}
   virtual void on_partition_finished(const std::string& /*partition*/) {}
-  // Its file no longer exists, so not even a later run will hear from it.
+  // The partition's file no longer exists, so later runs must not wait for it either.
   virtual void on_partition_gone(const std::string& /*partition*/) {}
   virtual void on_partition_busy(const std::string& /*partition*/) {}
 
@@ -62,7 +63,7 @@ class Cursor {
   [[nodiscard]] virtual int64_t bytes_read() const { return 0; }
 
   Events unread;
-  std::span<const Time> arrival;  // If given, it orders the rows of `unread`'s batch in a merge.
+  std::span<const Time> arrival;  // If set, Merge orders the batch's rows by these times.
   std::optional<std::string> partition;
   size_t side = 0;
 
@@ -72,9 +73,9 @@ class Cursor {
     next_bad_ = 0;
   }
 
-  // Reports the bad records that come next in the batch, and makes the events up to the following
-  // one unread. Returns false when the batch is used up.
-  bool next_run(InputListener& listener) {
+  // Reports any bad records that come next in the batch, then sets `unread` to the good events
+  // before the next bad one. Returns false when the batch is used up.
+  bool take_next_events(InputListener& listener) {
     const Batch& batch = *unread.batch;
     for (; bad_is_next(); ++next_bad_) {
       check_bad_record(batch, batch.bad[next_bad_]);
@@ -90,14 +91,15 @@ class Cursor {
     return unread.begin < unread.batch->size() ? &unread.batch->records[unread.begin] : nullptr;
   }
 
-  // Whether a record's bad elements have been taken, and its others have not.
+  // Under --unnest: whether only some of a record's elements have been taken. No position can be
+  // saved there.
   [[nodiscard]] bool is_within_record() const {
     const Record* next = unread.batch != nullptr && next_bad_ > 0 ? first_untaken() : nullptr;
     return next != nullptr && next->is_sibling_of(unread.batch->bad[next_bad_ - 1].record);
   }
 
  private:
-  // If this throws, the record stays unread and the listener never hears of it.
+  // Lets a cursor refuse a bad record by throwing, before the listener gets it. It stays unread.
   virtual void check_bad_record(const Batch& /*batch*/, const BadRecord& /*bad*/) const {}
 
   [[nodiscard]] bool bad_is_next() const {

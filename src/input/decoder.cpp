@@ -17,15 +17,15 @@
 namespace wmark {
 namespace {
 
-bool spells_no_value(const Cell& cell) {
-  const std::string_view text = trim(cell.text());
+bool spells_no_value(const Lexeme& lexeme) {
+  const std::string_view text = trim(lexeme.text());
   constexpr std::array<std::string_view, 9> kMarks{"",    "NA", "NULL",   "null",  "n/a",
                                                    "N/A", "-",  "\u2013", "\u2014"};
-  return !cell.has_value() || std::ranges::count(kMarks, text) > 0;
+  return !lexeme.has_value() || std::ranges::count(kMarks, text) > 0;
 }
 
-bool is_object(const Cell& cell) {
-  return cell.kind == Cell::Kind::unreadable && cell.text().starts_with('{');
+bool is_object(const Lexeme& lexeme) {
+  return lexeme.kind == Lexeme::Kind::unreadable && lexeme.text().starts_with('{');
 }
 
 TimeSyntax with_pattern_optional(TimeSyntax syntax) {
@@ -33,36 +33,36 @@ TimeSyntax with_pattern_optional(TimeSyntax syntax) {
   return syntax;
 }
 
-// These two take the usual cells, in a loop that has nothing else to do, and return how many in a
-// row there were.
-[[gnu::noinline]] size_t read_whole_numbers(std::span<const Cell> cells, Decimal* numbers) {
+// The next three are tight loops for the common case. Each stops at the first lexeme that needs the
+// general code, and returns how many it has converted.
+[[gnu::noinline]] size_t read_whole_numbers(std::span<const Lexeme> lexemes, Decimal* numbers) {
   size_t count = 0;
-  for (int64_t whole = 0; count < cells.size() && read_digits(cells[count].text(), whole);
+  for (int64_t whole = 0; count < lexemes.size() && read_digits(lexemes[count].text(), whole);
        ++count) {
     numbers[count] = Decimal::whole(whole);
   }
   return count;
 }
 
-[[gnu::noinline]] size_t read_plain_keys(std::span<const Cell> cells, Key* keys) {
+[[gnu::noinline]] size_t read_plain_keys(std::span<const Lexeme> lexemes, Key* keys) {
   size_t count = 0;
-  for (; count < cells.size() && cells[count].kind == Cell::Kind::text; ++count) {
-    keys[count] = Key::of_padded(cells[count].text());
+  for (; count < lexemes.size() && lexemes[count].kind == Lexeme::Kind::text; ++count) {
+    keys[count] = Key::of_padded(lexemes[count].text());
   }
   return count;
 }
 
-// The same for a key of several fields, as long as it fits in a Key itself.
-[[gnu::noinline]] size_t read_short_keys(std::span<const Cell* const> columns, size_t first,
+// For keys of several fields that are short enough to need no arena.
+[[gnu::noinline]] size_t read_short_keys(std::span<const Lexeme* const> columns, size_t first,
                                          std::span<Key> keys) {
   for (size_t row = first; row < keys.size(); ++row) {
-    const auto is_short = [row](const Cell* cells) {
-      return cells[row].kind == Cell::Kind::text && cells[row].size < sizeof(Key);
+    const auto is_short = [row](const Lexeme* lexemes) {
+      return lexemes[row].kind == Lexeme::Kind::text && lexemes[row].size < sizeof(Key);
     };
     if (!is_short(columns[0])) return row - first;
     Key key = Key::of_padded(columns[0][row].text());
-    for (const Cell* cells : columns.subspan(1)) {
-      if (!is_short(cells) || !key.try_append(Key::of_padded(cells[row].text())))
+    for (const Lexeme* lexemes : columns.subspan(1)) {
+      if (!is_short(lexemes) || !key.try_append(Key::of_padded(lexemes[row].text())))
         return row - first;
     }
     keys[row] = key;
@@ -95,17 +95,17 @@ Decoder::Decoder(const Format& format, const ReadOptions& options)
       is_recodable_(format.is_recodable),
       event_times_(options.times),
       other_times_(with_pattern_optional(options.times)),
-      cells_(fields_.size()) {}
+      lexemes_(fields_.size()) {}
 
 uint32_t Decoder::decode(Batch& batch) {
   batch.bad.clear();
   batch.arena.clear();
   batch.findings = {};
   batch.has_decimal_commas = decimal_mark_ == DecimalMark::comma;
-  const uint32_t lines = splitter_->split(batch, cells_);
+  const uint32_t lines = splitter_->split(batch, lexemes_);
   rows_ = batch.records.size();
   fill_from_path(batch);
-  if (!cells_.is_all_utf8) reject_other_encodings();
+  if (!lexemes_.is_all_utf8) reject_other_encodings();
 
   static_cast<void>(event_times_.take_ambiguous_count());
   read_times(projection_.event_time, Need::required, batch, batch.event_time);
@@ -140,19 +140,19 @@ void Decoder::fill_from_path(Batch& batch) {
     for (const Field& field : fields_) from_path_.push_back(path_field(source_, field.name));
   }
   for (size_t field = 0; field < fields_.size(); ++field) {
-    const std::span cells(cells_.column(field), rows_);
+    const std::span lexemes(lexemes_.column(field), rows_);
     if (fields_[field].name == kFileField) {
-      std::ranges::fill(cells, Cell(Cell::Kind::text, batch.arena.keep(batch.source)));
+      std::ranges::fill(lexemes, Lexeme(Lexeme::Kind::text, batch.arena.keep(batch.source)));
     } else if (const auto& named = from_path_[field]) {
       const std::string_view text = batch.arena.keep(named->value.value_or(""));
       const bool has_zero = text.find('\0') != std::string_view::npos;
-      const Cell cell(!named->value ? Cell::Kind::null
-                      : has_zero    ? Cell::Kind::unescaped
-                                    : Cell::Kind::text,
-                      text);
+      const Lexeme lexeme(!named->value ? Lexeme::Kind::null
+                          : has_zero    ? Lexeme::Kind::unescaped
+                                        : Lexeme::Kind::text,
+                          text);
       std::ranges::replace_if(
-          cells, [](const Cell& own) { return own.kind == Cell::Kind::absent; }, cell);
-      cells_.is_all_utf8 &= is_utf8(text);
+          lexemes, [](const Lexeme& own) { return own.kind == Lexeme::Kind::absent; }, lexeme);
+      lexemes_.is_all_utf8 &= is_utf8(text);
     }
   }
 }
@@ -161,8 +161,8 @@ void Decoder::reject_other_encodings() {
   for (size_t field = 0; field < fields_.size(); ++field) {
     if (fields_[field].name == kFileField) continue;
     for (size_t row = 0; row < rows_; ++row) {
-      const Cell& cell = cells_.at(row, field);
-      if (cell.has_value() && !is_utf8(cell.text()))
+      const Lexeme& lexeme = lexemes_.at(row, field);
+      if (lexeme.has_value() && !is_utf8(lexeme.text()))
         reject(row, field, is_recodable_ ? kNotUtf8 : "is not UTF-8");
     }
   }
@@ -172,7 +172,7 @@ std::vector<bool> Decoder::fields_present() const {
   std::vector<bool> present(fields_.size());
   for (size_t field = 0; field < fields_.size(); ++field) {
     size_t row = 0;
-    while (row < rows_ && cells_.at(row, field).kind == Cell::Kind::absent) ++row;
+    while (row < rows_ && lexemes_.at(row, field).kind == Lexeme::Kind::absent) ++row;
     present[field] = row < rows_;
   }
   return present;
@@ -186,7 +186,7 @@ void Decoder::find_absent_at_end(Batch& batch) const {
         (numbers.empty() || numbers[0].field.name != fields_[field].name))
       continue;
     size_t first = rows_;
-    while (first > 0 && cells_.at(first - 1, field).kind == Cell::Kind::absent) --first;
+    while (first > 0 && lexemes_.at(first - 1, field).kind == Lexeme::Kind::absent) --first;
     const auto rejected = std::distance(rejected_.lower_bound(first), rejected_.end());
     const size_t events = rows_ - first - static_cast<size_t>(rejected);
     if (events > 0) batch.absent_at_end.push_back({field, events});
@@ -200,19 +200,19 @@ void Decoder::read_times(const Field& wanted, Need need, Batch& batch, std::vect
   }
   column.resize(rows_);
   const size_t field = index_of(fields_, wanted.name);
-  const Cell* const cells = cells_.column(field);
+  const Lexeme* const lexemes = lexemes_.column(field);
   const std::span<Time> times(column);
   TimeColumnParser parser(parser_of(field), decimal_mark_);
   for (size_t row = 0; row < times.size(); ++row) {
-    row += parser.parse_like_last(std::span(cells + row, cells + rows_), &times[row]);
+    row += parser.parse_like_last(std::span(lexemes + row, lexemes + rows_), &times[row]);
     if (row == times.size()) break;
-    const Cell& cell = cells[row];
-    const auto time = !cell.has_value() ? Parsed<Time>{.problem = ""}
-                      : is_object(cell) ? parse_time_object(cell.text())
-                                        : parser.parse(cell.text(), mark_of(cell));
+    const Lexeme& lexeme = lexemes[row];
+    const auto time = !lexeme.has_value() ? Parsed<Time>{.problem = ""}
+                      : is_object(lexeme) ? parse_time_object(lexeme.text())
+                                          : parser.parse(lexeme.text(), mark_of(lexeme));
     times[row] = time ? time.value : kNoTime;
     if (time || need == Need::advisory) continue;
-    if (!spells_no_value(cell)) {
+    if (!spells_no_value(lexeme)) {
       reject(row, field, time.problem);
     } else if (need == Need::required) {
       reject_missing(row, field, batch);
@@ -226,32 +226,32 @@ void Decoder::look_for_false_epoch(size_t field, Batch& batch) const {
   if (!options_.times.guesses_epochs() || !batch.findings.false_epoch.empty()) return;
   std::optional<size_t> first;
   const auto number_at = [&](size_t row) -> std::optional<Parsed<Decimal>> {
-    const Cell& cell = cells_.at(row, field);
-    if (spells_no_value(cell) || rejected_.contains(row)) return std::nullopt;
-    const Parsed<Decimal> number = parse_decimal(cell.text(), mark_of(cell));
+    const Lexeme& lexeme = lexemes_.at(row, field);
+    if (spells_no_value(lexeme) || rejected_.contains(row)) return std::nullopt;
+    const Parsed<Decimal> number = parse_decimal(lexeme.text(), mark_of(lexeme));
     if (number && !first && !is_placeholder_date(number.value)) first = row;
     return number;
   };
   const FalseEpoch* form = find_false_epoch(rows_, number_at, !batch.header.empty());
-  // A folder is named for a year or a month, and not for a second in 1970.
+  // A short number in a folder's name, such as 202601, is a period and not an epoch time.
   static constexpr FalseEpoch kPeriod{"a year or a month", "--time-pattern, such as %Y%m"};
   if (const auto& named = from_path_[field];
-      form == nullptr && first && named && named->value == cells_.at(*first, field).text() &&
+      form == nullptr && first && named && named->value == lexemes_.at(*first, field).text() &&
       named->value->size() <= 6 && parse_decimal(*named->value))
     form = &kPeriod;
   if (form == nullptr) return;
-  const Cell& cell = cells_.at(*first, field);
-  const Decimal number = parse_decimal(cell.text(), mark_of(cell)).value;
+  const Lexeme& lexeme = lexemes_.at(*first, field);
+  const Decimal number = parse_decimal(lexeme.text(), mark_of(lexeme)).value;
   batch.findings.false_epoch = form->describe(fields_[field].name, number);
   batch.findings.keeps_epoch =
-      options_.keeps_whole_seconds && cell.kind == Cell::Kind::literal && cell.size <= 10 &&
+      options_.keeps_whole_seconds && lexeme.kind == Lexeme::Kind::literal && lexeme.size <= 10 &&
       fields_[field].is_default &&
       std::ranges::count(field_names(batch.text_of(batch.records[*first])), "ingest_time") > 0;
 }
 
 Parsed<Decimal> Decoder::read_amount(size_t row, size_t field, Batch& batch) const {
-  const Cell& cell = cells_.at(row, field);
-  const auto [amount, problem] = parse_amount(cell.text(), mark_of(cell));
+  const Lexeme& lexeme = lexemes_.at(row, field);
+  const auto [amount, problem] = parse_amount(lexeme.text(), mark_of(lexeme));
   if (problem != nullptr || rejected_.contains(row)) return {amount.number, problem};
   const auto note = [&](Convention::Kind kind, std::string_view sign) {
     std::vector<Convention>& all = batch.findings.conventions;
@@ -268,9 +268,9 @@ Parsed<Decimal> Decoder::read_amount(size_t row, size_t field, Batch& batch) con
       return {.problem = "is in another currency than --currency"};
     note(Convention::Kind::currency, amount.currency);
   }
-  if (cell.kind != Cell::Kind::literal && !options_.decimal_mark) {
+  if (lexeme.kind != Lexeme::Kind::literal && !options_.decimal_mark) {
     if (decimal_mark_ == DecimalMark::comma) note(Convention::Kind::decimal_mark, ",");
-    if (decimal_mark_ == DecimalMark::likely_point && could_be_thousands(cell.text()))
+    if (decimal_mark_ == DecimalMark::likely_point && could_be_thousands(lexeme.text()))
       note(Convention::Kind::decimal_mark, ".");
   }
   return {amount.number};
@@ -280,23 +280,23 @@ void Decoder::read_numbers(const NumberColumn& wanted, Batch& batch, std::vector
   column.resize(rows_);
   const size_t field = index_of(fields_, wanted.field.name);
   const bool is_amount = wanted.kind == NumberColumn::Kind::amount;
-  const Cell* const cells = cells_.column(field);
+  const Lexeme* const lexemes = lexemes_.column(field);
   const std::span<Decimal> numbers(column);
   AmountColumnParser usual(decimal_mark_);
   for (size_t row = 0; row < numbers.size(); ++row) {
     if (is_amount) {
-      row += read_whole_numbers({cells + row, cells + rows_}, &numbers[row]);
-      row += usual.parse_like_last(std::span(cells + row, cells + rows_), numbers.data() + row);
+      row += read_whole_numbers({lexemes + row, lexemes + rows_}, &numbers[row]);
+      row += usual.parse_like_last(std::span(lexemes + row, lexemes + rows_), numbers.data() + row);
     }
     if (row == numbers.size()) break;
-    const Cell& cell = cells[row];
+    const Lexeme& lexeme = lexemes[row];
     column[row] = Decimal::null();
-    if (!cell.has_value() && is_amount) continue;
-    const auto number = is_amount ? read_amount(row, field, batch) : read_ordinal(field, cell);
+    if (!lexeme.has_value() && is_amount) continue;
+    const auto number = is_amount ? read_amount(row, field, batch) : read_ordinal(field, lexeme);
     if (number) {
       column[row] = number.value;
-      if (is_amount && !rejected_.contains(row)) usual.learn(cell);
-    } else if (!spells_no_value(cell)) {
+      if (is_amount && !rejected_.contains(row)) usual.learn(lexeme);
+    } else if (!spells_no_value(lexeme)) {
       reject(row, field, number.problem);
     } else if (!is_amount) {
       reject_missing(row, field, batch);
@@ -304,13 +304,13 @@ void Decoder::read_numbers(const NumberColumn& wanted, Batch& batch, std::vector
   }
 }
 
-Parsed<Decimal> Decoder::read_ordinal(size_t field, const Cell& cell) const {
+Parsed<Decimal> Decoder::read_ordinal(size_t field, const Lexeme& lexeme) const {
   const std::string& name = fields_[field].name;
   if (name != projection_.event_time.name && name != projection_.ingest_time.name) {
-    if (const auto number = parse_decimal(cell.text(), mark_of(cell))) return number;
+    if (const auto number = parse_decimal(lexeme.text(), mark_of(lexeme))) return number;
   }
-  const auto time = is_object(cell) ? parse_time_object(cell.text())
-                                    : parser_of(field).parse(cell.text(), mark_of(cell));
+  const auto time = is_object(lexeme) ? parse_time_object(lexeme.text())
+                                      : parser_of(field).parse(lexeme.text(), mark_of(lexeme));
   return {in_seconds(time.value), time.problem};
 }
 
@@ -321,33 +321,33 @@ void Decoder::read_keys(const std::vector<Field>& parts, Arena& arena, std::vect
   std::ranges::transform(parts, fields.begin(),
                          [&](const Field& part) { return index_of(fields_, part.name); });
   if (parts.size() == 1 && parts[0].name == kFileField) {
-    if (rows_ > 0) std::ranges::fill(column, Key(cells_.at(0, fields[0]).text()));
+    if (rows_ > 0) std::ranges::fill(column, Key(lexemes_.at(0, fields[0]).text()));
     return;
   }
-  std::vector<const Cell*> columns(fields.size());
+  std::vector<const Lexeme*> columns(fields.size());
   std::ranges::transform(fields, columns.begin(),
-                         [&](size_t field) { return cells_.column(field); });
+                         [&](size_t field) { return lexemes_.column(field); });
   std::string joined;
   for (size_t row = 0; row < column.size(); ++row) {
-    const Cell* const cells = columns[0];
-    row += fields.size() == 1 ? read_plain_keys({cells + row, cells + rows_}, &column[row])
+    const Lexeme* const lexemes = columns[0];
+    row += fields.size() == 1 ? read_plain_keys({lexemes + row, lexemes + rows_}, &column[row])
                               : read_short_keys(columns, row, column);
     if (row == column.size()) break;
-    const Cell& first = cells[row];
-    if (fields.size() == 1 && first.has_value() && first.kind != Cell::Kind::unescaped) {
+    const Lexeme& first = lexemes[row];
+    if (fields.size() == 1 && first.has_value() && first.kind != Lexeme::Kind::unescaped) {
       check_text(row, fields[0]);
       column[row] = Key::of_padded(first.text());
       continue;
     }
     joined.clear();
     for (const size_t& field : fields) {
-      const Cell& cell = cells_.at(row, field);
+      const Lexeme& lexeme = lexemes_.at(row, field);
       check_text(row, field);
       if (&field != fields.data()) joined += Key::kSeparator;
-      if (cell.kind == Cell::Kind::unescaped) {
-        append_key_part(joined, cell.text());
+      if (lexeme.kind == Lexeme::Kind::unescaped) {
+        append_key_part(joined, lexeme.text());
       } else {
-        joined += cell.has_value() ? cell.text() : Key::kNull;
+        joined += lexeme.has_value() ? lexeme.text() : Key::kNull;
       }
     }
     column[row] = Key(joined).kept_in(arena);
@@ -360,8 +360,8 @@ void Decoder::make_spelt_nulls_null(const std::vector<Field>& parts, Arena& aren
   for (size_t part = 0; part < parts.size(); ++part) {
     const size_t field = index_of(fields_, parts[part].name);
     for (size_t row = 0; row < rows_; ++row) {
-      const Cell& cell = cells_.at(row, field);
-      if (!cell.has_value() || (cell.text() != "NULL" && cell.text() != "null")) continue;
+      const Lexeme& lexeme = lexemes_.at(row, field);
+      if (!lexeme.has_value() || (lexeme.text() != "NULL" && lexeme.text() != "null")) continue;
       std::vector<KeyPart> values = split_key(column[row].text(), parts.size());
       values[part].reset();
       column[row] = Key(join_key(values)).kept_in(arena);
@@ -370,29 +370,30 @@ void Decoder::make_spelt_nulls_null(const std::vector<Field>& parts, Arena& aren
 }
 
 [[gnu::always_inline]] inline void Decoder::check_text(size_t row, size_t field) {
-  const Cell& cell = cells_.at(row, field);
-  if (cell.kind <= Cell::Kind::unescaped) return;
-  const std::string_view text = cell.text();
+  const Lexeme& lexeme = lexemes_.at(row, field);
+  if (lexeme.kind <= Lexeme::Kind::unescaped) return;
+  const std::string_view text = lexeme.text();
   if (int64_t whole = 0; read_digits(text, whole)) return;
   const bool is_number = text.find_first_not_of("0123456789+-.eE") == std::string_view::npos;
-  if (cell.kind == Cell::Kind::literal && (is_number || text == "true" || text == "false")) return;
+  if (lexeme.kind == Lexeme::Kind::literal && (is_number || text == "true" || text == "false"))
+    return;
   reject(row, field, "is not a valid JSON string, number or boolean");
 }
 
 void Decoder::reject(size_t row, size_t field, const char* problem) {
   if (rejected_.contains(row)) return;
   rejected_[row] = fmt::format("{} {} {}", printable(fields_[field].name),
-                               in_quotes(as_utf8(cells_.at(row, field).text())), problem);
+                               in_quotes(as_utf8(lexemes_.at(row, field).text())), problem);
 }
 
 void Decoder::reject_missing(size_t row, size_t field, const Batch& batch) {
   if (rejected_.contains(row)) return;
   const std::string& name = fields_[field].name;
-  if (cells_.at(row, field).kind != Cell::Kind::absent) {
+  if (lexemes_.at(row, field).kind != Lexeme::Kind::absent) {
     rejected_[row] = printable(name) + " has no value";
     return;
   }
-  // All the elements of one record get the same words, which take as long to find as it is.
+  // Building the message parses the whole record, so under --unnest its elements share one.
   const Record& record = batch.records[row];
   if (!missing_ || missing_->field != field || !record.is_sibling_of(missing_->record)) {
     const std::string_view text = batch.text_of(record);

@@ -40,10 +40,10 @@ class Decoder {
   [[nodiscard]] const TimeParser& parser_of(size_t field) const {
     return field == 0 ? event_times_ : other_times_;
   }
-  [[nodiscard]] Parsed<Decimal> read_ordinal(size_t field, const Cell& cell) const;
+  [[nodiscard]] Parsed<Decimal> read_ordinal(size_t field, const Lexeme& lexeme) const;
   // A JSON number has a point, however the numbers in the input's strings are written.
-  [[nodiscard]] DecimalMark mark_of(const Cell& cell) const {
-    return cell.kind == Cell::Kind::literal ? DecimalMark::point : decimal_mark_;
+  [[nodiscard]] DecimalMark mark_of(const Lexeme& lexeme) const {
+    return lexeme.kind == Lexeme::Kind::literal ? DecimalMark::point : decimal_mark_;
   }
   void check_text(size_t row, size_t field);
   void reject(size_t row, size_t field, const char* problem);
@@ -59,10 +59,12 @@ class Decoder {
   DecimalMark decimal_mark_;
   bool is_recodable_;
   TimeParser event_times_;
-  TimeParser other_times_;  // Another system may have written them, and not by the pattern.
+  TimeParser
+      other_times_;  // For times other than the event time, which need not fit --time-pattern.
   std::string source_;
-  std::vector<std::optional<PathField>> from_path_;  // Of that source, for each field.
-  CellTable cells_;
+  std::vector<std::optional<PathField>>
+      from_path_;  // For each field, its value in `source_`'s path.
+  LexemeTable lexemes_;
   size_t rows_ = 0;
   std::map<size_t, std::string> rejected_;  // The first problem of each row that has one.
   struct Missing {
@@ -70,7 +72,7 @@ class Decoder {
     size_t field = 0;
     std::string problem;
   };
-  std::optional<Missing> missing_;  // The last field that was.
+  std::optional<Missing> missing_;  // The last message about a missing field, for reuse.
 };
 
 }  // namespace wmark

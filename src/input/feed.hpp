@@ -7,7 +7,7 @@
 
 namespace wmark {
 
-// A source whose cursors come while it is being read: topics, or followed files.
+// A source that adds cursors to the Merge while the job runs: topics, or followed files.
 class Feed {
  public:
   Feed() = default;
@@ -15,7 +15,8 @@ class Feed {
   Feed& operator=(const Feed&) = delete;
   virtual ~Feed() = default;
 
-  // Adds the cursors that have come. Called before each delivery, and does not wait for any.
+  // Adds a cursor for each new partition or changed file. It is called before each pump, and never
+  // waits.
   virtual void attend() = 0;
 
   [[nodiscard]] virtual bool is_reachable() const { return true; }

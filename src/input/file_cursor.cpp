@@ -3,13 +3,13 @@
 namespace wmark {
 
 Cursor::State FileCursor::refill(InputListener& listener) {
-  if (unread.batch != nullptr && next_run(listener)) return State::ready;
+  if (unread.batch != nullptr && take_next_events(listener)) return State::ready;
   unread = {};
   if (!reader_) {
     if (const State state = open_file(listener); !reader_) return state;
   }
   const State state = next_batch();
-  if (state == State::ready) return next_run(listener) ? State::ready : State::working;
+  if (state == State::ready) return take_next_events(listener) ? State::ready : State::working;
   return state == State::ended ? at_end_of_file(listener) : state;
 }
 
@@ -21,13 +21,14 @@ Cursor::State FileCursor::next_batch() {
     case FileReader::State::ended: return State::ended;
   }
   const DecodedBlock& block = reader_->current();
-  // First, so that the position stays before the block if the survey refuses it.
+  // This comes before the survey, so that if that throws, the saved position is the start of the
+  // block.
   begin_batch(block.batch);
   context_.survey.note_findings(block.batch, reader_->has_leading_records());
   context_.survey.note_fields(block.batch, block.fields_present, block.field_names,
                               reader_->is_table() && context_.options.read.unnest.empty());
   if (context_.checks_order)
-    context_.survey.note_order(block.batch, block.is_in_ingest_order, newest_ingest_);
+    context_.survey.note_order(block.batch, newest_ingest_, block.is_in_ingest_order);
   return State::ready;
 }
 

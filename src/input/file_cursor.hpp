@@ -19,7 +19,7 @@ struct CursorContext {
   bool checks_order = true;
 };
 
-// Delivers what one reader after another gives.
+// A cursor over the batches of a FileReader. Subclasses choose the files.
 class FileCursor : public Cursor {
  public:
   explicit FileCursor(CursorContext context) : context_(std::move(context)) {}

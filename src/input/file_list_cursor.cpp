@@ -53,7 +53,7 @@ Cursor::State FileListCursor::admit_file(InputListener& listener) {
       return State::working;
     case is_held_back: throw SourceRefused(admission_->reason);
     case is_absent:
-      // A finished job must not pass for one that has read everything.
+      // With --final, a missing file must be an error, or the totals would silently be short.
       if (!context_.options.may_grow) throw_no_such_file(file.path);
       break;
     case waits_its_turn:
@@ -65,7 +65,8 @@ Cursor::State FileListCursor::admit_file(InputListener& listener) {
 }
 
 Cursor::State FileListCursor::at_end_of_file(InputListener& listener) {
-  // No cell that is still being written has so many lines.
+  // A quoted CSV cell with more lines than this is taken for a stray quote, not an unfinished
+  // write.
   constexpr int64_t kMostLinesInOpenQuote = 100;
   if (admission_) {
     const std::string problem = intake_->finish_reading(*admission_, *reader_);
@@ -81,7 +82,7 @@ Cursor::State FileListCursor::at_end_of_file(InputListener& listener) {
 }
 
 Cursor::State FileListCursor::leave_file(InputListener& listener, bool is_source) {
-  // A copy or a rotated log will not speak again, so later runs must not wait for it.
+  // A copy or a rotated log gets no more events, so it must not hold the watermark in later runs.
   if (partition && admission_ && (!is_source || files_[0].is_rotated))
     listener.on_partition_gone(*partition);
   admission_.reset();

@@ -9,7 +9,7 @@
 namespace wmark {
 
 // Reads files to their ends, one after another. With an intake it reads only what is new, and
-// throws SourceRefused at a file that is unsure.
+// throws SourceRefused at a file that may or may not have been counted before.
 class FileListCursor : public FileCursor {
  public:
   // Files that must wait for another to be read are added to `postponed`, if that is given.
@@ -32,7 +32,7 @@ class FileListCursor : public FileCursor {
   Intake* intake_;
   std::vector<ListedFile>* postponed_;
   std::optional<Admission> admission_;
-  int changes_ = 0;  // Of the first file, while it was being read.
+  int changes_ = 0;  // How often the first file has been rewritten while being read.
 };
 
 }  // namespace wmark

@@ -19,11 +19,12 @@ struct FileOptions {
   SourceHistory* history = nullptr;
   FileSystem* system = &local_file_system();
   bool may_grow = false;              // An unfinished last line waits for its end.
-  bool dedupes = false;               // So files may overlap.
+  bool dedupes = false;               // The job has --dedupe, so files may overlap.
   bool is_recount = false;            // The history holds only the other files of a backfill.
-  size_t identity_keys = ~size_t{0};  // A table's rows are known by this many key columns.
+  size_t identity_keys = ~size_t{0};  // How many key columns go into the hash of an event.
 
-  // How the user has settled files that are unsure: all as new, or these as counted.
+  // For files that may or may not have been counted: --rotated reads them all as new, and
+  // --pass-over takes the named ones as counted.
   bool rotated = false;
   std::vector<std::string> pass_over;
 };

@@ -41,7 +41,7 @@ class FileReader {
   using State = PipelineState;
 
   FileReader(const std::string& path, const ReadOptions& options, Doorbell& news);
-  // Begins after `skipped` bytes of records, or rows of a table, which is at `line`.
+  // Resumes after `skipped` bytes of records, or rows of a table. `line` is the line number there.
   FileReader(StableSource source, const ReadOptions& options, int64_t skipped = 0,
              int64_t line = 1);
   FileReader(const FileReader&) = delete;
@@ -76,14 +76,14 @@ class FileReader {
 
   const ReadOptions& options_;
   StableSource source_;
-  std::optional<InputFile> file_;  // In place of the source's.
+  std::optional<InputFile> file_;  // Used when `source_` has no snapshot.
   bool is_table_ = false;
   bool is_at_first_record_;
   bool has_leading_records_ = is_at_first_record_;
   int64_t line_;
   std::string unfinished_;
   std::unique_ptr<Decoding> own_decoding_;  // If the options bring none.
-  // One of these, until the end.
+  // One of these two is set, until the source has ended.
   std::optional<TextPipeline> text_;
   std::unique_ptr<TablePipeline> table_;
   DecodedBlock* current_ = nullptr;

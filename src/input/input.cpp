@@ -87,7 +87,8 @@ void Input::add_cursors(const std::vector<ListedFile>& files, std::vector<Listed
   }
 }
 
-// A file that was deleted or renamed since an earlier run will not speak under that name again.
+// A file that was deleted or renamed since an earlier run gets no more events under that name, so
+// its partition must stop holding the watermark.
 void Input::retire_missing_files() {
   for (const auto& [id, file] : intake_->counted().all()) {
     const bool is_file = file.path.starts_with('/') && !file.label.empty();
@@ -99,7 +100,7 @@ void Input::retire_missing_files() {
 bool Input::add_postponed_files() {
   const bool has_more = other_side_ && other_side_->add_postponed_files();
   if (postponed_.empty()) return has_more;
-  // Each is added alone, so that it has only finished readings to be compared with.
+  // One at a time, so that each is compared only with files that have been read to their ends.
   add_cursors({postponed_.front()}, nullptr);
   postponed_.erase(postponed_.begin());
   return true;

@@ -61,7 +61,7 @@ class Input {
   [[nodiscard]] std::optional<double> share_read() const;
   [[nodiscard]] bool is_reachable() const;
   [[nodiscard]] std::vector<Backlog> backlogs() const;
-  // A sentence for each file that is not being read until someone settles it.
+  // A message for each file that is held back until the user decides about it.
   [[nodiscard]] std::vector<std::string> held_back() const;
   // How many files this run has found to be copies.
   [[nodiscard]] int64_t new_copies() const;

@@ -98,7 +98,8 @@ Merge::Hold Merge::refill(InputListener& listener) {
       case Cursor::State::pending:
         hold = std::max(hold, state == Cursor::State::working ? Hold::working : Hold::waiting);
         if (!passes_starved_) return hold;
-        // The rest are asked too, since a silent one that was not would be taken for busy.
+        // Go on to the other cursors, since `report_silence` takes any that was not polled for
+        // busy.
         empty_.push_back(index);
         break;
       case Cursor::State::starved:
@@ -172,7 +173,8 @@ size_t Merge::deliver_next(InputListener& listener) {
 void Merge::report_silence(InputListener& listener, Duration length) {
   if (starved_.empty()) return;
   if (starved_.size() + ended_ < cursors_.size()) {
-    // Some cursors have events to come. Only if they are partitions can the rest be told apart.
+    // Some cursors are busy. Silence then matters only if the starved ones are partitions of their
+    // own.
     if (std::ranges::none_of(cursors_, [](const auto& any) { return any && any->partition; }))
       return;
     std::vector<bool> is_starved(cursors_.size());

@@ -12,19 +12,19 @@
 
 namespace wmark {
 
-// Reads cursors in step: by their own arrival times, or ingest time, or event time where there is
-// none, and the earlier cursor on a tie. The order is thus the same however their events were
-// batched.
+// A k-way merge of cursors. It orders events by the cursor's `arrival`, else by ingest time, else
+// by event time, and on a tie takes the cursor that was added first. So the order does not depend
+// on how events were batched.
 class Merge {
  public:
   // With `passes_starved`, a cursor that has nothing to read does not hold the others up.
   Merge(bool passes_starved, size_t events_per_pump)
       : passes_starved_(passes_starved), events_per_pump_(events_per_pump) {}
 
-  // In a join, a cursor is its side's one partition, or one among that side's.
+  // In a join, `side` is part of the cursor's partition name, or all of it if the cursor has none.
   void add(std::unique_ptr<Cursor> cursor, std::optional<size_t> side = {});
-  // These pass news of a partition that has no cursor to the next pump's listener. Without a name,
-  // it is the side itself.
+  // For a partition that has no cursor: the next `pump` calls `on_partition_known` or
+  // `on_partition_gone`. No name means the whole side.
   void expect(const std::string& partition, std::optional<size_t> side);
   void retire(const std::optional<std::string>& partition, std::optional<size_t> side);
   // Destroys a side's cursors. Nothing else may be called after it.
@@ -43,7 +43,7 @@ class Merge {
   [[nodiscard]] int64_t bytes_read() const;
 
  private:
-  using Turn = std::pair<Time, size_t>;  // Of a cursor's next event, and the cursor.
+  using Turn = std::pair<Time, size_t>;  // The time of a cursor's next event, and its index.
 
   enum class Hold { none, waiting, working };
 
@@ -64,7 +64,7 @@ class Merge {
   std::vector<std::string> newly_known_;
   std::vector<std::string> newly_gone_;
   std::vector<bool> has_ended_;
-  std::vector<bool> expects_turn_;  // Whether the cursor has been told so.
+  std::vector<bool> expects_turn_;  // Whether `expect_turn` has been called.
   size_t ended_ = 0;                // With those that have left.
   // Each cursor that has not ended is in one of these.
   std::vector<Turn> ready_;  // A heap, with the earliest first.

@@ -13,7 +13,7 @@ namespace wmark {
 
 struct Decoding;
 
-// Of more files than this that are read in step, the others get small blocks.
+// When more files than this are read in step, the rest get small blocks, to bound memory.
 inline constexpr size_t kMostFilesWithWholeBlocks = 64;
 
 enum class InputFormat { guess, json_lines, json, csv, tsv };
@@ -31,10 +31,10 @@ struct ReadOptions {
   // The audits promise to read JSON's whole `event_time` and `ingest_time` as seconds, however
   // small.
   bool keeps_whole_seconds = false;
-  bool copies_records = false;  // Even a table's rows then need text, of all their columns.
+  bool copies_records = false;  // Records are written out, so a table's rows are made text.
   size_t threads = 1;
   Decoding* decoding = nullptr;  // Set by an Input. Without it, a reader has threads of its own.
-  // A block, its index and its columns then fit in one core's cache.
+  // By default a block, its index and its columns fit in one core's cache.
   size_t block_bytes = size_t{128} << 10;
 
   [[nodiscard]] bool takes_currency(std::string_view sign) const {

@@ -7,7 +7,7 @@
 namespace wmark {
 
 inline constexpr std::string_view kFileField = "@file";
-// Under --unnest, a name that begins so is the record's own, even if the elements have it too.
+// Under --unnest, this prefix names the outer record's field, even if the elements have one too.
 inline constexpr std::string_view kOuterPrefix = "@outer.";
 
 struct Field {
@@ -17,7 +17,7 @@ struct Field {
 
 enum class Need {
   unused,
-  advisory,  // Serves only notices, so it may hold anything.
+  advisory,  // Used only for warnings, so a bad value is no error.
   optional,
   required,
 };
@@ -29,7 +29,7 @@ struct NumberColumn {
   };
   Field field;
   Kind kind = Kind::amount;
-  bool is_expected = true;  // The user should hear if no event has it.
+  bool is_expected = true;  // Warn if no event has it.
 };
 
 // What a command reads of each record. It gives the columns of a Batch, in order.

@@ -11,7 +11,7 @@
 namespace wmark {
 namespace {
 
-// Those with the shortest absences make way, since a folder may hold any number of files.
+// The sources with the shortest absences are dropped, since a folder may hold any number of files.
 constexpr size_t kMostSourcesWatched = 256;
 
 std::string how_to_accept(const std::string& field) {
@@ -118,7 +118,7 @@ void Survey::note_fields(const Batch& batch, const std::vector<bool>& present,
   }
 }
 
-// A header speaks for its whole file, so one without the amount is no matter of sparseness.
+// If a header or a schema lacks the amount, the whole file does, so the field is not merely sparse.
 void Survey::check_amount_column(const Batch& batch, const std::vector<bool>& present,
                                  const std::vector<std::string>& names) {
   const auto amount = std::ranges::find_if(fields_, &FieldRecord::is_amount);
@@ -204,7 +204,7 @@ const std::string* Survey::name_near(const std::string& wanted,
   return near == names.end() ? nullptr : &*near;
 }
 
-void Survey::note_order(const Batch& batch, bool is_sorted, Time& newest) {
+void Survey::note_order(const Batch& batch, Time& newest, bool is_sorted) {
   if (projection_.ingest == Need::unused || !disorder_.empty()) return;
   if (is_sorted && batch.ingest_time.front() >= newest) {
     newest = batch.ingest_time.back();

@@ -11,7 +11,8 @@
 
 namespace wmark {
 
-// One source cannot be counted beside the others. Nothing of it has been noted or taken.
+// Thrown when one source conflicts with the others, before the batch at fault is taken. A live job
+// sets that source aside and goes on.
 class SourceRefused : public Error {
  public:
   explicit SourceRefused(const std::string& message) : Error(ErrorKind::bad_data, message) {}
@@ -23,10 +24,11 @@ class Survey {
  public:
   Survey(const Projection& projection, Notify notify);
 
-  // What follows then also speaks for a join's other side.
+  // Makes this survey's reports and saved state cover a join's other side too.
   void include(Survey& other) { other_ = &other; }
 
-  // The input may never end, so `note_fields` throws once a named field has clearly never come.
+  // For input that may never end: makes `note_fields` throw once a named field is clearly missing,
+  // without waiting for `check_fields`.
   void judge_as_it_comes();
 
   // Called before any of the batch is taken. `names` are those of some record, and are needed only
@@ -35,17 +37,18 @@ class Survey {
   void note_fields(const Batch& batch, const std::vector<bool>& present,
                    const std::vector<std::string>& names, bool is_table = false);
 
-  // Called before that. Throws SourceRefused for a second currency or decimal mark, and for false
-  // epoch times in a batch that `leads` its source.
+  // Called before `note_fields`. Throws SourceRefused for a second currency or decimal mark, and
+  // for false epoch times in a batch that `leads` its source.
   void note_findings(const Batch& batch, bool leads);
   // Says how many local times since the last call were in an hour that came twice, if any were.
   void tell_of_ambiguous_times();
   [[nodiscard]] bool has_seen_events() const { return fields_[0].is_seen; }
 
-  // `newest` is the greatest ingest time that came before the batch in its sequence.
-  void note_order(const Batch& batch, bool is_sorted, Time& newest);
+  // `newest` is the greatest ingest time that its cursor has had before the batch. `is_sorted` says
+  // that the batch itself is known to be in order.
+  void note_order(const Batch& batch, Time& newest, bool is_sorted = false);
 
-  // Whether `note_fields` has a use for names.
+  // True until `note_fields` has been given some record's field names, for messages.
   [[nodiscard]] bool lacks_sample() const;
 
   // A sentence if events have come and a field that the user named was in none of them so far.
@@ -86,7 +89,7 @@ class Survey {
     bool is_seen = false;
     bool has_told_vanishing = false;
     std::map<Convention::Kind, std::string> conventions;
-    Absence overall;  // It finds a change among files that are each too short to show it.
+    Absence overall;  // Across sources, since each file may be too short to show a change.
     std::map<std::string, Absence, std::less<>> by_source;
 
     [[nodiscard]] bool is_watched() const { return is_required || is_amount; }

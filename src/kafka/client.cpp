@@ -45,7 +45,8 @@ KafkaConfiguration configuration_of(rd_kafka_type_t type, const KafkaAddress& ad
     if (set(name, value)) continue;
     throw Error(ErrorKind::usage, "Kafka settings: " + settings.without_secrets(problem.data()));
   }
-  // What the guarantees rest on comes last, so that a shared settings file cannot undo it.
+  // The settings that exactly-once delivery needs come last, so that a shared settings file cannot
+  // undo it.
   set("bootstrap.servers", address.brokers);
   if (type == RD_KAFKA_CONSUMER) {
     set("isolation.level", "read_committed");

@@ -12,7 +12,7 @@
 
 namespace wmark {
 
-// How long work that is meant to end goes on trying a cluster that does not answer.
+// How long a finite job keeps trying a cluster that does not answer.
 inline constexpr Duration kKafkaPatience = 20 * kSecond;
 
 template <auto Destroy>
@@ -88,7 +88,7 @@ class KafkaClient {
 
   KafkaAddress address_;
   KafkaSettings settings_;
-  // Why connecting has failed since the last request that succeeded.
+  // The connection error since the last successful request, if any.
   std::string trouble_;
   bool is_login_trouble_ = false;
   rd_kafka_resp_err_t delivery_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;

@@ -86,14 +86,14 @@ size_t KafkaPublisher::publish(std::span<const OutgoingMessage> messages,
                                const std::function<Bookmark(size_t)>& bookmark_after) {
   for (;;) {
     const auto [count, bytes] = first_that_fit(messages, transaction_bytes_);
-    // Unless it turns out quick, and so also if it fails, the next one is smaller.
+    // Shrink the next transaction now, in case this one fails. It grows again if this one is quick.
     const size_t allowed = std::exchange(transaction_bytes_, transaction_bytes_ / 2);
     const Duration start = steady_clock();
     is_ready_ = false;
     complete([&] { return rd_kafka_begin_transaction(producer_->handle()); });
     const rd_kafka_resp_err_t refusal = send(messages.first(count));
     if (refusal == RD_KAFKA_RESP_ERR_NO_ERROR) {
-      // A bookmark in a new topic would vouch for the rows that went with the old one.
+      // If the topic was recreated, a bookmark would claim rows that were lost with the old one.
       if (!is_same_topic()) {
         abort();
         throw TopicReplaced();

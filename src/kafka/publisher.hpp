@@ -51,16 +51,17 @@ class KafkaPublisher {
   KafkaPublisher(KafkaAddress address, KafkaSettings settings, std::string identity,
                  std::function<bool()> wants_stop);
 
-  // Settles whatever was left open, by a predecessor or by a KafkaFault, and returns the last
-  // bookmark that was committed. After a KafkaFault, nothing else may come before it.
+  // Ends any transaction that an earlier publisher or a KafkaFault left open, and returns the last
+  // bookmark that was committed. It must be the first call after a KafkaFault.
   std::optional<Bookmark> take_over();
 
   // Commits as many of the first messages as fit a transaction, with the bookmark for that many,
-  // and returns how many. After MessageTooLarge, which is about the first, it can go on.
+  // and returns how many. MessageTooLarge is about the first message, and leaves the publisher
+  // usable.
   size_t publish(std::span<const OutgoingMessage> messages,
                  const std::function<Bookmark(size_t)>& bookmark_after);
 
-  // Reads all that is committed in the topic, but for what other publishers have signed.
+  // Reads the topic's committed messages, except those that other publishers have signed.
   // Returns false if retention has deleted some of it.
   bool read_back(const std::function<void(const PublishedMessage&)>& visit);
 

@@ -36,7 +36,8 @@ void TopicWatch::work() {
     try {
       ask(view);
     } catch (const Error& error) {
-      // Once it has answered, anything may pass: a broker that is starting denies its own topics.
+      // After a first answer, every error is taken as temporary: a broker that is starting reports
+      // its own topics as unknown.
       const bool is_refusal = dynamic_cast<const KafkaFault*>(&error) == nullptr;
       if (is_refusal && view.ends.empty()) view.refusal = std::current_exception();
       view.is_login_fault = dynamic_cast<const KafkaLoginFault*>(&error) != nullptr;

@@ -19,13 +19,13 @@ struct TopicView {
   std::optional<Time> start;    // The time that `starts` were looked up by.
   TopicIdentity identity;
   Duration answered_at = 0;  // On the steady clock; at first, when the asking began.
-  std::string fault;         // Why the last question had no answer.
+  std::string fault;         // Why the last request failed; or empty.
   bool is_login_fault = false;
   std::exception_ptr refusal;
 };
 
-// Keeps asking a topic's leaders where their partitions end, on a thread of its own. A fetch that
-// brings nothing looks the same as a broker that is gone; an answer here tells them apart.
+// Keeps asking a topic's leaders where their partitions end, on a thread of its own. To a consumer,
+// an idle partition looks the same as a broker that is down. These answers tell them apart.
 class TopicWatch {
  public:
   // It makes the requests of `client`, and rings `news` after each round. With a `group` it

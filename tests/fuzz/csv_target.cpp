@@ -20,7 +20,7 @@ void end_row(Rows& rows) {
 }
 
 std::optional<Rows> rows_by_libcsv(std::string_view text) {
-  const auto on_cell = [](void* data, size_t size, void* rows) {
+  const auto on_lexeme = [](void* data, size_t size, void* rows) {
     static_cast<Rows*>(rows)->back().emplace_back(std::string_view(static_cast<char*>(data), size));
   };
   const auto on_row = [](int, void* rows) { end_row(*static_cast<Rows*>(rows)); };
@@ -28,8 +28,8 @@ std::optional<Rows> rows_by_libcsv(std::string_view text) {
   csv_parser parser{};
   csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
   const bool is_valid =
-      csv_parse(&parser, text.data(), text.size(), on_cell, on_row, &rows) == text.size() &&
-      csv_fini(&parser, on_cell, on_row, &rows) == 0;
+      csv_parse(&parser, text.data(), text.size(), on_lexeme, on_row, &rows) == text.size() &&
+      csv_fini(&parser, on_lexeme, on_row, &rows) == 0;
   csv_free(&parser);
   return is_valid ? std::optional(rows) : std::nullopt;
 }
@@ -37,12 +37,12 @@ std::optional<Rows> rows_by_libcsv(std::string_view text) {
 Rows rows_of_tokens(std::string_view text, const CsvTokens& tokens) {
   Rows rows(1);
   Arena arena;
-  uint32_t cell = 0;
+  uint32_t lexeme = 0;
   uint32_t begin = 0;
   for (const uint32_t row_end : tokens.row_ends) {
-    for (; cell < row_end; begin = tokens.cell_ends[cell++] + 1) {
+    for (; lexeme < row_end; begin = tokens.lexeme_ends[lexeme++] + 1) {
       rows.back().emplace_back(
-          csv_value(text.substr(begin, tokens.cell_ends[cell] - begin), {}, arena));
+          csv_value(text.substr(begin, tokens.lexeme_ends[lexeme] - begin), {}, arena));
     }
     end_row(rows);
   }
@@ -51,7 +51,8 @@ Rows rows_of_tokens(std::string_view text, const CsvTokens& tokens) {
 
 void check_cuts(std::string_view text, CsvDialect dialect, const CsvTokens& tokens, size_t piece) {
   std::vector<size_t> row_ends{0};
-  for (const uint32_t cells : tokens.row_ends) row_ends.push_back(tokens.cell_ends[cells - 1] + 1);
+  for (const uint32_t lexemes : tokens.row_ends)
+    row_ends.push_back(tokens.lexeme_ends[lexemes - 1] + 1);
   QuoteState state;
   for (size_t from = 0; from < text.size(); from += piece) {
     const std::string_view seen = text.substr(0, from + piece);
@@ -93,7 +94,7 @@ void check_csv(std::string_view text) {
 
 std::string sample_csv(Random& random) {
   std::string text;
-  for (size_t cells = random.below(60); cells > 0; --cells) {
+  for (size_t lexemes = random.below(60); lexemes > 0; --lexemes) {
     text +=
         random.pick({"", "1", "word", " two words ", R"("")", R"("a,b")", "\"a\nb\r\n\"", R"("""")",
                      R"( "say ""hi""" )", "\"a cell of some length, for a change\""});

@@ -17,7 +17,7 @@ const std::vector<Field>& wanted_fields() {
   return kFields;
 }
 
-// For each line that is not blank, its record and cells, or "bad".
+// For each line that is not blank, its record and lexemes, or "bad".
 using LineReadings = std::map<uint32_t, std::string>;
 
 void add_readings(const Split& split, uint32_t first_line, LineReadings& readings) {
@@ -26,25 +26,26 @@ void add_readings(const Split& split, uint32_t first_line, LineReadings& reading
     const Record& record = split.batch.records[row];
     std::string& reading = readings[first_line + record.line];
     reading += split.batch.text_of(record);
-    for (size_t field = 0; field < split.cells.fields(); ++field) {
-      const Cell& cell = split.cells.at(row, field);
-      reading.append(1, static_cast<char>(cell.kind)).append(cell.text());
-      require(!split.cells.is_all_utf8 || is_utf8(cell.text()), "a cell's encoding is checked",
+    for (size_t field = 0; field < split.lexemes.fields(); ++field) {
+      const Lexeme& lexeme = split.lexemes.at(row, field);
+      reading.append(1, static_cast<char>(lexeme.kind)).append(lexeme.text());
+      require(!split.lexemes.is_all_utf8 || is_utf8(lexeme.text()), "a cell's encoding is checked",
               reading);
     }
   }
 }
 
-bool cell_equals(const Cell& cell, simdjson::dom::element value) {
-  if (value.is_object() || value.is_array()) return cell.kind == Cell::Kind::unreadable;
-  if (value.is_null()) return cell.kind == Cell::Kind::null;
+bool lexeme_equals(const Lexeme& lexeme, simdjson::dom::element value) {
+  if (value.is_object() || value.is_array()) return lexeme.kind == Lexeme::Kind::unreadable;
+  if (value.is_null()) return lexeme.kind == Lexeme::Kind::null;
   if (value.is_string()) {
-    return (cell.kind == Cell::Kind::text || cell.kind == Cell::Kind::unescaped) &&
-           cell.text() == value.get_string().value();
+    return (lexeme.kind == Lexeme::Kind::text || lexeme.kind == Lexeme::Kind::unescaped) &&
+           lexeme.text() == value.get_string().value();
   }
   simdjson::dom::parser parser;
-  return cell.kind == Cell::Kind::literal &&
-         simdjson::minify(parser.parse(cell.data, cell.size).value()) == simdjson::minify(value);
+  return lexeme.kind == Lexeme::Kind::literal &&
+         simdjson::minify(parser.parse(lexeme.data, lexeme.size).value()) ==
+             simdjson::minify(value);
 }
 
 void check_against_dom(const std::string& line, const Split& split) {
@@ -66,7 +67,7 @@ void check_against_dom(const std::string& line, const Split& split) {
       }
     }
     const auto& matches = literal.empty() ? dotted : literal;
-    require(matches.empty() || cell_equals(split.cells.at(0, field), matches.back()),
+    require(matches.empty() || lexeme_equals(split.lexemes.at(0, field), matches.back()),
             "the value is the DOM's", line);
   }
 }

@@ -88,8 +88,8 @@ void check_times(std::string_view input) {
       const std::string padded = line + "77777777";
       const std::string_view text(padded.data(), line.size());
       Parsed<Time> quick;
-      const std::array<const Cell, 1> cells{Cell(Cell::Kind::text, text)};
-      if (column.parse_like_last<Cell>(cells, &quick.value) == 0)
+      const std::array<const Lexeme, 1> lexemes{Lexeme(Lexeme::Kind::text, text)};
+      if (column.parse_like_last<Lexeme>(lexemes, &quick.value) == 0)
         quick = column.parse(text, DecimalMark::point);
       const auto plain = parser.parse(text, DecimalMark::point);
       require(quick.problem == plain.problem && quick.value == plain.value,

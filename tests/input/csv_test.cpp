@@ -103,7 +103,7 @@ TEST_F(Csv, SpectrumValuesAreReadExactly) {
     ASSERT_EQ(split.batch.records.size(), rows.size()) << name;
     for (size_t row = 0; row < rows.size(); ++row) {
       for (size_t field = 0; field < layout.names.size(); ++field, ++values) {
-        EXPECT_EQ(split.cells.at(row, field).text(),
+        EXPECT_EQ(split.lexemes.at(row, field).text(),
                   rows.at(row)[layout.names[field]].get_string().value())
             << name;
       }

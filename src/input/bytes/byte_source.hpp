@@ -9,7 +9,7 @@
 
 namespace wmark {
 
-// Damage that ends the reading of a source. Whoever counts the lines adds the place.
+// Damage that ends the reading of a source. FileReader adds the file and line to the message.
 class InputFault : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -30,7 +30,8 @@ class ByteSource {
   // Passes over bytes without reading them, if it can.
   virtual bool jump(int64_t /*bytes*/) { return false; }
 
-  // The regular file whose next bytes are this source's next bytes, if there is one.
+  // The regular file that this source reads unchanged and unbuffered, so that it can be mapped; or
+  // null.
   [[nodiscard]] virtual const InputFile* plain_file() const { return nullptr; }
 };
 
@@ -59,8 +60,8 @@ class PeekedBytes : public ByteSource {
   explicit PeekedBytes(std::unique_ptr<ByteSource> source) : source_(std::move(source)) {}
 
   [[nodiscard]] std::string_view head() const { return std::string_view(head_).substr(taken_); }
-  // Lengthens the head. Returns false at the end, or at a fault, which is thrown once the head has
-  // been read, so that its line is known.
+  // Reads more bytes into `head`. Returns false at the end, or at a fault, which is thrown once the
+  // head has been read, so that its line is known.
   bool peek_more();
   void check_intact() const {
     if (fault_) throw InputFault(*fault_);

@@ -6,7 +6,8 @@ namespace wmark {
 namespace {
 
 constexpr int64_t kGuardBytes = 512;
-// How long a file must rest to be taken as finished, with the kernel's word on it and without.
+// How long a file must be unchanged to count as finished: if the kernel confirms that it has no
+// writer, and if it cannot tell.
 constexpr Duration kRestWithNoWriter = 30 * kSecond;
 constexpr Duration kRestWithUnknownWriters = 5 * kMinute;
 

@@ -8,12 +8,12 @@
 
 namespace wmark {
 
-// The file is no longer what it was. Nothing that was read before is affected.
+// Thrown when a file has been truncated or rewritten since its snapshot. Earlier reads stay valid.
 class FileChanged : public std::exception {};
 
-// A file up to the size that it had at one moment. Every read checks that the last bytes of that
-// are still there, so nothing is ever read from a file that was truncated and has grown again.
-// Any of its calls may throw FileChanged.
+// A file up to the size that it had at one moment. Every read checks that the bytes just before
+// that size are unchanged, so nothing is ever read from a file that was truncated and has grown
+// again. Any of its calls may throw FileChanged.
 class FileSnapshot {
  public:
   FileSnapshot(FileSystem& system, std::string path, std::shared_ptr<RegularFile> file);
@@ -23,7 +23,7 @@ class FileSnapshot {
   [[nodiscard]] Time taken_at() const { return taken_at_; }
 
   size_t read_at(int64_t offset, std::span<char> into) const;
-  // Whether `file` still ends as this did, whatever it has after that.
+  // Whether `file` still has this snapshot's last bytes at the same offset, and so has only grown.
   [[nodiscard]] bool is_start_of(RegularFile& file) const;
 
   // Whether it has not been written to for a while, and as far as the kernel can tell, nothing has

@@ -10,7 +10,7 @@
 #include "core/time.hpp"
 #include "input/paths.hpp"
 
-// All that a job with a history asks of the system about its files. A simulation replaces it.
+// The file operations of a job that tracks what it has read. Tests replace them with a simulation.
 namespace wmark {
 
 // An open regular file, whatever becomes of its name.
@@ -42,8 +42,8 @@ class FolderWatch {
 
   // Watches a folder, or the folder that holds a file. Doing so again does no harm.
   virtual void add(const std::string& path) = 0;
-  // These counts rise with any change, and with those that may have brought a new file. Both also
-  // rise every few seconds.
+  // Two counters: of all changes, and of those that may have added a file. Both also rise every few
+  // seconds, in case a change was missed.
   [[nodiscard]] virtual uint64_t changes() const = 0;
   [[nodiscard]] virtual uint64_t arrivals() const = 0;
 };

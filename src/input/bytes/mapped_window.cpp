@@ -34,7 +34,7 @@ void on_bus_error(int signal, siginfo_t* fault, void* /*context*/) {
         MAP_FAILED)
       return;
   }
-  // It is somebody else's fault, and will recur for whoever handled these before.
+  // The address is in no window. Restore the earlier handler, which gets the fault when it recurs.
   ::sigaction(signal, &earlier_bus_action, nullptr);
 }
 
@@ -62,7 +62,7 @@ std::shared_ptr<MappedWindow> MappedWindow::open(int descriptor, int64_t offset,
     return nullptr;
   }
   ::madvise(pages, size, MADV_SEQUENTIAL);
-  // What is not in the page cache then comes in large pieces, which are far cheaper to map.
+  // What is not in the page cache then comes in huge pages, which are far cheaper to map.
   ::madvise(pages, size, MADV_HUGEPAGE);
   guard->has_shrunk = false;
   guard->size = size;

@@ -17,7 +17,7 @@ class FilePartitions {
   // For a name that may hold the watermark already, such as that of a file being read.
   void note(const std::string& name) { missing_since_.try_emplace(name); }
 
-  // `names` are all that may still speak.
+  // `names` are all the files that may still get events.
   void update(const std::set<std::string>& names, Time now) {
     // Rotation leaves a log's name free for a moment, in which the watermark must not run ahead.
     constexpr Duration kLongestRotation = kSecond;
@@ -32,7 +32,7 @@ class FilePartitions {
       if (is_gone) merge_.retire(name, side_);
       entry = is_gone ? missing_since_.erase(entry) : std::next(entry);
     }
-    // A join's side stands in for its files until there are any.
+    // Until a join's side has files, a partition named for the side holds the watermark.
     if (side_ && !names.empty() && !std::exchange(has_files_, true)) merge_.retire({}, side_);
   }
 

@@ -8,8 +8,8 @@
 
 namespace wmark {
 
-// Reads what a followed file had when it was admitted. Nothing that is wrong with the file ends the
-// job: the cursor leaves, and says why.
+// Reads what a followed file had when it was admitted. A damaged file does not end the job: the
+// cursor returns `left` and reports the reason to `on_end`.
 class FollowedFile : public FileCursor {
  public:
   struct End {

@@ -19,8 +19,8 @@ using Outcome = Admission::Outcome;
 // A writer goes on in a file that was renamed until it is told to open the new one.
 constexpr Duration kLongestHandover = 5 * kMinute;
 
-// Stands for the files that are still to come, so that the input neither ends nor stops counting
-// silence while there are none.
+// A cursor that is always starved. It keeps the Merge from ending, and silence being counted, while
+// no file is being read.
 class AwaitedFiles : public Cursor {
  public:
   State refill(InputListener& listener) override {
@@ -84,7 +84,7 @@ class FileFeed : public Feed {
     const uint64_t changes = watch_->changes();
     const bool has_changes = std::exchange(changes_seen_, changes) != changes;
     const bool lists = std::exchange(arrivals_seen_, arrivals) != arrivals;
-    // A file that has just been read is looked at at once, lest the others get ahead of it.
+    // A file that has just been read is checked again at once, or the others would get ahead of it.
     std::vector<WatchedFile*> files = std::exchange(just_read_, {});
     if (!files.empty()) files.insert(files.end(), awaiting_turn_.begin(), awaiting_turn_.end());
     if (lists) list_files();
@@ -161,7 +161,8 @@ class FileFeed : public Feed {
     if (file.outcome == Outcome::waits_its_turn)
       return !intake_.counted().is_being_read(file.trail.waits_for);
     if (stamp == file.stamp) return heeds_clock && now >= file.look_again_at;
-    // Each look at a file that is not being read starts over, so a large one gets fewer.
+    // Checking a file that is not being read scans it from its start, so a large one is checked
+    // less often.
     constexpr int64_t kBytesPerMicrosecond = 20;
     return file.outcome == Outcome::is_up_to_date || file.outcome == Outcome::is_absent ||
            now - file.looked_at >= stamp.size / kBytesPerMicrosecond;
@@ -245,7 +246,7 @@ class FileFeed : public Feed {
     merge_.add(std::move(cursor), options_.files.side);
   }
 
-  // For one of as many readers as there are now.
+  // Options whose block size suits the number of files that are being read now.
   const FileOptions& shared_options() {
     ReadOptions read = options_.files.read;
     share_among_files(read, readers_);
@@ -366,7 +367,7 @@ class FileFeed : public Feed {
   FilePartitions partitions_;
 
   std::map<FileStamp::Identity, WatchedFile> files_;
-  std::set<FileStamp::Identity> moved_away_;  // Followed only since they are open.
+  std::set<FileStamp::Identity> moved_away_;  // Moved out of the sources, but still open.
   std::vector<WatchedFile*> just_read_;
   std::vector<WatchedFile*> awaiting_turn_;
   std::set<const WatchedFile*> held_;

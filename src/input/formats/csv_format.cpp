@@ -80,7 +80,7 @@ class HeaderSearch {
       : bytes_(bytes), source_(source), options_(options) {}
 
   // Returns nothing if the source has no whole line yet.
-  std::optional<HeaderCandidate> run() {
+  std::optional<HeaderCandidate> find() {
     for (bool more = true; line_ <= kMostTitleLines;) {
       const std::string_view head = bytes_.head();
       newline_ = line_break_of(head);
@@ -179,18 +179,18 @@ DecimalMark sample_decimal_mark(std::string_view records, const CsvLayout& layou
   records = records.substr(0, kSampleBytes);
   Batch sample;
   sample.text = records.substr(0, records.rfind(layout.dialect.newline) + 1);
-  CellTable cells(fields.size());
-  make_csv_splitter(layout)->split(sample, cells);
+  LexemeTable lexemes(fields.size());
+  make_csv_splitter(layout)->split(sample, lexemes);
   bool has_time_with_comma = false;
   for (size_t row = 0; row < sample.records.size(); ++row) {
     for (const size_t field : numeric) {
-      const std::string_view text = cells.at(row, field).text();
+      const std::string_view text = lexemes.at(row, field).text();
       const DecimalMark mark = mark_proved_by(text);
       if (mark != DecimalMark::unknown &&
           options.takes_currency(parse_amount(text, mark).value.currency))
         return mark;
     }
-    has_time_with_comma |= mark_proved_by(cells.at(row, 0).text()) == DecimalMark::comma;
+    has_time_with_comma |= mark_proved_by(lexemes.at(row, 0).text()) == DecimalMark::comma;
   }
   // A point in a time proves nothing, since programs write epochs so beside any amounts.
   if (has_time_with_comma) return DecimalMark::comma;
@@ -204,7 +204,7 @@ std::unique_ptr<Format> csv_format(PeekedBytes& bytes, const SourceTraits& sourc
   while (!source.is_live && bytes.head().size() < kSampleBytes && bytes.peek_more()) {
   }
   const std::vector<Field> fields = options.projection.fields();
-  std::optional<HeaderCandidate> header = HeaderSearch(bytes, source, options).run();
+  std::optional<HeaderCandidate> header = HeaderSearch(bytes, source, options).find();
   if (!header) {
     bytes.skip(bytes.head().size());
     bytes.end_here();

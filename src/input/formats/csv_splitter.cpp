@@ -13,13 +13,14 @@ namespace wmark {
 namespace {
 
 // Leaves doubled quotes as they are. Sets `was_quoted`.
-[[gnu::always_inline]] inline std::string_view strip_cell(std::string_view cell, bool& was_quoted) {
+[[gnu::always_inline]] inline std::string_view strip_lexeme(std::string_view lexeme,
+                                                            bool& was_quoted) {
   const auto is_blank = [](char c) { return static_cast<uint8_t>(c) <= ' '; };
-  if (cell.empty() || is_blank(cell.front()) || is_blank(cell.back())) [[unlikely]] {
-    cell = trim(cell);
+  if (lexeme.empty() || is_blank(lexeme.front()) || is_blank(lexeme.back())) [[unlikely]] {
+    lexeme = trim(lexeme);
   }
-  was_quoted = cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
-  return was_quoted ? std::string_view(cell.data() + 1, cell.size() - 2) : cell;
+  was_quoted = lexeme.size() >= 2 && lexeme.front() == '"' && lexeme.back() == '"';
+  return was_quoted ? std::string_view(lexeme.data() + 1, lexeme.size() - 2) : lexeme;
 }
 
 class CsvSplitter : public Splitter {
@@ -31,17 +32,17 @@ class CsvSplitter : public Splitter {
     if (layout_.times) times_.emplace(*layout_.times);
   }
 
-  uint32_t split(Batch& batch, CellTable& cells) override {
+  uint32_t split(Batch& batch, LexemeTable& lexemes) override {
     const std::string_view text = batch.text;
     tokenize_csv(text, layout_.dialect, tokens_);
-    cells.is_all_utf8 = is_utf8(text);
+    lexemes.is_all_utf8 = is_utf8(text);
     const uint32_t lines = find_records(batch);
-    cells.make_room(batch.records.size() + 1);
+    lexemes.make_room(batch.records.size() + 1);
     const auto fill = [&](size_t field) {
-      fill_column(layout_.column_of_field[field], batch, cells.column(field));
+      fill_column(layout_.column_of_field[field], batch, lexemes.column(field));
     };
     fill(0);
-    for (size_t field = drop_filler(batch, cells.column(0)) ? 0 : 1; field < cells.fields();
+    for (size_t field = drop_filler(batch, lexemes.column(0)) ? 0 : 1; field < lexemes.fields();
          ++field) {
       fill(field);
     }
@@ -60,27 +61,28 @@ class CsvSplitter : public Splitter {
   uint32_t find_records(Batch& batch) {
     const bool is_sound = batch.text.find('\0') == std::string_view::npos &&
                           tokens_.suspects.empty() && !tokens_.ends_inside_quotes;
-    const size_t sound_cells = is_sound ? layout_.names.size() : 0;
+    const size_t sound_lexemes = is_sound ? layout_.names.size() : 0;
     const bool has_quoted_newlines = tokens_.has_quoted_newlines;
-    const uint32_t* const cell_ends = tokens_.cell_ends.data();
+    const uint32_t* const lexeme_ends = tokens_.lexeme_ends.data();
     batch.records.resize(tokens_.row_ends.size());
-    first_cells_.resize(tokens_.row_ends.size());
+    first_lexemes_.resize(tokens_.row_ends.size());
     size_t rows = 0;
     uint32_t begin = 0;
     uint32_t line = 0;
-    uint32_t first_cell = 0;
+    uint32_t first_lexeme = 0;
     for (const uint32_t row_end : tokens_.row_ends) {
-      const std::span<const uint32_t> ends(cell_ends + first_cell, cell_ends + row_end);
+      const std::span<const uint32_t> ends(lexeme_ends + first_lexeme, lexeme_ends + row_end);
       const Record& record = batch.records[rows] = {begin, ends.back(), line++};
       const size_t breaks = has_quoted_newlines ? count_byte(batch.text_of(record), newline()) : 0;
       line += static_cast<uint32_t>(breaks);
-      first_cells_[rows] = first_cell;
-      if ((ends.size() == sound_cells && breaks == 0) || passes_checks(record, ends, batch)) ++rows;
+      first_lexemes_[rows] = first_lexeme;
+      if ((ends.size() == sound_lexemes && breaks == 0) || passes_checks(record, ends, batch))
+        ++rows;
       begin = ends.back() + 1;
-      first_cell = row_end;
+      first_lexeme = row_end;
     }
     batch.records.resize(rows);
-    first_cells_.resize(rows);
+    first_lexemes_.resize(rows);
     return line;
   }
 
@@ -108,8 +110,8 @@ class CsvSplitter : public Splitter {
       const size_t column = layout_.column_of_field[0];
       return column != kNoColumn && is_same(name, layout_.names[column]);
     };
-    const auto is_numeric = [](const std::string& cell) {
-      return !cell.empty() && is_digit(cell[0]);
+    const auto is_numeric = [](const std::string& lexeme) {
+      return !lexeme.empty() && is_digit(lexeme[0]);
     };
     for (const char separator : kCsvSeparators) {
       const auto names = first_csv_row(row, {separator, newline(), layout_.dialect.quoting}).names;
@@ -136,31 +138,31 @@ class CsvSplitter : public Splitter {
     return heading != Heading::none;
   }
 
-  void fill_column(size_t column, Batch& batch, Cell* cells) const {
+  void fill_column(size_t column, Batch& batch, Lexeme* lexemes) const {
     if (column == kNoColumn) {
-      std::fill_n(cells, first_cells_.size(), Cell());
+      std::fill_n(lexemes, first_lexemes_.size(), Lexeme());
       return;
     }
     const char* const text = batch.text.data();
-    const uint32_t* const ends = tokens_.cell_ends.data() + column;
+    const uint32_t* const ends = tokens_.lexeme_ends.data() + column;
     const bool has_doubled_quotes = tokens_.has_doubled_quotes;
     const bool is_unusual = layout_.dialect.quoting != Quoting::doubled;
-    for (const uint32_t first : first_cells_) {
+    for (const uint32_t first : first_lexemes_) {
       const uint32_t begin = first + column == 0 ? 0 : (ends + first)[-1] + 1;
-      const std::string_view cell(text + begin, ends[first] - begin);
+      const std::string_view lexeme(text + begin, ends[first] - begin);
       bool was_quoted = false;
-      std::string_view value = strip_cell(cell, was_quoted);
+      std::string_view value = strip_lexeme(lexeme, was_quoted);
       if ((was_quoted && has_doubled_quotes) || is_unusual)
-        value = csv_value(cell, layout_.dialect, batch.arena);
+        value = csv_value(lexeme, layout_.dialect, batch.arena);
       // \N is how PostgreSQL, MySQL and ClickHouse write a null.
       const bool is_null = value.empty() || (value[0] == '\\' && value == "\\N");
-      *cells++ = {is_null ? Cell::Kind::null : Cell::Kind::text, value};
+      *lexemes++ = {is_null ? Lexeme::Kind::null : Lexeme::Kind::text, value};
     }
   }
 
   // Returns whether there were any. Only rows whose first field, the event time, does not begin
   // with a digit need a closer look.
-  bool drop_filler(Batch& batch, const Cell* times) {
+  bool drop_filler(Batch& batch, const Lexeme* times) {
     const auto is_record = [&](size_t row) {
       if (times[row].size > 0 && is_digit(times[row].data[0])) [[likely]]
         return true;
@@ -175,10 +177,10 @@ class CsvSplitter : public Splitter {
     for (size_t row = kept + 1; row < rows; ++row) {
       if (!is_record(row)) continue;
       batch.records[kept] = batch.records[row];
-      first_cells_[kept++] = first_cells_[row];
+      first_lexemes_[kept++] = first_lexemes_[row];
     }
     batch.records.resize(kept);
-    first_cells_.resize(kept);
+    first_lexemes_.resize(kept);
     return true;
   }
 
@@ -203,7 +205,7 @@ class CsvSplitter : public Splitter {
       problem =
           "a quoted cell holds what look like whole rows; if quotes are plain text here, give "
           "--quote none, or if the cell is meant so, --quote double";
-    } else if (!has_right_cells(ends, batch.text)) {
+    } else if (!has_right_lexemes(ends, batch.text)) {
       problem = fmt::format("the row has {}, but the header has {}",
                             count_of(std::ssize(ends), "cell"), layout_.names.size());
       if (row.find('\\') != std::string_view::npos && layout_.times)
@@ -226,16 +228,17 @@ class CsvSplitter : public Splitter {
     std::optional<Time> last;
     for (const auto line :
          absl::StrSplit(absl::string_view(record.data(), record.size()), newline())) {
-      const std::vector<std::string> cells = absl::StrSplit(line, layout_.dialect.separator);
-      const auto is_blank = [](const std::string& cell) { return trim(cell).empty(); };
-      const bool has_cells =
-          cells.size() >= layout_.names.size() &&
-          std::all_of(cells.begin() + std::ssize(layout_.names), cells.end(), is_blank);
-      Parsed<Time> time{.problem = has_cells ? nullptr : ""};
-      if (bool was_quoted = false; has_cells && column != kNoColumn) {
-        const std::string_view cell = strip_cell(cells[column], was_quoted);
-        time = times_->parse(cell, cell.find(',') != std::string_view::npos ? DecimalMark::comma
-                                                                            : DecimalMark::point);
+      const std::vector<std::string> lexemes = absl::StrSplit(line, layout_.dialect.separator);
+      const auto is_blank = [](const std::string& lexeme) { return trim(lexeme).empty(); };
+      const bool has_lexemes =
+          lexemes.size() >= layout_.names.size() &&
+          std::all_of(lexemes.begin() + std::ssize(layout_.names), lexemes.end(), is_blank);
+      Parsed<Time> time{.problem = has_lexemes ? nullptr : ""};
+      if (bool was_quoted = false; has_lexemes && column != kNoColumn) {
+        const std::string_view lexeme = strip_lexeme(lexemes[column], was_quoted);
+        time =
+            times_->parse(lexeme, lexeme.find(',') != std::string_view::npos ? DecimalMark::comma
+                                                                             : DecimalMark::point);
       }
       // A writer that doubles its quotes meant them, unless the first line too is a row.
       if (!time && !last && doubles_quotes) return false;
@@ -250,13 +253,14 @@ class CsvSplitter : public Splitter {
                                           std::string_view text) const {
     auto suspect = std::ranges::lower_bound(tokens_.suspects, record.begin);
     for (; suspect != tokens_.suspects.end() && *suspect < record.end; ++suspect) {
-      const uint32_t cell_end = *std::ranges::lower_bound(ends, *suspect);
-      if (!trim(text.substr(*suspect, cell_end - *suspect)).empty()) return true;
+      const uint32_t lexeme_end = *std::ranges::lower_bound(ends, *suspect);
+      if (!trim(text.substr(*suspect, lexeme_end - *suspect)).empty()) return true;
     }
     return false;
   }
 
-  [[nodiscard]] bool has_right_cells(std::span<const uint32_t> ends, std::string_view text) const {
+  [[nodiscard]] bool has_right_lexemes(std::span<const uint32_t> ends,
+                                       std::string_view text) const {
     if (ends.size() < layout_.names.size()) return false;
     const uint32_t named_end = ends[layout_.names.size() - 1];
     const std::string_view extra = text.substr(named_end, ends.back() - named_end);
@@ -267,7 +271,7 @@ class CsvSplitter : public Splitter {
   std::string blank_;
   std::optional<TimeParser> times_;
   CsvTokens tokens_;
-  std::vector<uint32_t> first_cells_;  // For each record, an index in the tokens' `cell_ends`.
+  std::vector<uint32_t> first_lexemes_;  // For each record, an index in the tokens' `lexeme_ends`.
 };
 
 }  // namespace
@@ -289,19 +293,19 @@ CsvLayout first_csv_row(std::string_view text, CsvDialect dialect) {
   CsvLayout layout{.dialect = dialect};
   if (tokens.ends_inside_quotes) return layout;
   Arena arena;
-  for (uint32_t cell = 0, begin = 0; cell < tokens.row_ends[0]; ++cell) {
-    const uint32_t end = tokens.cell_ends[cell];
+  for (uint32_t lexeme = 0, begin = 0; lexeme < tokens.row_ends[0]; ++lexeme) {
+    const uint32_t end = tokens.lexeme_ends[lexeme];
     layout.names.emplace_back(csv_value(text.substr(begin, end - begin), dialect, arena));
     begin = end + 1;
   }
-  layout.header = text.substr(0, tokens.cell_ends[tokens.row_ends[0] - 1]);
+  layout.header = text.substr(0, tokens.lexeme_ends[tokens.row_ends[0] - 1]);
   return layout;
 }
 
-std::string_view csv_value(std::string_view cell, CsvDialect dialect, Arena& arena) {
-  if (dialect.quoting == Quoting::none) return trim(cell);
+std::string_view csv_value(std::string_view lexeme, CsvDialect dialect, Arena& arena) {
+  if (dialect.quoting == Quoting::none) return trim(lexeme);
   bool was_quoted = false;
-  const std::string_view value = strip_cell(cell, was_quoted);
+  const std::string_view value = strip_lexeme(lexeme, was_quoted);
   const std::string escapable{'"', '\\', dialect.separator, dialect.newline};
   const auto is_escape = [&](size_t at) {
     if (value[at] == '"') return was_quoted;

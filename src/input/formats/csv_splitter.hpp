@@ -20,7 +20,8 @@ struct CsvLayout {
   std::string header;  // As written, without its line break.
   std::vector<std::string> names;
   std::vector<size_t> column_of_field;
-  // Given unless the user has stated the quoting. It then finds rows that a stray quote swallowed.
+  // Set unless the user has stated the quoting. The splitter uses it to find rows that a stray
+  // quote has swallowed.
   std::optional<TimeSyntax> times;
 };
 
@@ -30,6 +31,6 @@ struct CsvLayout {
 [[nodiscard]] CsvLayout first_csv_row(std::string_view text, CsvDialect dialect);
 
 // A cell's value, without the spaces and quotes around it. `arena` holds it if it has escapes.
-[[nodiscard]] std::string_view csv_value(std::string_view cell, CsvDialect dialect, Arena& arena);
+[[nodiscard]] std::string_view csv_value(std::string_view lexeme, CsvDialect dialect, Arena& arena);
 
 }  // namespace wmark

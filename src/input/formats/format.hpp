@@ -22,8 +22,9 @@ inline constexpr size_t kTextPadding = 96;
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-// One field of one record, unquoted but not yet understood. Eight bytes from its start can be read.
-struct Cell {
+// The raw text of one field of one record: found and unquoted by a Splitter, but not yet converted
+// to a time, a number or a key. Eight bytes from its start can be read.
+struct Lexeme {
   enum class Kind : uint32_t {
     absent,
     null,
@@ -33,11 +34,11 @@ struct Cell {
     unreadable,  // An object or an array as written, or a string with a bad escape.
   };
 
-  Cell() = default;
-  Cell(Kind cell_kind, std::string_view text)
-      : data(text.data()), size(static_cast<uint32_t>(text.size())), kind(cell_kind) {}
+  Lexeme() = default;
+  Lexeme(Kind lexeme_kind, std::string_view text)
+      : data(text.data()), size(static_cast<uint32_t>(text.size())), kind(lexeme_kind) {}
 
-  static Cell of_literal(std::string_view text) {
+  static Lexeme of_literal(std::string_view text) {
     const bool is_null = std::memcmp(text.data(), "null", 4) == 0 && text.size() == 4;
     if (is_null) [[unlikely]] {
       return {Kind::null, text};
@@ -53,27 +54,27 @@ struct Cell {
   Kind kind = Kind::absent;
 };
 
-// A column for each field, and a cell in it for each record.
-class CellTable {
+// A column for each field, and a lexeme in it for each record.
+class LexemeTable {
  public:
-  explicit CellTable(size_t fields) : columns_(fields) {}
+  explicit LexemeTable(size_t fields) : columns_(fields) {}
 
-  // Cells hold whatever they held before.
+  // It does not clear the lexemes, so a Splitter must write every one of its rows.
   void make_room(size_t rows) {
     if (rows <= rows_) return;
     rows_ = rows + rows / 2;
-    for (auto& cells : columns_) cells.resize(rows_);
+    for (auto& lexemes : columns_) lexemes.resize(rows_);
   }
 
   [[nodiscard]] size_t fields() const { return columns_.size(); }
-  [[nodiscard]] Cell* column(size_t field) { return columns_[field].data(); }
-  [[nodiscard]] const Cell& at(size_t row, size_t field) const { return columns_[field][row]; }
+  [[nodiscard]] Lexeme* column(size_t field) { return columns_[field].data(); }
+  [[nodiscard]] const Lexeme& at(size_t row, size_t field) const { return columns_[field][row]; }
 
-  // False if a cell may hold bytes that are not UTF-8. Elsewhere in a block they do no harm.
+  // False if a lexeme may hold bytes that are not UTF-8. Elsewhere in a block they do no harm.
   bool is_all_utf8 = true;
 
  private:
-  std::vector<std::vector<Cell>> columns_;
+  std::vector<std::vector<Lexeme>> columns_;
   size_t rows_ = 0;
 };
 
@@ -85,9 +86,9 @@ class Splitter {
   Splitter& operator=(const Splitter&) = delete;
   virtual ~Splitter() = default;
 
-  // Splits `batch.text` into `batch.records` and `cells`, and adds to `batch.bad`. Returns how many
-  // lines the text ends.
-  virtual uint32_t split(Batch& batch, CellTable& cells) = 0;
+  // Splits `batch.text` into `batch.records` and `lexemes`, and adds to `batch.bad`. Returns how
+  // many lines the text ends.
+  virtual uint32_t split(Batch& batch, LexemeTable& lexemes) = 0;
 
   [[nodiscard]] virtual std::vector<std::string> field_names(std::string_view record) = 0;
   // What to do about a record that lacks the event time, as the end of a sentence.
@@ -104,8 +105,9 @@ class Format {
   Format& operator=(const Format&) = delete;
   virtual ~Format() = default;
 
-  // Returns the offset past the last record that ends in `text` after `from`, or 0. It is shown
-  // each byte of the source once, in order, and `text` always begins with a record.
+  // Returns the offset past the last record that ends in `text` after `from`, or 0. Calls cover
+  // each byte of the source once and in order, so a format may carry state such as an open quote.
+  // `text` always begins with a record.
   virtual size_t find_last_record_end(std::string_view text, size_t from) = 0;
 
   // Why a record may have outgrown the limit, as the end of a sentence.
@@ -118,9 +120,9 @@ class Format {
   int64_t first_line = 1;  // Of the records.
   DecimalMark decimal_mark = DecimalMark::likely_point;
   bool is_recodable = false;           // It is a text file, to which --encoding applies.
-  bool is_json_lines = false;          // So its splitters serve any other such source too.
-  bool is_array = false;               // So it is damaged until its writer has finished.
-  bool records_show_their_end = true;  // Even without a line break.
+  bool is_json_lines = false;          // Such sources can share a Decoder.
+  bool is_array = false;               // A JSON array, which is invalid until fully written.
+  bool records_show_their_end = true;  // A last record needs no line break to be whole.
 };
 
 }  // namespace wmark

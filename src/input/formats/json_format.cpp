@@ -12,13 +12,13 @@
 namespace wmark {
 namespace {
 
-// Names places by the lines that the text had before it was rewritten.
+// Gives records the line numbers that they had before the text was rewritten as JSON Lines.
 class RewrittenSplitter : public Splitter {
  public:
   explicit RewrittenSplitter(std::unique_ptr<Splitter> lines) : lines_(std::move(lines)) {}
 
-  uint32_t split(Batch& batch, CellTable& cells) override {
-    lines_->split(batch, cells);
+  uint32_t split(Batch& batch, LexemeTable& lexemes) override {
+    lines_->split(batch, lexemes);
     LineCounter for_records{batch.text};
     for (Record& record : batch.records) record.line = for_records.up_to(record.begin);
     std::ranges::stable_sort(batch.bad, {}, [](const BadRecord& bad) { return bad.record.begin; });

@@ -16,29 +16,29 @@ std::string_view text_of_line(const Batch& batch, const LineScan& scan, uint32_t
 }
 
 // These two are for the lines from `first` on, which have just advanced by the edge.
-void store_cells(const char* text, const ShapeStep& step, const WaitingLines& lines, size_t first,
-                 Cell* cells) {
+void store_lexemes(const char* text, const ShapeStep& step, const WaitingLines& lines, size_t first,
+                   Lexeme* lexemes) {
   const char* const values = text + step.size;
   const uint32_t fixed = step.size;
   const uint32_t* const begins = lines.other().data();
   const uint32_t* const ends = lines.reached().data();
   const size_t count = lines.size;
-  const auto store_each = [&](auto cell_of) {
-    const auto cell_at = [&](size_t at) {
-      return cell_of(std::string_view(values + begins[at], ends[at] - begins[at] - fixed));
+  const auto store_each = [&](auto lexeme_of) {
+    const auto lexeme_at = [&](size_t at) {
+      return lexeme_of(std::string_view(values + begins[at], ends[at] - begins[at] - fixed));
     };
     if (!lines.are_consecutive) {
-      for (size_t at = first; at < count; ++at) cells[lines.numbers[at]] = cell_at(at);
+      for (size_t at = first; at < count; ++at) lexemes[lines.numbers[at]] = lexeme_at(at);
       return;
     }
-    Cell* const consecutive = cells + lines.numbers[0];
+    Lexeme* const consecutive = lexemes + lines.numbers[0];
 #pragma GCC unroll 4
-    for (size_t at = 0; at < count; ++at) consecutive[at] = cell_at(at);
+    for (size_t at = 0; at < count; ++at) consecutive[at] = lexeme_at(at);
   };
   if (step.value == ShapeStep::Value::string) {
-    store_each([](std::string_view value) { return Cell(Cell::Kind::text, value); });
+    store_each([](std::string_view value) { return Lexeme(Lexeme::Kind::text, value); });
   } else {
-    store_each([](std::string_view value) { return Cell::of_literal(value); });
+    store_each([](std::string_view value) { return Lexeme::of_literal(value); });
   }
 }
 
@@ -58,13 +58,13 @@ bool JsonShapes::are_worth_trying() {
   return false;
 }
 
-bool JsonShapes::split(LineScan& scan, const Parser& parse, Batch& batch, CellTable& cells) {
+bool JsonShapes::split(LineScan& scan, const Parser& parse, Batch& batch, LexemeTable& lexemes) {
   constexpr int kLongestSkip = 64;
   // What parsing a value costs, and what a call of take_step does, in tries.
   constexpr size_t kParseCost = 5;
   constexpr size_t kCallCost = 6;
   if (!batch.text.ends_with('\n')) return false;
-  Target target{scan, batch, cells, {batch.text.data(), batch.text.data()}};
+  Target target{scan, batch, lexemes, {batch.text.data(), batch.text.data()}};
   effort_ = {};
   match_all(scan, target);
   const bool has_paid = effort_.matches == 0 ||
@@ -75,7 +75,7 @@ bool JsonShapes::split(LineScan& scan, const Parser& parse, Batch& batch, CellTa
                          std::ranges::all_of(unmatched_, [&](uint32_t line) {
                            return parse(line, trim_end(text_of_line(batch, scan, line)), nullptr);
                          });
-  if (!succeeded && graph_.is_full()) graph_ = ShapeGraph(cells.fields());
+  if (!succeeded && graph_.is_full()) graph_ = ShapeGraph(lexemes.fields());
   blocks_to_skip_ = succeeded && has_paid ? 0 : next_skip_;
   next_skip_ = succeeded && has_paid ? 0 : std::min(next_skip_ * 2 + 1, kLongestSkip);
   return succeeded;
@@ -92,7 +92,7 @@ void JsonShapes::match_all(LineScan& scan, Target& target) {
     const size_t tries_before = effort_.tries;
     scan_lines(text, first_line + group_size, scan);
     const size_t count = scan.lines() - first_line;
-    target.cells.make_room(scan.lines());
+    target.lexemes.make_room(scan.lines());
     if (target.batch.records.size() < scan.lines()) target.batch.records.resize(scan.lines());
     target.walk.prefetched = text.data() + scan.scanned;
     target.walk.prefetch_stride =
@@ -154,10 +154,10 @@ void JsonShapes::match_group(Lines lines, Target& target) {
     *from++ = starts[line];
     records[line] = {starts[line], starts[line + 1] - 1, line};
   }
-  for (size_t field = 0; field < target.cells.fields(); ++field) {
+  for (size_t field = 0; field < target.lexemes.fields(); ++field) {
     if (!graph_.field(field).may_be_absent) continue;
-    Cell* const cells = target.cells.column(field);
-    for (const uint32_t line : numbers) cells[line] = {};
+    Lexeme* const lexemes = target.lexemes.column(field);
+    for (const uint32_t line : numbers) lexemes[line] = {};
   }
 
   waiting_.resize(graph_.states());
@@ -191,7 +191,7 @@ void JsonShapes::leave_state(ShapeGraph::State& state, Lines lines, Target& targ
       move_matched(*lines, *next);
     }
     for (const size_t field : edge.fields)
-      store_cells(target.walk.text, edge.step, *next, first, target.cells.column(field));
+      store_lexemes(target.walk.text, edge.step, *next, first, target.lexemes.column(field));
     if (edge.leading_space + edge.trailing_space > 0)
       trim_records(edge, *next, first, target.batch.records.data());
     if (!lines) return;

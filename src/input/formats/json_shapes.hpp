@@ -34,7 +34,7 @@ class JsonShapes {
   // Scans the batch's text, and makes each line a row. Strings keep their escapes, and the encoding
   // is not checked. Returns false if some line is not a record, or too many are unlike the rest;
   // the parser must then take the whole text.
-  bool split(LineScan& scan, const Parser& parse, Batch& batch, CellTable& cells);
+  bool split(LineScan& scan, const Parser& parse, Batch& batch, LexemeTable& lexemes);
 
   // Whether the strings of the lines that `split` has matched need no check of their encoding.
   [[nodiscard]] bool gives_only_ascii() const { return graph_.gives_only_ascii(); }
@@ -57,7 +57,7 @@ class JsonShapes {
   struct Target {
     const LineScan& scan;
     Batch& batch;
-    CellTable& cells;
+    LexemeTable& lexemes;
     ShapeWalk walk;
   };
 

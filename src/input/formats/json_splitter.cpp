@@ -59,16 +59,16 @@ class JsonSplitter : public Splitter {
                }),
         shapes_(fields.size()) {}
 
-  uint32_t split(Batch& batch, CellTable& cells) override {
+  uint32_t split(Batch& batch, LexemeTable& lexemes) override {
     const std::string_view text = batch.text;
     scan_ = {.starts = std::move(scan_.starts)};
     scan_.starts.assign(1, 0);
-    cells.is_all_utf8 = true;
+    lexemes.is_all_utf8 = true;
     const auto parse_line =
-        std::bind_front(&JsonSplitter::parse_line, this, std::ref(batch), std::ref(cells));
-    if (shapes_.are_worth_trying() && shapes_.split(scan_, parse_line, batch, cells)) {
-      cells.is_all_utf8 &= shapes_.gives_only_ascii() || scan_.is_ascii || is_utf8(text);
-      unescape_cells(batch, cells);
+        std::bind_front(&JsonSplitter::parse_line, this, std::ref(batch), std::ref(lexemes));
+    if (shapes_.are_worth_trying() && shapes_.split(scan_, parse_line, batch, lexemes)) {
+      lexemes.is_all_utf8 &= shapes_.gives_only_ascii() || scan_.is_ascii || is_utf8(text);
+      unescape_lexemes(batch, lexemes);
       return static_cast<uint32_t>(scan_.lines());
     }
     scan_lines(text, text.size(), scan_);
@@ -76,9 +76,9 @@ class JsonSplitter : public Splitter {
     // An object that spans lines hides a line break, so the counts would differ.
     const bool ends_line = text.ends_with('\n');
     rows_ = 0;
-    if (split_objects(text.substr(0, text.size() - (ends_line ? 1 : 0)), 0, batch, cells) !=
+    if (split_objects(text.substr(0, text.size() - (ends_line ? 1 : 0)), 0, batch, lexemes) !=
         lines - (ends_line ? 1 : 0))
-      split_line_by_line(batch, cells);
+      split_line_by_line(batch, lexemes);
     batch.records.resize(rows_);
     return lines;
   }
@@ -124,19 +124,19 @@ class JsonSplitter : public Splitter {
     return text;
   }
 
-  void unescape_cells(Batch& batch, CellTable& cells) {
-    for (size_t field = 0; field < cells.fields(); ++field) {
+  void unescape_lexemes(Batch& batch, LexemeTable& lexemes) {
+    for (size_t field = 0; field < lexemes.fields(); ++field) {
       if (!shapes_.may_have_escapes(field)) continue;
-      for (Cell& cell : std::span(cells.column(field), batch.records.size())) {
-        if (cell.kind != Cell::Kind::text || cell.text().find('\\') == std::string_view::npos)
+      for (Lexeme& lexeme : std::span(lexemes.column(field), batch.records.size())) {
+        if (lexeme.kind != Lexeme::Kind::text || lexeme.text().find('\\') == std::string_view::npos)
           continue;
-        cell = escaped_cell({cell.data - 1, cell.size + size_t{2}}, batch.arena);
+        lexeme = escaped_lexeme({lexeme.data - 1, lexeme.size + size_t{2}}, batch.arena);
       }
     }
   }
 
   // simdjson's first stage checks the encoding and finds where each token begins.
-  simdjson::error_code index(std::string_view text, CellTable& cells) {
+  simdjson::error_code index(std::string_view text, LexemeTable& lexemes) {
     if (text.size() > indexer_.capacity() || !indexer_.implementation) {
       if (indexer_.allocate(text.size() * 9 / 8 + 64) != simdjson::SUCCESS) throw std::bad_alloc();
     }
@@ -148,7 +148,7 @@ class JsonSplitter : public Splitter {
     const simdjson::error_code error = first_stage(text.data());
     if (error != simdjson::UTF8_ERROR) return error;
     // The tokens of a valid copy begin at the same offsets.
-    cells.is_all_utf8 = false;
+    lexemes.is_all_utf8 = false;
     return first_stage(as_utf8(text).append(simdjson::SIMDJSON_PADDING, ' ').data());
   }
 
@@ -156,8 +156,8 @@ class JsonSplitter : public Splitter {
   // the line breaks between them. A space, a line break or a zero follows the text. On any fault it
   // sets `problem_` and returns nothing.
   std::optional<uint32_t> split_objects(std::string_view text, uint32_t line, Batch& batch,
-                                        CellTable& cells) {
-    if (const auto error = index(text, cells); error != simdjson::SUCCESS) return refuse(error);
+                                        LexemeTable& lexemes) {
+    if (const auto error = index(text, lexemes); error != simdjson::SUCCESS) return refuse(error);
     has_escapes_ = text.find('\\') != std::string_view::npos;
     const auto base = static_cast<uint32_t>(text.data() - batch.text.data());
     Token token = indexer_.implementation->structural_indexes.get();
@@ -177,10 +177,10 @@ class JsonSplitter : public Splitter {
       if (token == nullptr) return refuse(walk, text);
       end = token[-1] + 1;
 
-      cells.make_room(rows_ + 1);
-      for (size_t field = 0, fields = cells.fields(); field < fields; ++field) {
-        cells.column(field)[rows_] =
-            cell_at(text.data(), paths_.value_of(field, first), batch.arena);
+      lexemes.make_room(rows_ + 1);
+      for (size_t field = 0, fields = lexemes.fields(); field < fields; ++field) {
+        lexemes.column(field)[rows_] =
+            lexeme_at(text.data(), paths_.value_of(field, first), batch.arena);
       }
       if (rows_ == batch.records.size()) batch.records.emplace_back();
       batch.records[rows_++] = {base + *first, base + end, line};
@@ -188,33 +188,34 @@ class JsonSplitter : public Splitter {
     return line + static_cast<uint32_t>(std::ranges::count(text.substr(end), '\n'));
   }
 
-  [[gnu::always_inline]] Cell cell_at(const char* text, Token token, Arena& arena) {
+  [[gnu::always_inline]] Lexeme lexeme_at(const char* text, Token token, Arena& arena) {
     if (token == nullptr) return {};
     std::string_view value(text + token[0], token[1] - token[0]);
     while (static_cast<uint8_t>(value.back()) <= ' ' && value.size() > 1) value.remove_suffix(1);
     if (value[0] == '"') {
       const bool is_plain = !has_escapes_ || value.find('\\') == std::string_view::npos;
-      return is_plain ? Cell(Cell::Kind::text, inside_quotes(value)) : escaped_cell(value, arena);
+      return is_plain ? Lexeme(Lexeme::Kind::text, inside_quotes(value))
+                      : escaped_lexeme(value, arena);
     }
     if (value[0] == '{' || value[0] == '[') return container_at(text, token);
-    return Cell::of_literal(value);
+    return Lexeme::of_literal(value);
   }
 
   // The walk has checked that it closes.
-  [[gnu::noinline]] static Cell container_at(const char* text, Token token) {
+  [[gnu::noinline]] static Lexeme container_at(const char* text, Token token) {
     const char* const begin = text + *token;
     for (int depth = 1; depth > 0;) {
       const char c = text[*++token];
       depth += (c == '{' || c == '[' ? 1 : 0) - (c == '}' || c == ']' ? 1 : 0);
     }
-    return {Cell::Kind::unreadable, {begin, text + *token + 1}};
+    return {Lexeme::Kind::unreadable, {begin, text + *token + 1}};
   }
 
   // Makes one line the row of the same number, and describes its values if they are asked for.
-  bool parse_line(Batch& batch, CellTable& cells, uint32_t line, std::string_view text,
+  bool parse_line(Batch& batch, LexemeTable& lexemes, uint32_t line, std::string_view text,
                   std::vector<JsonValue>* values) {
     rows_ = line;
-    if (!split_objects(text, line, batch, cells) || rows_ != line + 1) return false;
+    if (!split_objects(text, line, batch, lexemes) || rows_ != line + 1) return false;
     if (values != nullptr && !list_values(text, *values)) values->clear();
     return true;
   }
@@ -253,13 +254,13 @@ class JsonSplitter : public Splitter {
     return true;
   }
 
-  [[gnu::noinline]] Cell escaped_cell(std::string_view quoted, Arena& arena) {
+  [[gnu::noinline]] Lexeme escaped_lexeme(std::string_view quoted, Arena& arena) {
     const auto text = unescape(quoted);
-    if (!text) return {Cell::Kind::unreadable, inside_quotes(quoted)};
-    return {Cell::Kind::unescaped, arena.keep(*text)};
+    if (!text) return {Lexeme::Kind::unreadable, inside_quotes(quoted)};
+    return {Lexeme::Kind::unescaped, arena.keep(*text)};
   }
 
-  void split_line_by_line(Batch& batch, CellTable& cells) {
+  void split_line_by_line(Batch& batch, LexemeTable& lexemes) {
     const std::string_view text = batch.text;
     rows_ = 0;
     for (Record place; place.begin < text.size(); place.begin = place.end + 1, ++place.line) {
@@ -268,7 +269,7 @@ class JsonSplitter : public Splitter {
       // Files that were joined each bring their own mark.
       if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
       const size_t rows = rows_;
-      if (trim(line).empty() || split_objects(trim_end(line), place.line, batch, cells)) continue;
+      if (trim(line).empty() || split_objects(trim_end(line), place.line, batch, lexemes)) continue;
       rows_ = rows;
       // Of objects back to back, all would go with the one that is damaged.
       const size_t joint = line.find("}{");

@@ -58,7 +58,7 @@ std::optional<Int128> time_in(simdjson::dom::object object) {
 Parsed<Time> parse_time_object(std::string_view json) {
   thread_local simdjson::dom::parser parser;
   simdjson::dom::object object;
-  // A cell's text is followed by more than simdjson's padding.
+  // A lexeme's text is followed by more than simdjson's padding.
   if (parser.parse(json.data(), json.size(), false).get(object) != simdjson::SUCCESS)
     return kOtherObject;
   const std::optional<Int128> time = time_in(object);

@@ -32,19 +32,19 @@ class UnnestSplitter : public Splitter {
       names_.push_back(field.name);
     }
     inner_ = make_json_splitter(fields);
-    inner_cells_ = CellTable(fields.size());
+    inner_lexemes_ = LexemeTable(fields.size());
     fields.push_back({path_});
     outer_ = make_json_splitter(fields, objects);
-    outer_cells_ = CellTable(fields.size());
+    outer_lexemes_ = LexemeTable(fields.size());
   }
 
-  uint32_t split(Batch& batch, CellTable& cells) override {
-    const uint32_t lines = outer_->split(batch, outer_cells_);
+  uint32_t split(Batch& batch, LexemeTable& lexemes) override {
+    const uint32_t lines = outer_->split(batch, outer_lexemes_);
     split_arrays(batch);
     batch.records.clear();
     batch.elements.clear();
-    cells.make_room(elements_.records.size() + 1);
-    cells.is_all_utf8 = outer_cells_.is_all_utf8;
+    lexemes.make_room(elements_.records.size() + 1);
+    lexemes.is_all_utf8 = outer_lexemes_.is_all_utf8;
 
     auto bad = elements_.bad.begin();
     size_t row = 0;
@@ -59,8 +59,8 @@ class UnnestSplitter : public Splitter {
         batch.bad.push_back(
             {.record = add_element(array, bad->record, batch), .problem = kNoObjectInArray});
       }
-      for (size_t field = 0; field < cells.fields(); ++field)
-        fill(array, {first, row}, field, batch, cells);
+      for (size_t field = 0; field < lexemes.fields(); ++field)
+        fill(array, {first, row}, field, batch, lexemes);
     }
     return lines;
   }
@@ -81,7 +81,7 @@ class UnnestSplitter : public Splitter {
   struct Array {
     Record record;
     const char* record_text = nullptr;
-    size_t row = 0;          // Of `outer_cells_`.
+    size_t row = 0;          // Of `outer_lexemes_`.
     uint32_t begin = 0;      // In its record.
     uint32_t copied_at = 0;  // In `elements_`.
     uint32_t size = 0;
@@ -93,16 +93,18 @@ class UnnestSplitter : public Splitter {
     for (size_t row = 0; row < batch.records.size(); ++row) {
       const Record& record = batch.records[row];
       const std::string_view text = batch.text_of(record);
-      const Cell& cell = outer_cells_.at(row, scopes_.size());
-      if (cell.kind == Cell::Kind::unreadable && cell.data[0] == '[' && cell.data[-1] != '"') {
-        arrays_.push_back({record, text.data(), row, static_cast<uint32_t>(cell.data - text.data()),
-                           static_cast<uint32_t>(copy_.size()), cell.size});
-        JsonLineBreaker().add(std::span(copy_ += cell.text()).last(cell.size));
-      } else if (cell.has_value()) {
+      const Lexeme& lexeme = outer_lexemes_.at(row, scopes_.size());
+      if (lexeme.kind == Lexeme::Kind::unreadable && lexeme.data[0] == '[' &&
+          lexeme.data[-1] != '"') {
+        arrays_.push_back({record, text.data(), row,
+                           static_cast<uint32_t>(lexeme.data - text.data()),
+                           static_cast<uint32_t>(copy_.size()), lexeme.size});
+        JsonLineBreaker().add(std::span(copy_ += lexeme.text()).last(lexeme.size));
+      } else if (lexeme.has_value()) {
         batch.bad.push_back(
             {.record = record,
              .problem = printable(path_) + " is not an array, which --unnest needs"});
-      } else if (cell.kind == Cell::Kind::absent && !is_optional_) {
+      } else if (lexeme.kind == Lexeme::Kind::absent && !is_optional_) {
         batch.bad.push_back(
             {.record = record,
              .problem = fmt::format(
@@ -116,7 +118,7 @@ class UnnestSplitter : public Splitter {
     elements_.records.clear();
     elements_.bad.clear();
     std::swap(batch.arena, elements_.arena);
-    if (size > 0) inner_->split(elements_, inner_cells_);
+    if (size > 0) inner_->split(elements_, inner_lexemes_);
     std::swap(batch.arena, elements_.arena);
   }
 
@@ -132,18 +134,18 @@ class UnnestSplitter : public Splitter {
   // If any element has the field, one that lacks it must not take the record's: that may be the
   // total.
   void fill(const Array& array, std::pair<size_t, size_t> rows, size_t field, Batch& batch,
-            CellTable& cells) {
+            LexemeTable& lexemes) {
     const auto [first, end] = rows;
-    const Cell& outer = outer_cells_.at(array.row, field);
+    const Lexeme& outer = outer_lexemes_.at(array.row, field);
     bool is_own = scopes_[field] == Scope::element;
     for (size_t row = first; row < end && !is_own && scopes_[field] == Scope::either; ++row)
-      is_own = inner_cells_.at(row, field).kind != Cell::Kind::absent;
+      is_own = inner_lexemes_.at(row, field).kind != Lexeme::Kind::absent;
     for (size_t row = first; row < end; ++row) {
-      Cell& cell = cells.column(field)[row] = is_own ? inner_cells_.at(row, field) : outer;
-      if (cell.kind != Cell::Kind::absent || outer.kind == Cell::Kind::absent ||
+      Lexeme& lexeme = lexemes.column(field)[row] = is_own ? inner_lexemes_.at(row, field) : outer;
+      if (lexeme.kind != Lexeme::Kind::absent || outer.kind == Lexeme::Kind::absent ||
           scopes_[field] != Scope::either)
         continue;
-      cell = {Cell::Kind::null, batch.arena.keep("null")};
+      lexeme = {Lexeme::Kind::null, batch.arena.keep("null")};
       std::string& nulls = batch.elements[batch.records[row].element - 1].nulls;
       append_json_string(nulls, names_[field]);
       nulls += ":null,";
@@ -156,8 +158,8 @@ class UnnestSplitter : public Splitter {
   std::vector<std::string> names_;  // Without the prefix that gave the scope.
   std::unique_ptr<Splitter> outer_;
   std::unique_ptr<Splitter> inner_;
-  CellTable outer_cells_{0};  // The array follows the fields.
-  CellTable inner_cells_{0};
+  LexemeTable outer_lexemes_{0};  // The array follows the fields.
+  LexemeTable inner_lexemes_{0};
   std::vector<Array> arrays_;
   std::string copy_;
   Batch elements_;

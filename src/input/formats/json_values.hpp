@@ -10,7 +10,8 @@
 // JSON that is not one object a line is rewritten so that it is, and then read as JSON Lines.
 namespace wmark {
 
-// The text's own line breaks become this, so that places can still be named by their true line.
+// The original line breaks become this byte, so that messages can still give the original line
+// number.
 inline constexpr char kFormerLineBreak = '\t';
 
 // Finds where each element of an array ends, and each object that stands by itself. An array's

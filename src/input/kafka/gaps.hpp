@@ -8,8 +8,9 @@
 
 namespace wmark {
 
-// Decides what to do when a log is not the one that was being read. Each such case throws, unless
-// gaps are accepted; it is then recorded, and reading goes on where no record can count twice.
+// Decides what to do when a topic was recreated, truncated or trimmed by retention since it was
+// read. Each such case throws, unless gaps are accepted; it is then recorded, and reading goes on
+// where no record can count twice.
 class Gaps {
  public:
   Gaps(SourceHistory& history, const Notify& notify, bool are_accepted)

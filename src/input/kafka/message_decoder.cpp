@@ -25,21 +25,21 @@ class EnvelopeSplitter : public Splitter {
         block_(block),
         values_(make_event_splitter(options, ObjectsOnLine::one)) {}
 
-  uint32_t split(Batch& batch, CellTable& cells) override {
-    const uint32_t lines = values_->split(batch, cells);
-    const auto fill = [&](std::string_view name, const auto& cell_of) {
+  uint32_t split(Batch& batch, LexemeTable& lexemes) override {
+    const uint32_t lines = values_->split(batch, lexemes);
+    const auto fill = [&](std::string_view name, const auto& lexeme_of) {
       const size_t field = index_of(fields_, name);
       for (size_t row = 0; field < fields_.size() && row < batch.records.size(); ++row) {
-        Cell& cell = cells.column(field)[row];
-        if (cell.kind == Cell::Kind::absent || name != kTimestampField)
-          cell = cell_of(block_->envelopes[batch.records[row].line]);
+        Lexeme& lexeme = lexemes.column(field)[row];
+        if (lexeme.kind == Lexeme::Kind::absent || name != kTimestampField)
+          lexeme = lexeme_of(block_->envelopes[batch.records[row].line]);
       }
     };
     const auto number = [&](const std::string& digits) {
-      return Cell(Cell::Kind::text, batch.arena.keep(digits));
+      return Lexeme(Lexeme::Kind::text, batch.arena.keep(digits));
     };
-    const Cell partition = number(std::to_string(block_->partition));
-    const Cell null(Cell::Kind::null, batch.arena.keep("null"));
+    const Lexeme partition = number(std::to_string(block_->partition));
+    const Lexeme null(Lexeme::Kind::null, batch.arena.keep("null"));
     fill(kPartitionField, [&](const auto& /*message*/) { return partition; });
     fill(kOffsetField, [&](const auto& message) { return number(std::to_string(message.offset)); });
     for (const std::string_view name : {kTimestampField, kMessageTimestampField}) {
@@ -49,8 +49,8 @@ class EnvelopeSplitter : public Splitter {
     }
     fill(kKeyField, [&](const auto& message) {
       if (!message.key) return null;
-      const auto kind = is_utf8(*message.key) ? Cell::Kind::unescaped : Cell::Kind::unreadable;
-      return Cell(kind, *message.key);
+      const auto kind = is_utf8(*message.key) ? Lexeme::Kind::unescaped : Lexeme::Kind::unreadable;
+      return Lexeme(kind, *message.key);
     });
     return lines;
   }

@@ -12,12 +12,13 @@ namespace {
 
 constexpr size_t kMessagesPerTaking = 64;
 constexpr size_t kMessageBlockBytes = 64 << 10;
-// A broker that has not answered for longer may be gone, so its quiet is no longer silence.
+// After this long without an answer the broker may be down, so an empty queue no longer counts as
+// an idle source.
 constexpr Duration kAnswerStaysGood = 1500 * kMillisecond;
 constexpr Duration kLongTransaction = 5 * kSecond;
 constexpr int kQueryMilliseconds = 2000;
 
-// The library would try these for ever.
+// librdkafka would retry after these errors for ever.
 bool is_unreadable(rd_kafka_resp_err_t error) {
   return error == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
          error == RD_KAFKA_RESP_ERR__BAD_COMPRESSION || error == RD_KAFKA_RESP_ERR__BAD_MSG ||
@@ -36,7 +37,7 @@ PartitionCursor::PartitionCursor(const TopicContext& context, int32_t number)
       pipeline_(context.pool, {ReadingThread::consumer, context.pool.threads() * 2 + 4},
                 std::bind_front(&PartitionCursor::take_messages, this),
                 std::bind_front(&MessageDecoder::decode, &context.decoder)) {
-  // What was left out on purpose must not come in through a mirror.
+  // Records before --start count as seen, so that they stay out if the job moves to a mirror.
   if (context.view.start && !find_progress(context.history, name_))
     progress_.stamps.add_all_before(*context.view.start);
   if (context.options.partition_field == kPartitionField) partition = std::to_string(number);
@@ -69,7 +70,7 @@ void PartitionCursor::stop_fetching() {
 }
 
 Cursor::State PartitionCursor::refill(InputListener& listener) {
-  if (unread.batch != nullptr && next_run(listener)) return State::ready;
+  if (unread.batch != nullptr && take_next_events(listener)) return State::ready;
   unread = {};
   finish_block();
   // A broker may come back with another log than it had.
@@ -89,7 +90,7 @@ Cursor::State PartitionCursor::refill(InputListener& listener) {
   survey.note_fields(block_->batch, block_->fields_present, block_->field_names);
   arrival = block_->arrival;
   begin_batch(block_->batch);
-  return next_run(listener) ? State::ready : State::working;
+  return take_next_events(listener) ? State::ready : State::working;
 }
 
 void PartitionCursor::finish_block() {
@@ -157,7 +158,7 @@ std::optional<int64_t> PartitionCursor::first_offset_from(Time stamp) const {
   return answer.offset < 0 ? kNoEnd : answer.offset;
 }
 
-// Every fetch tells it; before the first it is negative. Unlike the known end, it is past open
+// From the last fetch, and negative before the first. Unlike `known_end`, it is past open
 // transactions, and past the committed records that wait behind them.
 int64_t PartitionCursor::high_watermark() const {
   int64_t low = 0;
@@ -256,12 +257,12 @@ Cursor::State PartitionCursor::state_when_empty() {
   if (progress_.next < high) await_transaction();
   if (context_.options.stops_at_end || high < 0 || progress_.next < high) return State::pending;
   moved_at_ = now;
-  // A mirror that lags brings copies again and again.
+  // A mirror that lags keeps bringing copies, so they are reported at most once a minute.
   if (now >= next_telling_) tell_passed_over();
   return State::starved;
 }
 
-// Its records are on their way, so this is neither silence nor the end.
+// An open transaction's records may still come, so the partition is neither idle nor at its end.
 void PartitionCursor::await_transaction() {
   const Duration waited = context_.view.answered_at - moved_at_;
   const KafkaOptions& options = context_.options;

@@ -85,7 +85,8 @@ class PartitionCursor : public Cursor {
   TopicContext context_;
   int32_t number_;
   std::string name_;
-  // Its `next` is past all that has left the queue. The rest is as it was before the current block.
+  // `next` is the offset after the last message taken from `queue_`. The other members cover only
+  // the blocks before `block_`.
   PartitionProgress progress_;
   int64_t end_ = kNoEnd;  // Reading stops before it. The first fetch of a finite read sets it.
   Phase phase_ = Phase::lost;
@@ -97,7 +98,7 @@ class PartitionCursor : public Cursor {
   bool has_told_wait_ = false;
   bool is_in_outage_ = false;
   bool must_refetch_ = false;           // An outage has begun since fetching did.
-  Duration moved_at_ = steady_clock();  // Or was last found caught up.
+  Duration moved_at_ = steady_clock();  // When it last got messages, or was caught up.
   rd_kafka_resp_err_t last_error_ = RD_KAFKA_RESP_ERR_NO_ERROR;
   OrderedPipeline<MessageBlock> pipeline_;
 };

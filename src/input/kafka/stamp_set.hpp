@@ -8,9 +8,9 @@
 
 namespace wmark {
 
-// A set of record timestamps in bounded room. It holds all that were added, and errs only by
-// holding more: the latest few are kept exactly, and every time before those is taken to be in it.
-// So an odd stamp from a fast clock does not stand for all the time up to it.
+// A set of record timestamps of bounded size. It has false positives, but no false negatives: the
+// latest few are kept exactly, and every time before those is taken to be in it. Keeping several
+// means that one timestamp from a fast clock does not cover all the time before it.
 class StampSet {
  public:
   static constexpr size_t kMostExact = 32;

@@ -10,10 +10,11 @@
 namespace wmark {
 
 // Which of a file's events a backfill has accounted for, so that `wm run` passes over exactly
-// those. For each stretch of event time, it is those that stand before some offset.
+// those. For each range of event time it keeps an offset: events of that range before the offset
+// are accounted for.
 class BackfilledEvents {
  public:
-  // In place of an offset: some of that time's events were counted, and nobody knows which.
+  // In place of an offset: some of that range's events were counted, but it is unknown which.
   static constexpr int64_t kInDoubt = -1;
 
   void set(Time from, Time to, int64_t offset) {

@@ -12,7 +12,8 @@ namespace wmark {
 // For each event, a hash of what the job reads of it.
 [[nodiscard]] std::vector<uint64_t> hash_events(const Batch& batch, const FileOptions& options);
 
-// Lets a table pass for text: makes `lines` a line of kBytesPerTableRow for each row.
+// Fills `lines` with a line of kBytesPerTableRow for each row, so that a table can be digested as
+// text is.
 void write_table_lines(const DecodedBlock& block, const std::vector<uint64_t>& hashes,
                        std::string& lines);
 

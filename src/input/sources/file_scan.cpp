@@ -13,7 +13,7 @@
 namespace wmark {
 namespace {
 
-struct Piece {
+struct ScannedBlock {
   std::string_view text;
   bool is_unfinished = false;
   bool records_show_their_end = true;
@@ -28,8 +28,8 @@ Batch decoded(const Block& block, const Format& format, const StableSource& sour
 }
 
 // Goes on for as long as `visit` returns true.
-void for_each_piece(const StableSource& source, const FileOptions& options, int64_t offset,
-                    const std::function<bool(const Piece&)>& visit) {
+void for_each_scanned_block(const StableSource& source, const FileOptions& options, int64_t offset,
+                            const std::function<bool(const ScannedBlock&)>& visit) {
   if (source.open_table) {
     std::string lines;
     FileReader reader(source, options.read, offset / kBytesPerTableRow);
@@ -92,9 +92,9 @@ SourceStart scan_table_start(const StableSource& source, const FileOptions& opti
   const uint64_t side = options.side.value_or(0);
   SourceStart start{source.file ? checksum_of_file(*source.file, side)
                                 : first_row_fingerprint(*source.open_table(), options.read) + side};
-  for_each_piece(source, options, 0, [&](const Piece& piece) {
-    start.has_distinctive_lines = has_distinctive_lines(*piece.rows, piece.text, options);
-    if (piece.rows->size() > 0) start.times = {piece.rows->event_time[0]};
+  for_each_scanned_block(source, options, 0, [&](const ScannedBlock& block) {
+    start.has_distinctive_lines = has_distinctive_lines(*block.rows, block.text, options);
+    if (block.rows->size() > 0) start.times = {block.rows->event_time[0]};
     return false;
   });
   return start;
@@ -168,8 +168,8 @@ std::map<int64_t, Probe> probe(const StableSource& source, const FileOptions& op
   std::ranges::sort(offsets, std::greater{});
   Extent passed;
   Probe* awaits_next_byte = nullptr;
-  const auto visit = [&](const Piece& piece) {
-    for (std::string_view text = piece.text; !text.empty();) {
+  const auto visit = [&](const ScannedBlock& block) {
+    for (std::string_view text = block.text; !text.empty();) {
       if (awaits_next_byte != nullptr)
         std::exchange(awaits_next_byte, nullptr)->splits_line = !is_line_break(text.front());
       if (offsets.empty()) return false;
@@ -181,13 +181,13 @@ std::map<int64_t, Probe> probe(const StableSource& source, const FileOptions& op
       while (!offsets.empty() && offsets.back() == passed.size) offsets.pop_back();
       Probe& found = probes[passed.size] = {passed.checksum};
       const char last = part.back();
-      const bool shows_end = piece.records_show_their_end && (last == '}' || is_space(last));
+      const bool shows_end = block.records_show_their_end && (last == '}' || is_space(last));
       if (!is_line_break(last) && !shows_end) awaits_next_byte = &found;
     }
     return !offsets.empty() || awaits_next_byte != nullptr;
   };
   try {
-    for_each_piece(source, options, 0, visit);
+    for_each_scanned_block(source, options, 0, visit);
   } catch (const InputFault&) {  // It reaches no further.
   }
   return probes;
@@ -202,21 +202,21 @@ ContentScan scan_content(const StableSource& source, const FileOptions& options,
                          ContentDigest start, int64_t limit, const CountedFiles::Index* wanted,
                          LineMatches& matches) {
   ContentScan scan{std::move(start)};
-  const auto visit = [&](const Piece& piece) {
-    scan.has_unfinished_line = piece.is_unfinished;
-    if (piece.is_unfinished) return false;
-    if (wanted != nullptr) match_lines(piece.text, scan.content, *wanted, matches);
-    scan.content.add(piece.text);
-    scan.lacks_last_line_break = !is_space(piece.text.back());
-    if (piece.rows != nullptr && piece.rows->size() > 0) {
-      const auto [oldest, newest] = std::ranges::minmax(piece.rows->event_time);
+  const auto visit = [&](const ScannedBlock& block) {
+    scan.has_unfinished_line = block.is_unfinished;
+    if (block.is_unfinished) return false;
+    if (wanted != nullptr) match_lines(block.text, scan.content, *wanted, matches);
+    scan.content.add(block.text);
+    scan.lacks_last_line_break = !is_space(block.text.back());
+    if (block.rows != nullptr && block.rows->size() > 0) {
+      const auto [oldest, newest] = std::ranges::minmax(block.rows->event_time);
       scan.oldest = std::min(scan.oldest, oldest);
       scan.newest = std::max(scan.newest, newest);
     }
     return scan.content.size() < limit;
   };
   try {
-    for_each_piece(source, options, scan.content.size(), visit);
+    for_each_scanned_block(source, options, scan.content.size(), visit);
   } catch (const InputFault& fault) {
     scan.fault = fault.what();
   }

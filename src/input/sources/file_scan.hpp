@@ -11,7 +11,7 @@
 #include "input/sources/counted_files.hpp"
 #include "input/sources/source_listing.hpp"
 
-// Passes over a source that count nothing, and only find out what it holds.
+// Scans that find out what a source holds, without giving its events to the job.
 namespace wmark {
 
 // Nothing if there is no such file. `file` is given if it is open already.
@@ -25,7 +25,7 @@ namespace wmark {
 // The absolute path of a file, or the label of a table in memory.
 [[nodiscard]] std::string path_of(const StableSource& source);
 
-// Runs a look at some other file, which proves nothing if that cannot be read.
+// Calls `look`, which reads some other file for evidence. If that fails, there is just no evidence.
 template <typename Look>
 void try_other_file(const Look& look) {
   try {
@@ -41,7 +41,7 @@ struct SourceStart {
   int64_t padding = 0;
   bool is_archive = false;
   bool is_array = false;               // Of JSON.
-  bool has_distinctive_lines = false;  // Two equal ones would hardly be chance.
+  bool has_distinctive_lines = false;  // Equal lines in two files are unlikely to be chance.
   std::vector<Time> times;             // Of the first few events.
   std::string first_problem;           // If its first block has only bad records.
 };

@@ -22,7 +22,8 @@ class Inspector {
             bool reads_in_step)
       : options_(options), counted_(counted), listing_(listing), reads_in_step_(reads_in_step) {}
 
-  // `matches` are those of earlier looks at the same growing file, and gain the new ones.
+  // `matches` holds the sampled lines that earlier inspections found in the same growing file. New
+  // ones are added to it.
   [[nodiscard]] Inspection inspect(const StableSource& source, LineMatches& matches) const;
   // For a file that is known to begin with `own`, so that only the rest has to be read.
   [[nodiscard]] Inspection inspect_growth(const StableSource& source, const CountedFile& own,

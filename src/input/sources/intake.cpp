@@ -80,7 +80,8 @@ Admission Intake::admit(const ListedFile& listed, FileTrail& trail,
     trail.id = admission.id;
   }
   if (admission.outcome == waits_its_turn) trail.waits_for = admission.id;
-  // What the user has settled must not be held against the file's next lines.
+  // Lines that --rotated or --pass-over has settled must not count as overlap at the next
+  // inspection.
   if (options_.rotated || !options_.pass_over.empty()) trail.matches.clear();
   return admission;
 }
@@ -212,7 +213,7 @@ Admission Intake::act(const ListedFile& listed, Admission admission, const Inspe
       std::ranges::any_of(inspection.evidence.originals, takes_place_of)) {
     notify_(source.name + " has been rotated, and is read from its start");
   }
-  // Messages had better name the file itself, where the job stops for it to be mended.
+  // Otherwise messages give the present path, since the user has to find the file to mend it.
   const std::vector<Field> fields = options_.read.projection.fields();
   if (options_.follow || index_of(fields, kFileField) < fields.size())
     admission.source.name = file.label;

@@ -16,7 +16,7 @@ namespace wmark {
 struct FileTrail {
   std::shared_ptr<FileSnapshot> snapshot;  // From which `id` was last read.
   uint64_t id = 0;
-  uint64_t waits_for = 0;  // The one that must be read first.
+  uint64_t waits_for = 0;  // The id of a CountedFile that must be read first.
   SourceStart start;
   Time verified_at = 0;  // When all of its counted bytes were last compared.
   LineMatches matches;
@@ -25,7 +25,7 @@ struct FileTrail {
 struct Admission {
   enum class Outcome {
     read,
-    is_up_to_date,  // It is a source in its own right, with nothing new for now.
+    is_up_to_date,  // It is no copy, but has nothing new for now.
     is_left_out,    // A copy, or passed over.
     waits,
     waits_its_turn,
@@ -35,15 +35,15 @@ struct Admission {
 
   Outcome outcome = Outcome::is_absent;
   std::string reason;
-  FileStamp stamp;              // The outcome holds for this one,
+  FileStamp stamp;              // The outcome holds while the file has this stamp,
   Time look_again_at = kNever;  // and until then.
   StableSource source;          // These three are for reading it.
   uint64_t id = 0;
   bool is_verified = true;
 };
 
-// Brings files into a job that has a history: has each inspected and ruled on, applies what the
-// user has settled, and records the result.
+// Decides what to read of each file in a job that has a history. It gets Evidence from the
+// Inspector and a Ruling from `rule_on`, applies --rotated and --pass-over, and records the result.
 class Intake {
  public:
   Intake(const FileOptions& options, Notify notify, bool reads_in_step);
@@ -55,13 +55,14 @@ class Intake {
   // changes meanwhile FileChanged. After the outcome `read`, `begin_reading` must follow.
   Admission admit(const ListedFile& listed, FileTrail& trail,
                   std::shared_ptr<RegularFile> file = {});
-  // `options` may differ from the job's in threads and block size.
+  // `options` may differ from the job's in block size.
   [[nodiscard]] std::unique_ptr<TrackedReader> begin_reading(const Admission& admission,
                                                              const FileOptions& options);
   // For a reader that has reached its end. Returns a sentence if its last line was left to wait.
   std::string finish_reading(const Admission& admission, const FileReader& reader);
 
-  // For a file that is held back partway. Mending or removing it then settles it, and is no loss.
+  // For a file whose reading stopped at damage, so that `losses` does not report it if the user
+  // then mends or removes it.
   void expect_no_more(uint64_t id);
 
   // Records what keeps a file from being read. Returns false if the user has said to pass over it.
@@ -73,10 +74,12 @@ class Intake {
   [[nodiscard]] CountedFiles& counted() { return counted_; }
   [[nodiscard]] const Inspector& inspector() const { return inspector_; }
 
-  // Makes the record from which the source is read: that of `base`, or a new one.
+  // Returns the CountedFile for reading the source: that of `base`, which it continues, or a new
+  // one.
   CountedFile& take_in(const StableSource& source, const Inspection& inspection,
                        const Comparison* base);
-  // Records that `kept` now stands where others did; with `replaces_vanished`, for those too.
+  // Marks as replaced the originals whose path `kept` has taken and, with `replaces_vanished`, the
+  // tables that are gone from their folder.
   void mark_replaced(const Evidence& evidence, uint64_t kept, bool replaces_vanished);
 
   // Whether it is a rotated file that is still to be judged, and may be a copy of the live log.

@@ -21,11 +21,12 @@ class OriginalSearch {
         source_(source),
         content_(content) {}
 
-  // Fills in what has become of the original.
+  // Sets the Comparison's members that say where the original is now.
   void locate(Comparison& original) const;
 
-  // An excerpt can lie between the samples of a larger file, but its own samples are found there.
-  // These name the few files that are worth searching for them, and search one.
+  // An excerpt of a larger counted file may hold none of that file's sampled lines, so the larger
+  // file is searched for the excerpt's. `may_enclose` picks the few that are worth it, and
+  // `find_samples_in` searches one.
   [[nodiscard]] std::vector<uint64_t> may_enclose(Time first_time) const;
   void find_samples_in(Comparison& original) const;
 

@@ -24,10 +24,10 @@ struct Comparison {
     falls_short,  // The file is shorter, and agrees as far as can be seen.
     holds_all,    // It begins with all of the original's counted bytes.
   };
-  // Of one's sampled lines, those that occur exactly once in the other.
+  // How many of one file's sampled lines occur exactly once in the other.
   struct Overlap {
     size_t lines = 0;
-    size_t in_sequence = 0;  // They also follow the same line.
+    size_t in_sequence = 0;  // Those that also follow the same line in both.
   };
 
   uint64_t id = 0;
@@ -43,7 +43,7 @@ struct Comparison {
   Kinship kinship = Kinship::unrelated;
   Start start = Start::differs;
   bool has_same_first_record = false;
-  bool is_short_for_sure = false;  // It falls short, and is the same to its last byte.
+  bool is_short_for_sure = false;  // `falls_short`, and checked to its last byte.
   bool extends_last_line = false;  // The last counted line goes on in the file.
   bool is_rotation_of = false;     // Its name is one that rotation gives to the original.
   bool repeats_times = false;
@@ -55,12 +55,13 @@ struct Comparison {
   Overlap shared;  // The original's samples in the file.
   Overlap found;   // The file's in the original, if that is larger and could be searched.
 
-  // What has become of the original, apart from the file itself.
-  bool is_present = false;       // Something stands where it was.
-  bool is_intact = false;        // That has all of its counted bytes,
+  // Where the original is now. "The file" is the one being judged.
+  bool is_present = false;       // Another file is at the original's path.
+  bool is_intact = false;        // That one has all the original's counted bytes,
   bool is_growing = false;       // and is open for writing,
   bool has_all_of_file = false;  // and begins with all of the file, and will be read.
-  // For one of which only a line or two are counted, which may be a banner or the start of a copy.
+  // For an original with only a line or two counted. Equal lines may then be a common banner, or
+  // the start of a copy.
   bool goes_on_alike = false;  // It has more lines by now, and they are the file's.
   bool is_undecided = false;   // Its next line is about to come.
   bool is_rotated = false;     // Its records live on under a name such as app.log.1.
@@ -101,13 +102,14 @@ struct Ruling {
   std::string reason;                    // A sentence, for all but a file that is read.
   const Comparison* base = nullptr;      // The original that it continues, whatever else is amiss.
 
-  // Of one that is unsure: whether all that it has beyond its base could be new.
+  // For `is_unsure`: whether everything after the part that continues `base` could be new, so that
+  // --rotated may read it.
   [[nodiscard]] bool may_be_new() const { return original != base; }
 };
 
 [[nodiscard]] Ruling rule_on(const Evidence& file);
 
-// Whether the file stands where the original did, so that reading it would put that out of date.
+// Whether the file has the original's path or inode, so that reading it replaces the original.
 [[nodiscard]] bool takes_place_of(const Comparison& original);
 // Whether the file may be a version of the original, so that some of its events were counted.
 [[nodiscard]] bool may_be_version_of(const Evidence& file, const Comparison& original);

@@ -14,8 +14,8 @@ struct ListedFile {
   std::string path;  // As the user would spell it.
   FileStamp stamp;
   bool is_named = false;  // The user named it, and not just its folder.
-  // Set for a rotated form of a named file: when the job was first given that. It is listed only
-  // for the records that were rotated away since.
+  // Set for a file such as app.log.1 that is listed only because the user named app.log. It is when
+  // the job first had app.log, and only records rotated away since then are read.
   std::optional<Time> rotated_since;
   // Its name is a rotated one, and the job has the log too. By itself, worker.1.log may be live.
   bool is_rotated = false;

@@ -12,7 +12,7 @@ namespace wmark {
 // that are taken. It marks the events that a backfill has accounted for.
 class TrackedReader : public FileReader {
  public:
-  // With `files`, which must have been told that reading begins, changes are saved there.
+  // If `files` is given, progress is saved there. Call its `begin_reading` first.
   TrackedReader(const StableSource& source, const FileOptions& options, CountedFile& counted,
                 CountedFiles* files);
   ~TrackedReader() override;
@@ -26,7 +26,7 @@ class TrackedReader : public FileReader {
     const std::vector<uint8_t>& marks = current().batch.is_backfilled;
     return !marks.empty() && marks[row] != 0;
   }
-  // Of a record of the current block, in the CountedFile.
+  // The CountedFile's offset of a record of the current block.
   [[nodiscard]] int64_t offset_of(const Record& record) const {
     return block_offset_ + (is_table() ? record.line * kBytesPerTableRow : record.begin);
   }

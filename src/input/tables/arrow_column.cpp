@@ -38,7 +38,7 @@ ArrowColumn::ArrowColumn(const ArrowSchema& schema, const ArrowArray& array)
   }
 }
 
-ArrowColumn::Value ArrowColumn::value_of_run(int64_t row) const {
+ArrowColumn::Value ArrowColumn::run_end_value(int64_t row) const {
   const ArrowColumn& ends = children[0];
   int64_t first = 0;
   for (int64_t last = ends.size() - 1; first < last;) {

@@ -28,10 +28,10 @@ class ArrowColumn : public ArrowFormat {
   [[nodiscard]] bool may_have_nulls() const {
     return array_->null_count != 0 && array_->n_buffers > 0 && array_->buffers[0] != nullptr;
   }
-  // Sees through dictionaries and runs.
+  // Resolves dictionary and run-end encoding.
   [[nodiscard]] Value at(int64_t row) const {
     if (type == Type::null || (may_have_nulls() && !bit(0, row))) return {};
-    if (type == Type::runs) return value_of_run(row);
+    if (type == Type::run_end_encoded) return run_end_value(row);
     return is_dictionary_ ? children[0].at(static_cast<int64_t>(integer(row))) : Value{this, row};
   }
   // Its values, if they are 64-bit signed integers or timestamps with no null among them.
@@ -100,7 +100,7 @@ class ArrowColumn : public ArrowFormat {
   std::vector<ArrowColumn> children;  // A record's fields, a list's items, a dictionary's values.
 
  private:
-  [[nodiscard]] Value value_of_run(int64_t row) const;
+  [[nodiscard]] Value run_end_value(int64_t row) const;
   [[nodiscard]] double half_float(int64_t row) const;
 
   [[nodiscard]] const char* buffer(int64_t index) const {

@@ -39,7 +39,7 @@ ArrowFormat::ArrowFormat(std::string_view format) {
   is_view = format == "vu" || format == "vz";
   if (is_view) set(Type::text, 16);
   if (format == "+s") set(Type::record, 0);
-  if (format == "+r") set(Type::runs, 0);
+  if (format == "+r") set(Type::run_end_encoded, 0);
   if (format == "+l" || format == "+m") set(Type::list, 4);
   if (format == "+L") set(Type::list, 8);
   has_fixed_size = format.starts_with("w:") || format.starts_with("+w:");

@@ -21,7 +21,7 @@ struct ArrowFormat {
     bytes,  // Of a fixed size, such as a UUID.
     list,
     record,
-    runs,  // Run-end encoded. Its children are where each run ends, and each run's value.
+    run_end_encoded,  // Its children are where each stretch of equal values ends, and the values.
     unknown,
   };
 

@@ -96,7 +96,8 @@ void append_member(std::string& out, const ArrowColumn& record, size_t field, in
                    JsonUse use);
 
 ArrowColumn::Value value_for(JsonUse use, const ArrowColumn& column, int64_t row) {
-  const bool hides_value = use == JsonUse::fingerprint && column.type == ArrowColumn::Type::runs;
+  const bool hides_value =
+      use == JsonUse::fingerprint && column.type == ArrowColumn::Type::run_end_encoded;
   return hides_value ? ArrowColumn::Value{&column, row} : column.at(row);
 }
 
@@ -144,7 +145,7 @@ void append_value(std::string& out, ArrowColumn::Value value, JsonUse use) {
       out += '}';
       break;
     // No field accepts an array, so whoever reads this is told.
-    case runs:
+    case run_end_encoded:
     case unknown: out += R"(["an Arrow type that is not read"])"; break;
   }
 }

@@ -65,7 +65,7 @@ std::string problem_with_type(const ArrowSchema& field, FieldRole role, TimeUnit
   if (field.dictionary != nullptr) return problem_with_type(*field.dictionary, role, unit);
 
   const ArrowFormat::Type type = ArrowFormat(format).type;
-  if (type == runs) return problem_with_type(*field.children[1], role, unit);
+  if (type == run_end_encoded) return problem_with_type(*field.children[1], role, unit);
   if (type == unknown) return not_read(name_of_unknown(format));
   if (type == time_of_day && role == FieldRole::time)
     return "is an Arrow time of day, which has no date; add the date to make it a timestamp";

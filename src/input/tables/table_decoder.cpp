@@ -23,7 +23,7 @@ bool is_key_as_it_stands(std::string_view text) {
   return is_ascii(text) && text.find('\0') == std::string_view::npos;
 }
 
-// Returns false if they need more than a look. The chunk outlives the keys.
+// Returns false unless all the texts are plain ASCII. Long keys point into the chunk.
 bool read_plain_keys(const ArrowColumn& column, int64_t begin, std::span<Key> keys) {
   if (!column.has_plain_texts() || keys.empty()) return false;
   const int64_t first = column.items(begin).first;
@@ -186,7 +186,7 @@ void TableDecoder::decode(const BoundChunk& chunk, int64_t begin, size_t rows, B
     decode_as_text(batch, text);
     return;
   }
-  // Such records hold only their row numbers, so those of the batch's last use still serve.
+  // Without text, a Record is only a row number, so those left from the batch's last use are right.
   if (!std::exchange(batch.text, {}).empty()) batch.records.clear();
   for (size_t row = batch.records.size(); row < rows; ++row) {
     batch.records.push_back({.line = static_cast<uint32_t>(row)});

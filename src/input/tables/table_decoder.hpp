@@ -16,7 +16,7 @@ namespace wmark {
 [[nodiscard]] std::vector<int> needed_columns(const ArrowSchema& table, std::string_view source,
                                               const ReadOptions& options);
 
-// A chunk in which a projection's fields have been found.
+// A record batch, with the columns that the projection's fields resolve to.
 struct BoundChunk {
   BoundChunk(TableChunk rows, std::string_view source, const ReadOptions& options);
 
@@ -32,8 +32,8 @@ class TableLeaf;
 
 // Turns rows of Arrow into a batch. Every thread has its own.
 //
-// Sound values are converted directly. Rows with anything else among them are written as JSON Lines
-// and given to the Decoder, so what is bad, and what is said about it, is decided in one place.
+// Valid values are converted directly. If a block has any other, it is written as JSON Lines and
+// given to the Decoder, so that bad records and their messages are decided in one place.
 class TableDecoder {
  public:
   explicit TableDecoder(const ReadOptions& options);

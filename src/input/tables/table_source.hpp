@@ -27,8 +27,8 @@ struct TableChunk {
   std::shared_ptr<ArrowArray> array;
 };
 
-// The columns of a Parquet file that have its old form of time. They are read in microseconds,
-// since nanoseconds reach only from 1677 to 2262.
+// The columns of a Parquet file that have the deprecated INT96 timestamps. They are read in
+// microseconds, since nanoseconds reach only from 1677 to 2262.
 struct Int96Columns {
   std::vector<size_t> leaves;  // Their places among the schema's fields that have no children.
   std::string writer;          // The file's `created_by`.

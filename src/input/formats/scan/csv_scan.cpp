@@ -22,7 +22,7 @@ namespace {
 }
 
 struct ChunkMarks {
-  uint64_t cell_ends = 0;  // Row ends among them.
+  uint64_t lexeme_ends = 0;  // Row ends among them.
   uint64_t row_ends = 0;
   uint64_t quoted_newlines = 0;
   uint64_t doubled_quotes = 0;
@@ -57,14 +57,14 @@ HWY_INLINE ChunkMarks mark_chunk(std::string_view text, const char* chunk, size_
     ends &= ~plain;
     quotes &= ~plain;
   }
-  const uint64_t cell_starts = ends << 1 | static_cast<uint64_t>(state.at_cell_start);
-  state.at_cell_start = (ends & last) != 0;
+  const uint64_t lexeme_starts = ends << 1 | static_cast<uint64_t>(state.at_lexeme_start);
+  state.at_lexeme_start = (ends & last) != 0;
   if (quotes == 0 && !state.inside && !state.just_closed) return {ends, newlines, escaped_newlines};
 
   uint64_t inside = 0;
   uint64_t after_closing = 0;
   // Parity takes every quote for real. Strike out the first that cannot be, and look again.
-  for (uint64_t excused = cell_starts;;) {
+  for (uint64_t excused = lexeme_starts;;) {
     inside = running_parity(quotes) ^ (state.inside ? ~uint64_t{0} : 0);
     after_closing = (quotes & ~inside) << 1 | static_cast<uint64_t>(state.just_closed);
     const uint64_t strays = quotes & inside & ~(excused | after_closing);
@@ -79,7 +79,7 @@ HWY_INLINE ChunkMarks mark_chunk(std::string_view text, const char* chunk, size_
   state.inside = (inside & last) != 0;
   state.just_closed = (quotes & ~inside & last) != 0;
   after_closing &= last | (last - 1);
-  return {.cell_ends = ends & ~inside,
+  return {.lexeme_ends = ends & ~inside,
           .row_ends = newlines & ~inside,
           .quoted_newlines = (newlines & inside) | escaped_newlines,
           .doubled_quotes = after_closing & quotes,
@@ -92,7 +92,8 @@ HWY_INLINE ChunkMarks mark_chunk(std::string_view text, const char* chunk, size_
                                               CsvDialect dialect, QuoteState& carried) {
   if (!carried.inside && dialect.quoting != Quoting::backslash && from < text.size() &&
       text.find('"', from) == std::string_view::npos) {
-    carried = {.at_cell_start = text.back() == dialect.separator || text.back() == dialect.newline};
+    carried = {.at_lexeme_start =
+                   text.back() == dialect.separator || text.back() == dialect.newline};
     const size_t last = text.substr(from).rfind(dialect.newline);
     return last == std::string_view::npos ? 0 : from + last + 1;
   }
@@ -107,11 +108,11 @@ HWY_INLINE ChunkMarks mark_chunk(std::string_view text, const char* chunk, size_
 }
 
 [[gnu::flatten]] void tokenize_csv(std::string_view text, CsvDialect dialect, CsvTokens& tokens) {
-  tokens.cell_ends.resize(std::max(tokens.cell_ends.size(), text.size() + kChunk));
+  tokens.lexeme_ends.resize(std::max(tokens.lexeme_ends.size(), text.size() + kChunk));
   tokens.row_ends.clear();
   tokens.suspects.clear();
-  uint32_t* const cell_ends = tokens.cell_ends.data();
-  uint32_t cells = 0;
+  uint32_t* const lexeme_ends = tokens.lexeme_ends.data();
+  uint32_t lexemes = 0;
   uint64_t doubled_quotes = 0;
   uint64_t quoted_newlines = 0;
   QuoteState state;
@@ -121,26 +122,26 @@ HWY_INLINE ChunkMarks mark_chunk(std::string_view text, const char* chunk, size_
       return static_cast<uint32_t>(offset) + static_cast<uint32_t>(std::countr_zero(bits));
     };
     // Writing four at a time, some past the end, spares a branch that cannot be predicted.
-    uint32_t* out = cell_ends + cells;
-    for (uint64_t bits = marks.cell_ends; bits != 0;) {
+    uint32_t* out = lexeme_ends + lexemes;
+    for (uint64_t bits = marks.lexeme_ends; bits != 0;) {
 #pragma GCC unroll 4
       for (int step = 0; step < 4; ++step, bits &= bits - 1) *out++ = lowest(bits);
     }
     for (uint64_t bits = marks.row_ends; bits != 0; bits &= bits - 1) {
-      const int up_to_here = std::popcount(marks.cell_ends & (bits ^ (bits - 1)));
-      tokens.row_ends.push_back(cells + static_cast<uint32_t>(up_to_here));
+      const int up_to_here = std::popcount(marks.lexeme_ends & (bits ^ (bits - 1)));
+      tokens.row_ends.push_back(lexemes + static_cast<uint32_t>(up_to_here));
     }
     for (uint64_t bits = marks.suspects; bits != 0; bits &= bits - 1) {
       if (text[lowest(bits)] != '\r') tokens.suspects.push_back(lowest(bits));
     }
-    cells += static_cast<uint32_t>(std::popcount(marks.cell_ends));
+    lexemes += static_cast<uint32_t>(std::popcount(marks.lexeme_ends));
     doubled_quotes |= marks.doubled_quotes;
     quoted_newlines |= marks.quoted_newlines;
   });
   if (!text.empty() &&
-      (tokens.row_ends.empty() || cell_ends[tokens.row_ends.back() - 1] != text.size() - 1)) {
-    cell_ends[cells++] = static_cast<uint32_t>(text.size());
-    tokens.row_ends.push_back(cells);
+      (tokens.row_ends.empty() || lexeme_ends[tokens.row_ends.back() - 1] != text.size() - 1)) {
+    lexeme_ends[lexemes++] = static_cast<uint32_t>(text.size());
+    tokens.row_ends.push_back(lexemes);
   }
   tokens.has_doubled_quotes = doubled_quotes != 0;
   tokens.has_quoted_newlines = quoted_newlines != 0;

@@ -10,7 +10,7 @@ namespace wmark {
 // How a cell holds a quote.
 enum class Quoting : uint8_t {
   doubled,    // As RFC 4180 has it.
-  backslash,  // That also makes text of a backslash, a separator or a line break.
+  backslash,  // Which also escapes a backslash, a separator or a line break.
   none,       // Quotes are text like any other.
 };
 
@@ -20,18 +20,19 @@ struct CsvDialect {
   Quoting quoting = Quoting::doubled;
 };
 
-// What a scan of CSV carries from one piece of text to the next.
+// What a scan of CSV carries from one call to the next.
 struct QuoteState {
   bool inside = false;
-  bool at_cell_start = true;
+  bool at_lexeme_start = true;
   bool just_closed = false;
   bool is_escaped = false;  // The next byte.
 };
 
 struct CsvTokens {
-  std::vector<uint32_t> cell_ends;  // Offsets. It only grows, so its size says nothing.
-  std::vector<uint32_t> row_ends;   // For each row, the index in `cell_ends` past its last cell.
-  std::vector<uint32_t> suspects;   // Offsets of bytes that follow a closing quote and end no cell.
+  std::vector<uint32_t>
+      lexeme_ends;  // Offsets. A buffer that only grows; `row_ends` says how much is valid.
+  std::vector<uint32_t> row_ends;  // For each row, the index in `lexeme_ends` past its last cell.
+  std::vector<uint32_t> suspects;  // Offsets of bytes that follow a closing quote and end no cell.
   bool has_doubled_quotes = false;
   bool has_quoted_newlines = false;
   bool ends_inside_quotes = false;
