@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <map>
 
 #include "core/large_memory.hpp"
 #include "core/serial.hpp"
@@ -16,23 +17,36 @@ struct LagCount {
   int64_t events = 0;
 };
 
-// Every lag that occurred, ascending, with how often.
+// Every lag that occurred. Where nearly all differ, counting them would save no memory, and sorting
+// would take longer than the few questions that are asked, so most are left as they came.
 class LagDistribution {
  public:
   LagDistribution() = default;
-  explicit LagDistribution(LargeVector<LagCount> counts);
+  // `counted` is ascending.
+  LagDistribution(LargeVector<LagCount> counted, LargeVector<Duration> single);
 
-  [[nodiscard]] std::span<const LagCount> counts() const { return counts_; }
   [[nodiscard]] int64_t events() const { return events_; }
+  // Calls `visit(lag, events)`, in no particular order, and perhaps several times for one lag.
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for (const LagCount& count : counted_) visit(count.lag, count.events);
+    for (const Duration lag : single_) visit(lag, int64_t{1});
+  }
 
   // These give kNoTime if there are no events. Percentiles are by nearest rank.
   [[nodiscard]] Duration percentile(int64_t percent) const;
-  [[nodiscard]] Duration min() const { return percentile(0); }
-  [[nodiscard]] Duration max() const { return counts_.empty() ? kNoTime : counts().back().lag; }
+  [[nodiscard]] Duration min() const { return min_; }
+  [[nodiscard]] Duration max() const { return max_; }
 
  private:
-  LargeVector<LagCount> counts_;
+  [[nodiscard]] Duration select(int64_t rank) const;
+
+  LargeVector<LagCount> counted_;
+  LargeVector<Duration> single_;
   int64_t events_ = 0;
+  Duration min_ = kNoTime;
+  Duration max_ = kNoTime;
+  mutable std::map<int64_t, Duration> selected_;  // By rank.
 };
 
 // Counts lags exactly, in memory that follows the number of different ones.
@@ -66,6 +80,7 @@ class LagHistogram {
   absl::flat_hash_map<Duration, int64_t> common_;
   size_t misses_in_a_row_ = 0;  // Since it was full.
   LargeVector<Duration> unsorted_;
+  size_t most_unsorted_ = 1 << 18;
   LargeVector<LagCount> sorted_;
 };
 

@@ -24,12 +24,16 @@ void LatenessAudit::add(const Events& events, std::span<const Watermark> waterma
     summing_event(*events.batch, events.begin + row, [&] { sum.count(amounts[row]); });
   slices_[usual_number].sealed = sum;
 
+  const auto slice_at = [&](Time time) -> const std::pair<Windowing::Slice, uint32_t>& {
+    return recent_.at(time, [&](const Windowing::Slice& met) { return std::pair(met, number_of(met)); }).value;
+  };
+  for (size_t at = 0; whole_.curve.is_large() && at < rows_.others().size(); ++at) {
+    const uint32_t row = rows_.others()[at];
+    if (const Time end = slice_at(times[row]).first.first.end; watermarks[row].has_sealed(end))
+      whole_.curve.look_ahead(watermarks[row].time - end);
+  }
   for (const uint32_t row : rows_.others()) {
-    const auto& [slice, number] =
-        recent_
-            .at(times[row],
-                [&](const Windowing::Slice& met) { return std::pair(met, number_of(met)); })
-            .value;
+    const auto& [slice, number] = slice_at(times[row]);
     const Decimal amount = amounts[row];
     Totals& sealed = slices_[number].sealed;
     summing_event(*events.batch, events.begin + row, [&] { sealed.count(amount); });

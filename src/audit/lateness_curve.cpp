@@ -49,20 +49,38 @@ int64_t CurveBuilder::restated_at(const Windowing& windowing, Duration lateness)
                                [=](Duration overdue) { return overdue >= lateness; });
 }
 
+void CurveBuilder::densify() {
+  constexpr size_t kMostPlacesPerUsed = 16;
+  std::vector<size_t> used;
+  used.reserve(sparse_.size());
+  for (const auto& [milliseconds, totals] : sparse_) used.push_back(static_cast<size_t>(milliseconds));
+  std::ranges::sort(used);
+  const size_t before = dense_.size();
+  while (!used.empty() && used.back() - before >= kMostPlacesPerUsed * used.size()) used.pop_back();
+  if (!used.empty()) std::fill_n(dense_.extend(used.back() + 1 - before), used.back() + 1 - before, Totals());
+  for (const size_t at : used) dense_[at] = sparse_.extract(static_cast<int64_t>(at)).mapped();
+  sparse_.rehash(0);
+  next_densifying_ = std::max(next_densifying_, 2 * sparse_.size());
+}
+
 Curve CurveBuilder::curve(const Windowing& windowing, Duration unit) const {
   // First, what each lateness is the least to save.
   Curve savings;
   const auto saving = [=](Duration overdue) { return floor_to(overdue, unit) + unit; };
-  for (const auto& [milliseconds, totals] : by_millisecond_) {
+  savings.push_back({});
+  for_each_millisecond([&](int64_t milliseconds, const Totals& totals) {
     savings.push_back({saving(milliseconds * kMillisecond), totals, 0});
-  }
+  });
   for (const Duration overdue : overdue_by_window(windowing)) {
     savings.push_back({saving(overdue), {}, 1});
   }
-  savings.push_back({});
-  std::ranges::sort(savings, std::greater(), &CurvePoint::lateness);
+  const auto unsorted = std::ranges::is_sorted_until(savings, {}, &CurvePoint::lateness);
+  std::ranges::sort(unsorted, savings.end(), {}, &CurvePoint::lateness);
+  std::ranges::inplace_merge(savings, unsorted, {}, &CurvePoint::lateness);
+  std::ranges::reverse(savings);
 
   Curve curve;
+  curve.reserve(savings.size());
   CurvePoint unsaved;
   for (const CurvePoint& saved : savings) {
     unsaved.lateness = saved.lateness;

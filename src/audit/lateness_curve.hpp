@@ -7,6 +7,8 @@
 #include "core/serial.hpp"
 #include "core/totals.hpp"
 #include "engine/windowing.hpp"
+#include "core/large_memory.hpp"
+#include "core/prefetch.hpp"
 
 namespace wmark {
 
@@ -37,10 +39,17 @@ class CurveBuilder {
  public:
   // `slice` is the start of the event's slice, and `watermark` is at zero lateness.
   void add(Time slice, Watermark watermark, Duration overdue, Decimal amount) {
-    by_millisecond_[overdue / kMillisecond].count(amount);
+    totals_at(overdue / kMillisecond).count(amount);
     Time& furthest = furthest_by_slice_.try_emplace(slice, kNoTime).first->second;
     furthest = std::max(furthest, watermark.time);
   }
+
+  // Starts loading what `add` will need for an event that is this overdue.
+  void look_ahead(Duration overdue) const {
+    const auto at = static_cast<size_t>(overdue / kMillisecond);
+    if (at < dense_.size()) prefetch(&dense_[at]);
+  }
+  [[nodiscard]] bool is_large() const { return !dense_.empty(); }
 
   // The unit is whole milliseconds.
   [[nodiscard]] Curve curve(const Windowing& windowing, Duration unit) const;
@@ -54,7 +63,27 @@ class CurveBuilder {
   // For each window that an event misses at zero lateness, the most by which one does.
   [[nodiscard]] std::vector<Duration> overdue_by_window(const Windowing& windowing) const;
 
-  absl::flat_hash_map<int64_t, Totals> by_millisecond_;
+  [[nodiscard]] Totals& totals_at(int64_t milliseconds) {
+    if (static_cast<size_t>(milliseconds) < dense_.size()) return dense_[static_cast<size_t>(milliseconds)];
+    if (sparse_.size() < next_densifying_) return sparse_[milliseconds];
+    densify();
+    return totals_at(milliseconds);
+  }
+  void densify();
+  // Calls `visit(milliseconds, totals)` for those that have events: first the dense ones, in order.
+  template <typename Visit>
+  void for_each_millisecond(Visit visit) const {
+    for (size_t at = 0; at < dense_.size(); ++at) {
+      if (dense_[at].events > 0) visit(static_cast<int64_t>(at), dense_[at]);
+    }
+    for (const auto& [milliseconds, totals] : sparse_) visit(milliseconds, totals);
+  }
+
+  // The events by how many milliseconds they are overdue. A hash table that outgrows the cache is
+  // slow, so the first milliseconds move to an array once enough of them occur.
+  LargeVector<Totals> dense_;
+  absl::flat_hash_map<int64_t, Totals> sparse_;
+  size_t next_densifying_ = 1 << 16;
   absl::flat_hash_map<Time, Time> furthest_by_slice_;
 };
 

@@ -25,9 +25,13 @@ void merge_cohorts(SerialReader& in, Cohorts<Tally>& cohorts, Merge merge) {
 }  // namespace
 
 void LagHistogram::save(SerialWriter& out) {
-  const LagDistribution lags = std::move(*this).finish();
-  out.integer(std::ssize(lags.counts()));
-  for (const auto& [lag, events] : lags.counts()) {
+  sort_uncommon();
+  out.integer(std::ssize(sorted_) + std::ssize(common_));
+  for (const auto& [lag, events] : sorted_) {
+    out.integer(lag);
+    out.integer(events);
+  }
+  for (const auto& [lag, events] : common_) {
     out.integer(lag);
     out.integer(events);
   }
@@ -86,11 +90,13 @@ void CohortLateAudit::merge(SerialReader& in) {
 }
 
 void CurveBuilder::save(SerialWriter& out) const {
-  out.integer(std::ssize(by_millisecond_));
-  for (const auto& [milliseconds, totals] : by_millisecond_) {
+  int64_t count = 0;
+  for_each_millisecond([&](int64_t, const Totals&) { ++count; });
+  out.integer(count);
+  for_each_millisecond([&](int64_t milliseconds, const Totals& totals) {
     out.integer(milliseconds);
     out.totals(totals);
-  }
+  });
   out.integer(std::ssize(furthest_by_slice_));
   for (const auto& [slice, watermark] : furthest_by_slice_) {
     out.integer(slice);
@@ -100,7 +106,7 @@ void CurveBuilder::save(SerialWriter& out) const {
 
 void CurveBuilder::merge(SerialReader& in) {
   for (int64_t left = in.integer(); left > 0; --left) {
-    Totals& totals = by_millisecond_[in.integer()];
+    Totals& totals = totals_at(in.integer());
     totals += in.totals();
   }
   for (int64_t left = in.integer(); left > 0; --left) {

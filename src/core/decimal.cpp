@@ -18,7 +18,7 @@ Decimal Decimal::divided_by(int64_t divisor) const {
   return Decimal(units_ < 0 ? -quotient : quotient);
 }
 
-char* Decimal::write(char* out) const {
+char* Decimal::write_any(char* out) const {
   if (is_null()) return std::copy_n("null", 4, out);
   if (units_ < 0) *out++ = '-';
   const auto magnitude = static_cast<UInt128>(abs().units_);

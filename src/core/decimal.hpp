@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/error.hpp"
+#include "core/digits.hpp"
 
 namespace wmark {
 
@@ -59,12 +60,19 @@ class Decimal {
   [[nodiscard]] Decimal divided_by(int64_t divisor) const;
 
   // Writes at most kMaxChars, with no trailing zeros, and returns the end.
-  char* write(char* out) const;
+  [[gnu::always_inline]] char* write(char* out) const {
+    // Counts, and most sums, are whole and small.
+    const auto low = static_cast<uint64_t>(units_);
+    const uint64_t whole = low / kUnitsPerOne;
+    return low == units_ && whole * kUnitsPerOne == low ? write_eight_digits(out, static_cast<uint32_t>(whole))
+                                                        : write_any(out);
+  }
   [[nodiscard]] std::string to_string() const;
 
  private:
   explicit constexpr Decimal(Int128 units) : units_(units) {}
   [[noreturn]] static void throw_overflow();
+  char* write_any(char* out) const;
 
   Int128 units_ = 0;
 };

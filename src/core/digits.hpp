@@ -47,21 +47,25 @@ static_assert(std::endian::native == std::endian::little);
 // The digits of each number below 10^4, as bytes from 0 to 9 in the order of writing.
 extern const std::array<uint32_t, 10'000> kFourDigits;
 
-// Returns the number's end. It may spoil the bytes after that, up to eight from `out`.
-inline char* write_digits(char* out, uint64_t value) {
-  constexpr uint64_t kTails = 100'000'000;
-  uint64_t first_shown = uint64_t{1} << 56;  // Even if it is a zero.
-  if (value >= kTails) {
-    out = write_digits(out, value / kTails);
-    value %= kTails;
-    first_shown = 1;
-  }
-  const auto tail = static_cast<uint32_t>(value);
-  const uint64_t digits = kFourDigits[tail / 10'000] | uint64_t{kFourDigits[tail % 10'000]} << 32;
+// These return the number's end. They may spoil the bytes after that, up to eight from `out`.
+
+// The value is below 10^8.
+[[gnu::always_inline]] inline char* write_eight_digits(char* out, uint32_t value, bool pads = false) {
+  const uint64_t first_shown = pads ? 1 : uint64_t{1} << 56;  // Even if it is a zero.
+  const uint64_t digits = kFourDigits[value / 10'000] | uint64_t{kFourDigits[value % 10'000]} << 32;
   const int zeros = std::countr_zero(digits | first_shown) / 8;
   const uint64_t text = (digits | 0x3030303030303030) >> zeros * 8;
   std::memcpy(out, &text, sizeof text);
   return out + 8 - zeros;
+}
+
+[[gnu::always_inline]] inline char* write_digits(char* out, uint64_t value) {
+  constexpr uint64_t kEight = 100'000'000;
+  if (value < kEight) return write_eight_digits(out, static_cast<uint32_t>(value));
+  const uint64_t high = value / kEight;
+  if (high >= kEight) out = write_eight_digits(out, static_cast<uint32_t>(high / kEight));
+  out = write_eight_digits(out, static_cast<uint32_t>(high % kEight), high >= kEight);
+  return write_eight_digits(out, static_cast<uint32_t>(value % kEight), true);
 }
 
 }  // namespace wmark

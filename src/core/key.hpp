@@ -78,6 +78,16 @@ class Key {
     return kept;
   }
 
+  // False only if its text lacks this byte, which must be above 15. A short key needs no loop.
+  [[nodiscard, gnu::always_inline]] bool may_have(char byte) const {
+    constexpr uint64_t kOnes = 0x0101010101010101;
+    const auto has_in = [&](uint64_t word) {
+      word ^= kOnes * static_cast<uint8_t>(byte);
+      return ((word - kOnes) & ~word & kOnes << 7) != 0;
+    };
+    return is_long() || has_in(words_[0]) || has_in(words_[1]);
+  }
+
   [[nodiscard]] bool ends_in_null() const { return text().ends_with(kNull[0]); }
 
   // Eight bytes, or zeros past the end, as a number that sorts as they do.

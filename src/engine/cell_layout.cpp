@@ -8,8 +8,10 @@ CellLayout::CellLayout(const JobShape& shape) {
   size_t keys = 1;
   for (const Aggregate& aggregate : shape.aggregates) {
     Slot& slot = slots_.emplace_back(Slot{aggregate.kind, width()});
+    slot.has_delta = aggregate.has_delta();
+    has_other_numbers_ |= slot.kind != distinct;
     if (slot.kind == distinct) {
-      slot.column = keys++;
+ slot.column = keys++;
       distincts_.push_back(slot);
     } else if (aggregate.field != shape.amount) {
       slot.column = numbers++;
@@ -48,8 +50,8 @@ void CellLayout::add_aggregates(Cells cells, const Batch& batch, size_t row) con
   }
 }
 
-void CellLayout::merge(Cells cells, ConstCells other) const {
-  for (const size_t cell : additive_cells_) cells[cell] += other[cell];
+void CellLayout::merge_aggregates(Cells cells, ConstCells other) const {
+  for (const size_t cell : std::span(additive_cells_).subspan(2)) cells[cell] += other[cell];
   for (const Slot& slot : extremes_) {
     if (beats(slot, other[slot.cell], cells[slot.cell])) cells[slot.cell] = other[slot.cell];
   }
@@ -64,10 +66,7 @@ void CellLayout::subtract(Cells cells, ConstCells other) const {
   for (const size_t cell : additive_cells_) cells[cell] -= other[cell];
 }
 
-void CellLayout::values_of(ConstCells cells, std::span<Decimal> values) const {
-  values[kEvents] = cells[kEvents];
-  values[kAmount] = cells[kAmount];
-  Decimal* value = values.data() + 2;
+void CellLayout::aggregates_of(ConstCells cells, Decimal* value) const {
   for (const Slot& slot : slots_) {
     *value = cells[slot.cell];
     if (slot.kind == Aggregate::Kind::avg) {
@@ -78,12 +77,7 @@ void CellLayout::values_of(ConstCells cells, std::span<Decimal> values) const {
   }
 }
 
-void CellLayout::delta_of(ConstCells before, ConstCells after, std::span<Decimal> delta) const {
-  for (size_t value = 0; value < delta.size(); ++value) {
-    const bool has_delta = value < 2 || Aggregate{slots_[value - 2].kind}.has_delta();
-    delta[value] = has_delta ? after[value] - before[value] : Decimal::null();
-  }
-}
+
 
 void CellLayout::missed_delta_of(ConstCells cells, std::span<Decimal> delta) const {
   values_of(cells, delta);

@@ -19,6 +19,7 @@ class CellLayout {
     Aggregate::Kind kind = Aggregate::Kind::sum;
     size_t cell = 0;    // An average has two: the sum, and the count.
     size_t column = 0;  // Among a batch's numbers, or for distinct, its keys.
+    bool has_delta = false;
   };
 
   explicit CellLayout(const JobShape& shape);
@@ -42,20 +43,38 @@ class CellLayout {
 
   // Leaves the distinct counts alone, since only the caller knows whether a value is new.
   [[gnu::always_inline]] void add(Cells cells, const Batch& batch, size_t row) const {
+    add_amount(cells.data(), batch.numbers[0][row]);
+    if (has_other_numbers()) add_aggregates(cells, batch, row);
+  }
+  // That is all of `add`, unless `has_other_numbers`.
+  [[gnu::always_inline]] static void add_amount(Decimal* cells, Decimal amount) {
     // No count can reach a sum's limit.
     cells[kEvents] = Decimal::from_units(cells[kEvents].units() + Decimal::kUnitsPerOne);
-    cells[kAmount] += batch.numbers[0][row].or_zero();
-    if (slots_.size() > distincts_.size()) add_aggregates(cells, batch, row);
+    cells[kAmount] += amount.or_zero();
   }
+  [[nodiscard]] bool has_other_numbers() const { return has_other_numbers_; }
 
-  void merge(Cells cells, ConstCells other) const;
+  [[gnu::always_inline]] void merge(Cells cells, ConstCells other) const {
+    cells[kEvents] += other[kEvents];
+    cells[kAmount] += other[kAmount];
+    if (!slots_.empty()) merge_aggregates(cells, other);
+  }
   // Does nothing if there is no table, or it lacks the group.
   void merge_group(Cells cells, const StateTable* table, const Key& group) const;
   // Leaves minimums and maximums alone.
   void subtract(Cells cells, ConstCells other) const;
 
-  void values_of(ConstCells cells, std::span<Decimal> values) const;
-  void delta_of(ConstCells before, ConstCells after, std::span<Decimal> delta) const;
+  [[gnu::always_inline]] void values_of(ConstCells cells, std::span<Decimal> values) const {
+    values[kEvents] = cells[kEvents];
+    values[kAmount] = cells[kAmount];
+    if (!slots_.empty()) aggregates_of(cells, values.data() + 2);
+  }
+  [[gnu::always_inline]] void delta_of(ConstCells before, ConstCells after, std::span<Decimal> delta) const {
+    for (size_t value = 0; value < delta.size(); ++value) {
+      const bool has_delta = value < 2 || slots_[value - 2].has_delta;
+      delta[value] = has_delta ? after[value] - before[value] : Decimal::null();
+    }
+  }
   // The delta of events that no window took: whether their values were new is not known.
   void missed_delta_of(ConstCells cells, std::span<Decimal> delta) const;
 
@@ -67,7 +86,10 @@ class CellLayout {
 
  private:
   void add_aggregates(Cells cells, const Batch& batch, size_t row) const;
+  void merge_aggregates(Cells cells, ConstCells other) const;
+  void aggregates_of(ConstCells cells, Decimal* value) const;
 
+  bool has_other_numbers_ = false;
   std::vector<Slot> slots_;
   std::vector<Slot> distincts_;
   std::vector<Slot> extremes_;

@@ -94,7 +94,7 @@ void Engine::send(Barrier::Kind kind, Time silent_from) {
 
 void Engine::on_verdict(const JudgedEvent& event) {
   Counters& counters = sequencer_.counters();
-  const Totals one{1, event.batch.numbers[0][event.row].or_zero()};
+  const Totals one{1, event.amount};
   --counters.on_time;
   if (event.verdict.is_duplicate) {
     ++counters.duplicates;

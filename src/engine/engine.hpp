@@ -114,7 +114,7 @@ class Engine final : private SequenceListener, private EngineListener {
     return kind_->first_changeable(rules_, at);
   }
 
-  void on_row(const Row& row) override { listener_.on_row(row); }
+  void on_rows(const RowBuffer& rows) override { listener_.on_rows(rows); }
   void on_verdict(const JudgedEvent& event) override;
 
   EngineSpec spec_;

@@ -12,7 +12,7 @@
 #include "engine/kept_row.hpp"
 #include "engine/late_rules.hpp"
 #include "engine/recount.hpp"
-#include "engine/row.hpp"
+#include "engine/row_buffer.hpp"
 #include "engine/state/open_tables.hpp"
 #include "engine/state/sealed_tables.hpp"
 
@@ -50,9 +50,12 @@ class OperatorListener {
   OperatorListener& operator=(const OperatorListener&) = delete;
   virtual ~OperatorListener() = default;
 
-  virtual void on_row(const Row& row) = 0;
+  // Rows have been added to `rows`, all for one event or of one RowOrder. It may take them out.
+  virtual void on_rows() = 0;
   // Only for an event that is late or a duplicate.
   virtual void on_verdict(const Batch& batch, size_t row, Verdict verdict) = 0;
+
+  RowBuffer rows;
 };
 
 // An operator's state tables, and where the stream stands for it. Each shard has one.
@@ -85,7 +88,28 @@ struct OperatorContext {
   void publish(Row published) const {
     published.watermark = watermark.time;
     published.published_at = clock;
-    listener->on_row(published);
+    listener->rows.add(published);
+    listener->on_rows();
+  }
+
+  // Publishes a row like `like` for each `has_row(index)` of the table, in the order of its keys.
+  // `fill(index, numbers)` writes the row's values and delta, and returns its revision.
+  template <typename HasRow, typename Fill>
+  void publish_each(Row like, StateTable& table, HasRow has_row, Fill fill) const {
+    constexpr size_t kRowsPerCall = 2048;
+    like.watermark = watermark.time;
+    like.published_at = clock;
+    RowBuffer& rows = listener->rows;
+    size_t added = 0;
+    table.for_each_in_key_order([&](StateTable::Index index) {
+      if (!has_row(index)) return;
+      if (added++ == 0) rows.begin_block(like);
+      rows.add_to_block(table.key(index), [&](Decimal* numbers) { return fill(index, numbers); });
+      if (added < kRowsPerCall) return;
+      added = 0;
+      listener->on_rows();
+    });
+    if (added > 0) listener->on_rows();
   }
 
   // Calls `add(batch, row)` under the watermark of the event at `offset`, and reports its Verdict.

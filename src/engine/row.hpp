@@ -56,37 +56,6 @@ struct Verdict {
   bool is_duplicate = false;
 };
 
-// An event with its verdict. `batch` has its columns. It has its record too, and its source, only
-// if the engine has one shard.
-struct JudgedEvent {
-  const Batch& batch;
-  size_t row = 0;
-  size_t side = 0;
-  Verdict verdict;
-  Watermark watermark;  // By which it was judged.
-  std::string_view source;
-  int64_t line = 0;
-};
 
-// Takes what the engine puts out, in the stream's order, on the thread that calls the engine.
-class EngineListener {
- public:
-  EngineListener() = default;
-  EngineListener(const EngineListener&) = delete;
-  EngineListener& operator=(const EngineListener&) = delete;
-  virtual ~EngineListener() = default;
-
-  virtual void on_row(const Row& row) = 0;
-  // For each late event.
-  virtual void on_verdict(const JudgedEvent& /*event*/) {}
-  // A temporary lateness has run out.
-  virtual void on_lateness_restored(Duration /*lateness*/, Time /*at*/) {}
-};
-
-// For an engine that is only looked at.
-class DeafListener : public EngineListener {
- public:
-  void on_row(const Row& /*row*/) override {}
-};
 
 }  // namespace wmark

@@ -1,18 +1,21 @@
 #pragma once
 
+#include <cstring>
 #include <utility>
+#include <algorithm>
+#include <span>
 
 #include "core/large_memory.hpp"
 #include "engine/row.hpp"
 
 namespace wmark {
 
-// Rows that are copied so that another thread can read them.
+// Rows in the compact form in which they pass from operators to outputs, and between threads.
+// Consecutive rows form a block if they differ only in their group, revision and numbers.
 class RowBuffer {
-  // Moving bytes between cores is what costs, so consecutive rows share what they have in common.
-  struct Shared {
-    Row row;  // Of its spans, only the sizes hold.
-    size_t rows = 0;
+  struct Block {
+    Row like;  // Of its spans, only the sizes hold.
+    size_t first = 0;
   };
   struct Entry {
     size_t group_size;
@@ -24,20 +27,30 @@ class RowBuffer {
   class Reader {
    public:
     explicit Reader(const RowBuffer& buffer)
-        : shared_(buffer.shared_.begin()),
+        : buffer_(&buffer),
+          next_block_(buffer.blocks_.begin()),
           entry_(buffer.entries_.begin()),
+          block_end_(entry_),
           group_(buffer.groups_.begin()),
           numbers_(buffer.numbers_.begin()) {}
 
     [[nodiscard]] std::string_view next_group() const { return {group_, entry_->group_size}; }
 
+    // Returns how many rows, from the next on, are in one block. There must be a next row.
+    [[gnu::always_inline]] size_t enter_block() {
+      if (entry_ == block_end_) [[unlikely]] {
+        row_ = next_block_++->like;
+        block_end_ = next_block_ == buffer_->blocks_.end()
+                         ? buffer_->entries_.end()
+                         : buffer_->entries_.begin() + next_block_->first;
+      }
+      return static_cast<size_t>(block_end_ - entry_);
+    }
+    [[nodiscard]] const Row& block() const { return row_; }  // After `enter_block`.
+
     // Valid until the next call.
     [[gnu::always_inline]] const Row& next() {
-      if (rows_left_ == 0) {
-        row_ = shared_->row;
-        rows_left_ = shared_++->rows;
-      }
-      --rows_left_;
+      enter_block();
       row_.group = next_group();
       row_.revision = entry_++->revision;
       row_.values = {numbers_, row_.values.size()};
@@ -48,33 +61,60 @@ class RowBuffer {
     }
 
    private:
-    const Shared* shared_;
+    const RowBuffer* buffer_;
+    const Block* next_block_;
     const Entry* entry_;
+    const Entry* block_end_;
     const char* group_;
     const Decimal* numbers_;
     Row row_;
-    size_t rows_left_ = 0;
   };
 
+  // The rows that `add_to_block` adds from now on are like this one. At least one must follow.
+  void begin_block(const Row& like) {
+    if (blocks_.empty() || !is_like(blocks_.end()[-1].like, like)) *blocks_.extend(1) = {like, size()};
+    width_ = like.values.size() + like.delta.size();
+  }
+  // `fill(numbers)` writes the row's values and then its delta, and returns its revision.
+  template <typename Fill>
+  [[gnu::always_inline]] void add_to_block(const Key& group, Fill fill) {
+    // A short key holds its own text, so all its bytes can be read.
+    const int64_t revision = fill(add_entry(group.text(), 0, true));
+    entries_.end()[-1].revision = revision;
+  }
+  // Copies the next row of another buffer, which must be like the current block's.
+  [[gnu::always_inline]] void add_to_block(Reader& from) {
+    const Row& row = from.next();
+    Decimal* number = add_entry(row.group, row.revision, true);
+    for (const Decimal value : std::span(row.values.data(), width_)) *number++ = value;
+  }
+
   void add(const Row& row) {
-    if (shared_.empty() || !is_like(shared_.end()[-1].row, row)) *shared_.extend(1) = {row};
-    ++shared_.end()[-1].rows;
-    *entries_.extend(1) = {row.group.size(), row.revision};
-    row.group.copy(groups_.extend(row.group.size()), row.group.size());
-    Decimal* number = numbers_.extend(row.values.size() + row.delta.size());
+    begin_block(row);
+    Decimal* number = add_entry(row.group, row.revision, false);
     for (const Decimal value : row.values) *number++ = value;
     for (const Decimal value : row.delta) *number++ = value;
   }
 
+  void append(const RowBuffer& other) {
+    for (const Block& block : other.blocks_) *blocks_.extend(1) = {block.like, block.first + size()};
+    std::ranges::copy(other.entries_, entries_.extend(other.entries_.size()));
+    std::ranges::copy(other.groups_, extend_groups(other.groups_.size()));
+    std::ranges::copy(other.numbers_, numbers_.extend(other.numbers_.size()));
+  }
+
   [[nodiscard]] size_t size() const { return entries_.size(); }
   [[nodiscard]] size_t bytes() const {
-    return shared_.size() * sizeof(Shared) + entries_.size() * sizeof(Entry) + groups_.size() +
+    return blocks_.size() * sizeof(Block) + entries_.size() * sizeof(Entry) + groups_.size() +
            numbers_.size() * sizeof(Decimal);
+  }
+  [[nodiscard]] bool has(RowKind kind) const {
+    return std::ranges::any_of(blocks_, [&](const Block& block) { return block.like.kind == kind; });
   }
 
   void reserve_like(const RowBuffer& other) {
     const auto reserve = [](auto& list, const auto& like) { list.reserve(like.size() * 5 / 4); };
-    reserve(shared_, other.shared_);
+    reserve(blocks_, other.blocks_);
     reserve(entries_, other.entries_);
     reserve(groups_, other.groups_);
     reserve(numbers_, other.numbers_);
@@ -82,30 +122,52 @@ class RowBuffer {
 
   // Keeps its memory.
   void clear() {
-    shared_.truncate(0);
+    blocks_.truncate(0);
     entries_.truncate(0);
     groups_.truncate(0);
     numbers_.truncate(0);
   }
 
   template <typename Visit>
-  void for_each(Visit visit) const {
+  [[gnu::always_inline]] void for_each(Visit visit) const {
     Reader reader(*this);
     for (size_t left = size(); left > 0; --left) visit(reader.next());
   }
 
- private:
-  static bool is_like(const Row& one, const Row& other) {
+  [[nodiscard]] static bool is_like(const Row& one, const Row& other) {
     return one.window == other.window && one.kind == other.kind && one.cause == other.cause &&
            one.watermark == other.watermark && one.published_at == other.published_at &&
            one.backfill == other.backfill && one.sequence == other.sequence &&
            one.values.size() == other.values.size() && one.delta.size() == other.delta.size();
   }
 
-  LargeVector<Shared> shared_;
+ private:
+  static constexpr size_t kPadding = sizeof(Key);
+
+  // Leaves `kPadding` bytes of room after the new ones.
+  [[gnu::always_inline]] char* extend_groups(size_t size) {
+    char* const room = groups_.extend(size + kPadding);
+    groups_.truncate(groups_.size() - kPadding);
+    return room;
+  }
+
+  // `is_padded` if `kPadding` bytes can be read from the group's start, however short it is.
+  [[gnu::always_inline]] Decimal* add_entry(std::string_view group, int64_t revision, bool is_padded) {
+    *entries_.extend(1) = {group.size(), revision};
+    char* const text = extend_groups(group.size());
+    if (is_padded && group.size() < kPadding) {
+      std::memcpy(text, group.data(), kPadding);
+    } else {
+      group.copy(text, group.size());
+    }
+    return numbers_.extend(width_);
+  }
+
+  LargeVector<Block> blocks_;
   LargeVector<Entry> entries_;
   LargeVector<char> groups_;
   LargeVector<Decimal> numbers_;
+  size_t width_ = 0;  // The numbers of each row of the last block.
 };
 
 }  // namespace wmark

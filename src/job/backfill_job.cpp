@@ -24,7 +24,7 @@ EngineSpec spec_for(const BackfillJob& job, const Ledger& ledger) {
 using WindowPlace = std::pair<Time, Time>;
 WindowPlace place_of(Window window) { return {window.end, window.start}; }
 
-class BackfillRun : private EngineListener {
+class BackfillRun : private RowListener {
  public:
   BackfillRun(const BackfillJob& job, const Environment& environment)
       : job_(job),
@@ -99,6 +99,7 @@ class BackfillRun : private EngineListener {
       RecountedWindow outcome = recount_->restate(window, std::move(latest));
       if (outcome.groups_changed > 0) result_.windows.push_back(std::move(outcome));
     }
+    engine_.drain();
   }
 
   [[nodiscard]] bool repeats_last(const RecountFacts& recount) const {

@@ -37,18 +37,25 @@ class DirectStore : public Store {
     return file;
   }
 
-  void add_row(const Row& row) override {
+  void add_rows(const RowBuffer& rows) override {
     constexpr size_t kBytesPerHandover = 256 << 10;
-    waiting_.add(row);
+    if (rows.has(RowKind::missed)) {
+      // Those are for the summary, and only a ledger keeps them.
+      rows.for_each([&](const Row& row) {
+        if (row.kind != RowKind::missed) waiting_.add(row);
+      });
+    } else {
+      waiting_.append(rows);
+    }
     if (waiting_.bytes() < kBytesPerHandover) return;
     // A field that has not come may be misspelt, and then no row should have been written.
     constexpr size_t kMostBytesHeld = 32 << 20;
     if ((is_live_ || waiting_.bytes() < kMostBytesHeld) && survey_->missing_field()) return;
     // Formatting rows takes about as long as making them, so it has a thread of its own.
     if (!writing_) writing_.emplace(4);
-    const auto rows = std::make_shared<RowBuffer>(std::exchange(waiting_, {}));
-    waiting_.reserve_like(*rows);
-    writing_->add([this, rows] { write(*rows); });
+    const auto full = std::make_shared<RowBuffer>(std::exchange(waiting_, {}));
+    waiting_.reserve_like(*full);
+    writing_->add([this, full] { rows_->write_all(*full); });
   }
 
   void keep_up() override {
@@ -80,15 +87,13 @@ class DirectStore : public Store {
 
   void flush() {
     if (writing_) writing_->wait_until_idle();
-    write(std::exchange(waiting_, {}));
+    rows_->write_all(std::exchange(waiting_, {}));
     rows_->flush();
     for (Output& file : files_) file.flush();
     console_.flush();
   }
 
-  void write(const RowBuffer& rows) {
-    rows.for_each([&](const Row& row) { rows_->write(row); });
-  }
+  
 
   const StreamJob& job_;
   std::deque<Output> files_;

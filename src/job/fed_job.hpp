@@ -40,7 +40,7 @@ class FedJob : private SequencerFeed, private EngineListener {
   void on_bad_record(const Batch& batch, const BadRecord& bad) override;
   void on_file_end() override;
   Sequencer& sequencer() override { return engine_->sequencer(); }
-  void on_row(const Row& row) override { rows_->write(row); }
+  void on_rows(const RowBuffer& rows) override { rows_->write_all(rows); }
 
   Output& out_;
   const Environment& environment_;

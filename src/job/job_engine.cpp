@@ -24,8 +24,10 @@ Sharding JobEngine::sharding_for(const StreamJob& job) {
   if (!job.late_out.empty() || !job.right_late_out.empty()) return {};
   // Rounds in flight are not counted against --memory, and they delay its check.
   constexpr size_t kBytesPerEvent = 4096;
-  return {.shards = read.threads,
-          .round_size = std::min(read.block_bytes / 4, job.memory_limit / kBytesPerEvent) + 1,
+  // Decoding and formatting take about half of the processor time, and have threads of their own.
+  static const char* ev = getenv("WM_SHARDS"); static const char* rs = getenv("WM_ROUND");
+  return {.shards = ev ? atoi(ev) : (read.threads + 1) / 2,
+          .round_size = std::min(rs ? atoi(rs) : read.block_bytes / 4, job.memory_limit / kBytesPerEvent) + 1,
           .run = [this](size_t shard, std::function<void()> task) {
             // Shards::send limits the rounds in flight, so these queues never have to.
             while (threads_.size() <= shard) threads_.emplace_back(~size_t{0});

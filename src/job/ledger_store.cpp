@@ -103,10 +103,12 @@ class LedgerStore : public Store {
     return side_files_.emplace_back(path, writer_.ledger()).out();
   }
 
-  void add_row(const Row& row) override { writer_.add(row); }
+  void add_rows(const RowBuffer& rows) override {
+ rows.for_each([&](const Row& row) { writer_.add(row); });
+ }
 
   void add_late_event(const JudgedEvent& event) override {
-    const auto& [batch, row, side, verdict, watermark, source, line] = event;
+    const auto& [batch, row, side, verdict, watermark, amount, source, line] = event;
     // In a join, the fields that an event carries follow its id.
     const std::string_view id = batch.keys[*job_.engine.id_column][row].text();
     writer_.add(LateEvent{.id = id.substr(0, id.find(Key::kSeparator)),

@@ -22,7 +22,7 @@ class Store {
   // For records that are copied out. It lives as long as the store.
   virtual Output& open_side_file(const std::string& path) = 0;
 
-  virtual void add_row(const Row& row) = 0;
+  virtual void add_rows(const RowBuffer& rows) = 0;
   virtual void add_late_event(const JudgedEvent& /*event*/) {}
   virtual void add_bad_record(const Batch& /*batch*/, const BadRecord& /*bad*/) {}
   virtual void note_lateness_restored(Duration /*lateness*/, Time /*at*/) {}

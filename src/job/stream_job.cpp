@@ -271,11 +271,14 @@ class StreamRun : public SequencerFeed, public EngineListener {
     SequencerFeed::on_silence(length);
   }
 
-  void on_row(const Row& row) override {
-    if (job_.observer != nullptr) job_.observer->on_row(row);
-    if (row.kind == RowKind::missed && job_.sums_missed)
-      missed_[{row.window.end, row.window.start}] += totals_of(row.delta);
-    if (row.kind != RowKind::missed || job_.ledger) store_->add_row(row);
+  void on_rows(const RowBuffer& rows) override {
+    if (job_.observer != nullptr) rows.for_each([&](const Row& row) { job_.observer->on_row(row); });
+    if (job_.sums_missed && rows.has(RowKind::missed)) {
+      rows.for_each([&](const Row& row) {
+        if (row.kind == RowKind::missed) missed_[{row.window.end, row.window.start}] += totals_of(row.delta);
+      });
+    }
+    store_->add_rows(rows);
   }
 
   void on_verdict(const JudgedEvent& event) override {

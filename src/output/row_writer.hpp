@@ -6,6 +6,7 @@
 #include "output/output.hpp"
 #include "output/style.hpp"
 #include "plan/job_shape.hpp"
+#include "engine/row_buffer.hpp"
 
 namespace wmark {
 
@@ -24,6 +25,9 @@ class RowWriter {
   virtual ~RowWriter() = default;
 
   virtual void write(const Row& row) = 0;
+  virtual void write_all(const RowBuffer& rows) {
+    rows.for_each([&](const Row& row) { write(row); });
+  }
   // Hands everything so far to the output, without flushing that.
   virtual void flush() {}
   // The same, once all rows have come. Parquet holds rows back until then, and gets its footer.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <array>
+#include <bit>
 
 #include "core/key.hpp"
 
@@ -24,6 +26,24 @@ std::vector<Duration> round_durations() {
   add(kDay, {2, 3, 5, 7, 10, 14, 20, 30, 45, 60, 90, 180, 365});
   while (ladder.back() <= 2 * kTimeLimit) ladder.push_back(2 * ladder.back());
   return ladder;
+}
+
+// For each rung, the events whose lag is below it, and not below the rung before.
+std::vector<int64_t> events_below_each(const std::vector<Duration>& ladder, const LagDistribution& lags) {
+  // There may be millions of lags in no order, so a table by bit width replaces a binary search.
+  std::array<size_t, 64> first_rung{};
+  for (size_t width = 1; width < first_rung.size(); ++width) {
+    first_rung[width] = static_cast<size_t>(
+        std::ranges::upper_bound(ladder, Duration{1} << (width - 1)) - ladder.begin());
+  }
+  std::vector<int64_t> below(ladder.size());
+  lags.for_each([&](Duration lag, int64_t events) {
+    size_t rung = first_rung[std::bit_width(static_cast<uint64_t>(std::max<Duration>(lag, 0)))];
+    rung += lag >= ladder[rung] ? 1 : 0;
+    while (lag >= ladder[rung]) ++rung;
+    below[rung] += events;
+  });
+  return below;
 }
 
 }  // namespace
@@ -57,8 +77,9 @@ std::vector<LagRange> lag_ranges(const LagDistribution& lags, size_t most) {
   const auto rung_above = [&](Duration lag) {
     return static_cast<size_t>(std::ranges::upper_bound(ladder, lag) - ladder.begin());
   };
-  const auto measurable = std::ranges::lower_bound(lags.counts(), ladder[0], {}, &LagCount::lag);
-  const size_t first = measurable == lags.counts().end() ? 0 : rung_above(measurable->lag) - 1;
+  const std::vector<int64_t> below = events_below_each(ladder, lags);
+  const auto measurable = std::find_if(below.begin() + 1, below.end(), [](int64_t events) { return events > 0; });
+  const size_t first = measurable == below.end() ? 0 : static_cast<size_t>(measurable - below.begin()) - 1;
   const size_t last = rung_above(lags.max());
 
   std::vector<LagRange> ranges;
@@ -69,9 +90,10 @@ std::vector<LagRange> lag_ranges(const LagDistribution& lags, size_t most) {
     ranges.push_back({ladder[rung], ladder[std::min(rung + stride, last)]});
   }
   auto range = ranges.begin();
-  for (const LagCount& count : lags.counts()) {
-    while (count.lag >= range->to) ++range;
-    range->events += count.events;
+  for (size_t rung = 0; rung <= last; ++rung) {
+    if (below[rung] == 0) continue;
+    while (ladder[rung] > range->to) ++range;
+    range->events += below[rung];
   }
   return ranges;
 }

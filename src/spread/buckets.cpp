@@ -16,7 +16,7 @@ size_t keys_of_job(const JobShape& shape) {
 
 // When corrections are published depends on the seals of all buckets, so each window's and group's
 // are gathered into one. That makes the rows the same however the work was divided.
-class BucketRows : public EngineListener {
+class BucketRows : public RowListener {
  public:
   explicit BucketRows(RowWriter& out) : out_(out) {}
 

@@ -159,7 +159,7 @@ TEST_F(Clocks, ABackfillMakesAWindowFromBeforeTheStartWhole) {
 TEST_F(Clocks, AnOuterJoinWithholdsALoneRowWhoseMatchMayPrecedeItsStart) {
   JobShape shape;
   shape.make_join({{"key"}, -5 * kSecond, 5 * kSecond, true});
-  struct Times : EngineListener {
+  struct Times : RowListener {
     void on_row(const Row& row) override {
       left.push_back(row.values[JoinShape::left_time].whole_part());
     }

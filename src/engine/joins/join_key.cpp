@@ -16,7 +16,7 @@ std::string_view without_zero_fraction(std::string_view value) {
 
 }  // namespace
 
-Key normal_join_key(const Key& key, std::string& room) {
+Key without_zero_fractions(const Key& key, std::string& room) {
   const std::string_view text = key.text();
   if (text.find('.') == std::string_view::npos) return key;
   room.clear();

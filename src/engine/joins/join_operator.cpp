@@ -80,7 +80,7 @@ Verdict JoinOperator::add_one(const Batch& batch, size_t row, int64_t number) {
 
   if (side == 1) {
     // As in SQL, a null equals nothing.
-    if (has_null(key.text())) return {.is_late = event.is_late};
+    if (join_.on.size() > 1 ? has_null(key.text()) : is_null_id(key)) return {.is_late = event.is_late};
     for_each_match(given, key, event.time,
                    [&](const Key& stored, JoinEvent& left) { match(stored, left, event); });
     stores_[1].add(key, event);
@@ -116,8 +116,8 @@ void JoinOperator::look_ahead(const Batch& batch, size_t row) {
 Verdict JoinOperator::refuse(const Key& key, const JoinEvent& event) {
   if (context_.records_missed) {
     const bool is_left = context_.side == 0;
-    set_group(key, is_left ? &event : nullptr, is_left ? nullptr : &event);
-    const Cells cells = missed_.cells_for(minute_of(event.time), Key(group_));
+    const Key group(group_of(key, is_left ? &event : nullptr, is_left ? nullptr : &event));
+    const Cells cells = missed_.cells_for(minute_of(event.time), group);
     cells[CellLayout::kEvents] = Decimal::whole(1);
     cells[is_left ? CellLayout::kAmount : size_t{JoinShape::right_amount}] = event.amount.or_zero();
     has_missed_ = true;
@@ -187,23 +187,31 @@ void JoinOperator::find_next_deadline() {
   next_deadline_ = due ? deadline_of(due.id.time) : kNever;
 }
 
-void JoinOperator::set_group(const Key& key, const JoinEvent* left, const JoinEvent* right) {
-  group_ = key.text();
+std::string_view JoinOperator::group_of(const Key& key, const JoinEvent* left, const JoinEvent* right) {
+  constexpr size_t kRoomForNumbers = 64;
   const std::array events{left, right};
+  size_t room = key.text().size() + kRoomForNumbers;
+  for (size_t side = 0; side < events.size(); ++side)
+    room += events[side] != nullptr ? events[side]->carried.size() : 2 * join_.carried[side].size();
+  if (group_.size() < room) group_.resize(room);
+
+  char* end = group_.data();
+  const auto put_field = [&](std::string_view text) {
+    end += text.copy(end, text.size());
+    *end++ = Key::kSeparator;
+  };
+  put_field(key.text());
   for (size_t side = 0; side < events.size(); ++side) {
     if (events[side] != nullptr) {
-      (group_ += Key::kSeparator) += events[side]->carried;
-      continue;
+      put_field(events[side]->carried);
+    } else {
+      for (size_t field = 0; field <= join_.carried[side].size(); ++field) put_field(Key::kNull);
     }
-    for (size_t field = 0; field <= join_.carried[side].size(); ++field)
-      (group_ += Key::kSeparator) += Key::kNull;
   }
-  std::array<char, 48> pair{Key::kSeparator};
-  char* end = pair.data() + 1;
   if (left != nullptr) end = write_digits(end, static_cast<uint64_t>(left->number));
   *end++ = ':';
   if (right != nullptr) end = write_digits(end, static_cast<uint64_t>(right->number));
-  group_.append(pair.data(), end);
+  return {group_.data(), end};
 }
 
 void JoinOperator::publish(RowKind kind, const Key& key, const JoinEvent& left,
@@ -212,8 +220,8 @@ void JoinOperator::publish(RowKind kind, const Key& key, const JoinEvent& left,
   const Values whole{Decimal::whole(1), left.amount.or_zero(),
                      right != nullptr ? right->amount.or_zero() : Decimal(), in_seconds(left.time),
                      in_seconds(right != nullptr ? right->time : kNoTime)};
-  set_group(key, &left, right);
-  Row row{.kind = kind, .window = minute_of(left.time), .group = group_, .values = whole};
+  
+  Row row{.kind = kind, .window = minute_of(left.time), .group = group_of(key, &left, right), .values = whole};
   if (kind == RowKind::seal) {
     context_.publish(row);
     return;

@@ -80,7 +80,8 @@ class JoinOperator final : public Operator {
   void match(const Key& key, JoinEvent& left, const JoinEvent& right);
   void await_match(const Key& key, const JoinEvent& left);
   void publish(RowKind kind, const Key& key, const JoinEvent& left, const JoinEvent* right);
-  void set_group(const Key& key, const JoinEvent* left, const JoinEvent* right);
+  // The group of these events' row, as JoinShape describes it. Valid until the next call.
+  std::string_view group_of(const Key& key, const JoinEvent* left, const JoinEvent* right);
   void publish_unmatched(const TableId& due);
   void find_next_deadline();
 

@@ -16,7 +16,7 @@ size_t JoinStore::add(const Key& key, const JoinEvent& event) {
   constexpr size_t kMostBeforeText =
       4 * SerialCursor::kMostIntegerBytes + SerialCursor::kMostDecimalBytes;
   size_t place = 0;
-  const Time stretch = floor_to(event.time, stretch_);
+  const Time stretch = stretch_of(event.time);
   const auto [table, list_key] = list_of(key, stretch);
   tables_.change_text(table, list_key, [&](TextCell list) {
     const std::string_view old = list.read();

@@ -5,6 +5,7 @@
 #include "core/serial.hpp"
 #include "engine/state/sealed_tables.hpp"
 #include "engine/state/text_loader.hpp"
+#include "engine/watermark.hpp"
 
 namespace wmark {
 
@@ -38,7 +39,7 @@ class JoinStore {
   // Calls `visit(event)` for those from `from` to `to`, both included. It may change their state.
   template <typename Visit>
   void for_each_between(const Key& key, Time from, Time to, Visit visit) {
-    for (Time stretch = floor_to(from, stretch_); stretch <= to; stretch += stretch_) {
+    for (Time stretch = stretch_of(from); stretch <= to; stretch += stretch_) {
       const auto [table, list_key] = list_of(key, stretch);
       const std::string_view list = tables_.read_text(table, list_key);
       // Without the bounds, a hot key could be searched again and again for nothing.
@@ -55,7 +56,7 @@ class JoinStore {
 
   // Asks for the lists that hold those events.
   void ask(TextLoader& loader, const Key& key, Time from, Time to) {
-    for (Time stretch = floor_to(from, stretch_); stretch <= to; stretch += stretch_) {
+    for (Time stretch = stretch_of(from); stretch <= to; stretch += stretch_) {
       const auto [table, list_key] = list_of(key, stretch);
       loader.ask(tables_.peek(table), list_key);
     }
@@ -78,6 +79,15 @@ class JoinStore {
   }
   static JoinEvent read(SerialReader& in, std::string_view list, Time stretch);
 
+  // The start of the stretch that holds this time. Most are in the same one as the last.
+  [[nodiscard]] Time stretch_of(Time time) {
+    if (!recent_.holds(time)) [[unlikely]] {
+      const Time start = floor_to(time, stretch_);
+      recent_ = {start, start + stretch_};
+    }
+    return recent_.start;
+  }
+
   [[nodiscard]] TableId table_for(Time time) const {
     return {TableId::Kind::join_events, floor_to(time, table_length_) + table_length_, side_};
   }
@@ -92,6 +102,7 @@ class JoinStore {
   int64_t side_;
   Duration stretch_;
   Duration table_length_;
+  Window recent_;
   std::string key_text_;
 };
 

@@ -11,20 +11,20 @@ namespace {
 
 constexpr size_t kMostEventsAtOnce = Sequencer::kMostEventsPerCall;
 
-// Appends `value_at(offset)` for each offset.
+// Writes `value_at(offset)` for each offset, from `into[first]` on.
 template <typename T, typename ValueAt>
-[[gnu::always_inline]] inline void gather(std::vector<T>& into, std::span<const uint16_t> offsets,
-                                          ValueAt value_at) {
-  if (offsets.size() == 1) {
-    into.push_back(value_at(offsets[0]));
-    return;
+[[gnu::always_inline]] inline void gather(std::vector<T>& into, size_t first,
+                                          std::span<const uint16_t> offsets, ValueAt value_at) {
+  constexpr size_t kSlack = 64;
+  if (into.size() < first + offsets.size()) [[unlikely]] {
+    into.resize(first + offsets.size() + kSlack);
   }
-  into.resize(into.size() + offsets.size());
-  T* next = into.data() + into.size() - offsets.size();
+  T* next = into.data() + first;
   for (const uint16_t offset : offsets) *next++ = value_at(offset);
 }
 
 }  // namespace
+
 
 Round::Round(const OperatorKind& kind, size_t shards, size_t key_columns)
     : kind_(kind),
@@ -57,7 +57,7 @@ void Round::copy(const SequencedEvents& input, std::span<const uint16_t> offsets
   const Batch& from = *input.events.batch;
   Batch& to = inbox.batch;
   const auto copy_column = [&, first = input.events.begin](const auto& column, auto& into) {
-    gather(into, offsets, [values = column.data() + first](size_t at) { return values[at]; });
+    gather(into, inbox.size, offsets, [values = column.data() + first](size_t at) { return values[at]; });
   };
   copy_column(from.event_time, to.event_time);
   copy_column(from.ingest_time, to.ingest_time);
@@ -67,12 +67,13 @@ void Round::copy(const SequencedEvents& input, std::span<const uint16_t> offsets
   to.keys.resize(key_columns_);
   for (size_t column = 0; column < key_columns_; ++column) {
     const Key* const keys = from.keys[column].data() + input.events.begin;
-    gather(to.keys[column], offsets, [&](size_t at) { return keys[at].kept_in(to.arena); });
+    gather(to.keys[column], inbox.size, offsets, [&](size_t at) { return keys[at].kept_in(to.arena); });
   }
-  gather(inbox.watermarks, offsets, [all = input.watermarks](size_t at) { return all[at]; });
-  gather(inbox.positions, offsets, [first = events()](uint32_t at) { return first + at; });
+  gather(inbox.watermarks, inbox.size, offsets, [all = input.watermarks](size_t at) { return all[at]; });
+  gather(inbox.positions, inbox.size, offsets, [first = events()](uint32_t at) { return first + at; });
   if (numbers_events_)
-    gather(inbox.numbers, offsets, [&](size_t at) { return input.number_of(at); });
+    gather(inbox.numbers, inbox.size, offsets, [&](size_t at) { return input.number_of(at); });
+  inbox.size += offsets.size();
 }
 
 // The batch will be gone when a shard finds one of its events late, or too large.
@@ -96,6 +97,11 @@ void Round::work(size_t index, Shard& shard) {
   Part& part = parts_[index];
   ShardOutput& output = part.output;
   output.listen_to(shard.context());
+  for (Inbox& inbox : part.sides) {
+    // Operators look ahead to the end of these, and must not meet the keys of an earlier round.
+    inbox.batch.event_time.resize(inbox.size);
+    for (std::vector<Key>& keys : inbox.batch.keys) keys.resize(inbox.size);
+  }
   std::array<size_t, 2> next{};
   try {
     for (uint32_t number = 0; const auto& [barrier, position] : barriers_) {
@@ -121,8 +127,8 @@ void Round::work(size_t index, Shard& shard) {
 void Round::work_through(uint32_t end, std::array<size_t, 2>& next, Part& part,
                          Shard& shard) const {
   const auto next_position = [&](size_t side) {
-    const std::vector<uint32_t>& positions = part.sides[side].positions;
-    return next[side] < positions.size() ? positions[next[side]] : events();
+    const Inbox& inbox = part.sides[side];
+    return next[side] < inbox.size ? inbox.positions[next[side]] : events();
   };
   while (true) {
     const size_t side = next_position(1) < next_position(0) ? 1 : 0;
@@ -130,7 +136,7 @@ void Round::work_through(uint32_t end, std::array<size_t, 2>& next, Part& part,
     const Inbox& inbox = part.sides[side];
     const uint32_t limit = std::min(end, next_position(1 - side));
     const size_t begin = next[side];
-    size_t stop = std::min(inbox.positions.size(), begin + kMostEventsAtOnce);
+    size_t stop = std::min(inbox.size, begin + kMostEventsAtOnce);
     if (inbox.positions[stop - 1] >= limit) {
       for (stop = begin + 1; inbox.positions[stop] < limit;) ++stop;
     }
@@ -152,13 +158,11 @@ StateBytes Round::merge(EngineListener& listener) {
     bytes.sealed += part.bytes.sealed;
   }
   size_t origin = 0;
-  ShardOutput::merge(outputs, listener, [&](size_t shard, const ShardOutput::Judged& judged) {
-    const Inbox& inbox = parts_[shard].sides[judged.side];
-    const uint32_t position = inbox.positions[judged.row];
+  ShardOutput::merge(outputs, merged_, listener, [&](size_t shard, const ShardOutput::Judged& judged) {
+    const auto& [amount, watermark, position, row, side, verdict] = judged;
     while (origin + 1 < origins_.size() && origins_[origin + 1].position <= position) ++origin;
-    listener.on_verdict({inbox.batch, judged.row, judged.side, judged.verdict,
-                         inbox.watermarks[judged.row], origins_[origin].source,
-                         origins_[origin].first_line + lines_[position]});
+    listener.on_verdict({parts_[shard].sides[side].batch, row, side, verdict, watermark, amount,
+                         origins_[origin].source, origins_[origin].first_line + lines_[position]});
   });
   clear();
   return bytes;
@@ -168,15 +172,8 @@ void Round::clear() {
   for (Part& part : parts_) {
     part.output.clear();
     for (Inbox& inbox : part.sides) {
-      Batch& batch = inbox.batch;
-      batch.event_time.clear();
-      batch.ingest_time.clear();
-      for (auto& column : batch.numbers) column.clear();
-      for (auto& column : batch.keys) column.clear();
-      batch.arena.clear();
-      inbox.watermarks.clear();
-      inbox.positions.clear();
-      inbox.numbers.clear();
+      inbox.size = 0;
+      inbox.batch.arena.clear();
     }
   }
   barriers_.clear();

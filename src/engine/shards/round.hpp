@@ -35,8 +35,10 @@ class Round {
   std::vector<std::future<void>> running;  // One for each call of `work` on another thread.
 
  private:
-  // One shard's events of one side.
+  // One shard's events of one side. Its columns keep their lengths from the last round while they
+  // are filled, since growing a vector writes zeros.
   struct Inbox {
+    size_t size = 0;
     Batch batch;
     std::vector<Watermark> watermarks;
     std::vector<uint32_t> positions;  // Among the round's events.
@@ -74,6 +76,7 @@ class Round {
   LargeVector<uint32_t> lines_;  // For each event, counted from its origin's first.
   std::vector<Origin> origins_;
   Arena source_names_;
+  RowBuffer merged_;
   std::vector<uint16_t> offsets_;  // For `add`: each shard's events, a fixed distance apart.
   std::vector<uint16_t*> offset_ends_;
 };

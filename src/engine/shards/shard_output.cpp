@@ -5,16 +5,16 @@
 
 namespace wmark {
 
-void ShardOutput::on_row(const Row& row) {
+void ShardOutput::on_rows() {
   const Place now = place();
   if (items_.empty() || items_.end()[-1].place != now) items_.push_back({now});
-  ++items_.end()[-1].rows;
-  rows_.add(row);
+  items_.end()[-1].rows += rows.size() - std::exchange(rows_in_items_, rows.size());
 }
 
-void ShardOutput::on_verdict(const Batch& /*batch*/, size_t row, Verdict verdict) {
-  items_.push_back(
-      {place(), 0, {static_cast<uint32_t>(row), static_cast<uint8_t>(context_->side), verdict}});
+void ShardOutput::on_verdict(const Batch& batch, size_t row, Verdict verdict) {
+  items_.push_back({place()});
+  verdicts_.push_back({batch.numbers[0][row].or_zero(), context_->watermark, positions_[row],
+                       static_cast<uint32_t>(row), static_cast<uint8_t>(context_->side), verdict});
 }
 
 void ShardOutput::fail(std::exception_ptr failure) {
@@ -24,13 +24,16 @@ void ShardOutput::fail(std::exception_ptr failure) {
 
 void ShardOutput::clear() {
   items_.truncate(0);
-  rows_.clear();
+  verdicts_.truncate(0);
+  rows.clear();
+  rows_in_items_ = 0;
 }
 
 struct ShardOutput::Reader {
   size_t shard;
   const ShardOutput* output;
   const Item* item;
+  const Judged* verdict;
   RowBuffer::Reader rows;
   size_t rows_left = 0;  // Of `item`, in `merge_rows`,
   Key group;             // and the group of the next.
@@ -42,13 +45,17 @@ struct ShardOutput::Reader {
 };
 
 // Shards are few, so a scan finds the first as quickly as a heap would.
-void ShardOutput::merge(std::span<ShardOutput* const> outputs, EngineListener& listener,
+void ShardOutput::merge(std::span<ShardOutput* const> outputs, RowBuffer& merged, EngineListener& listener,
                         const std::function<void(size_t, const Judged&)>& take_verdict) {
   std::vector<Reader> readers;
   for (size_t shard = 0; shard < outputs.size(); ++shard) {
     const ShardOutput& output = *outputs[shard];
-    readers.push_back({shard, &output, output.items_.begin(), RowBuffer::Reader(output.rows_)});
+    readers.push_back({shard, &output, output.items_.begin(), output.verdicts_.begin(), RowBuffer::Reader(output.rows)});
   }
+  const auto pass_rows_on = [&] {
+    if (merged.size() > 0) listener.on_rows(merged);
+    merged.clear();
+  };
   std::vector<Reader*> tied;
   while (true) {
     tied.clear();
@@ -59,36 +66,46 @@ void ShardOutput::merge(std::span<ShardOutput* const> outputs, EngineListener& l
       if (std::is_lt(order)) tied.clear();
       if (std::is_lteq(order)) tied.push_back(&reader);
     }
-    if (tied.empty()) return;
-    for (const Reader* reader : tied) {
-      if (reader->has_failed()) std::rethrow_exception(reader->output->failure_);
-    }
+    const auto failed = std::ranges::find_if(tied, &Reader::has_failed);
     // An event is in one shard, so only the rows of a barrier can tie.
-    if (tied[0]->item->rows == 0) {
-      take_verdict(tied[0]->shard, tied[0]->item++->judged);
-    } else {
-      merge_rows(tied, listener);
+    if (failed == tied.end() && !tied.empty() && tied[0]->item->rows > 0) {
+      merge_rows(tied, merged);
+      continue;
     }
+    pass_rows_on();
+    if (tied.empty()) return;
+    if (failed != tied.end()) std::rethrow_exception((*failed)->output->failure_);
+    ++tied[0]->item;
+    take_verdict(tied[0]->shard, *tied[0]->verdict++);
   }
 }
 
-void ShardOutput::merge_rows(std::vector<Reader*>& tied, EngineListener& listener) {
+void ShardOutput::merge_rows(std::vector<Reader*>& tied, RowBuffer& merged) {
+  bool is_one_block = true;
   for (Reader* reader : tied) {
     reader->rows_left = reader->item++->rows;
+    is_one_block &= reader->rows.enter_block() >= reader->rows_left &&
+                    RowBuffer::is_like(reader->rows.block(), tied[0]->rows.block());
     if (tied.size() > 1) reader->group = Key(reader->rows.next_group());
   }
+  if (is_one_block) merged.begin_block(tied[0]->rows.block());
+  const auto take = [&](Reader& reader) {
+    is_one_block ? merged.add_to_block(reader.rows) : merged.add(reader.rows.next());
+  };
   while (tied.size() > 1) {
-    const auto first = std::ranges::min_element(tied, std::less{}, &Reader::group);
-    Reader& reader = **first;
-    listener.on_row(reader.rows.next());
-    if (--reader.rows_left == 0) {
-      tied.erase(first);
-    } else {
+    size_t first = 0;
+    for (size_t other = 1; other < tied.size(); ++other)
+      first = tied[other]->group < tied[first]->group ? other : first;
+    Reader& reader = *tied[first];
+    take(reader);
+    if (--reader.rows_left > 0) {
       reader.group = Key(reader.rows.next_group());
+    } else {
+      tied[first] = tied.back();
+      tied.pop_back();
     }
   }
-  for (Reader& last = *tied[0]; last.rows_left > 0; --last.rows_left)
-    listener.on_row(last.rows.next());
+  for (Reader& last = *tied[0]; last.rows_left > 0; --last.rows_left) take(last);
 }
 
 }  // namespace wmark

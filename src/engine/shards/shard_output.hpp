@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/operator.hpp"
-#include "engine/row_buffer.hpp"
+#include "engine/engine_listener.hpp"
 
 namespace wmark {
 
@@ -14,7 +14,10 @@ namespace wmark {
 class ShardOutput final : public OperatorListener {
  public:
   struct Judged {
-    uint32_t row = 0;
+ Decimal amount;
+ Watermark watermark;
+ uint32_t position = 0;
+ uint32_t row = 0;
     uint8_t side = 0;
     Verdict verdict;
   };
@@ -33,11 +36,12 @@ class ShardOutput final : public OperatorListener {
   void fail(std::exception_ptr failure);
   void clear();
 
-  void on_row(const Row& row) override;
+  void on_rows() override;
   void on_verdict(const Batch& batch, size_t row, Verdict verdict) override;
 
   // Gives out all items by their places, and rows of one place by group. Throws the first failure.
-  static void merge(std::span<ShardOutput* const> outputs, EngineListener& listener,
+  // `merged` is empty before and after, and lends its memory.
+  static void merge(std::span<ShardOutput* const> outputs, RowBuffer& merged, EngineListener& listener,
                     const std::function<void(size_t shard, const Judged&)>& take_verdict);
 
  private:
@@ -47,11 +51,10 @@ class ShardOutput final : public OperatorListener {
 
     friend auto operator<=>(const Place&, const Place&) = default;
   };
-  // Consecutive rows of one place; or with no rows, a verdict; or last of all, the failure.
+  // Consecutive rows of one place; or with no rows, the next verdict; or last of all, the failure.
   struct Item {
     Place place;
     size_t rows = 0;
-    Judged judged;
   };
   struct Reader;
 
@@ -59,13 +62,14 @@ class ShardOutput final : public OperatorListener {
     if (positions_ == nullptr) return {barrier_step_, context_->order};
     return {uint64_t{positions_[context_->row]} << 32 | ~uint32_t{0}};
   }
-  static void merge_rows(std::vector<Reader*>& tied, EngineListener& listener);
+  static void merge_rows(std::vector<Reader*>& tied, RowBuffer& merged);
 
   const OperatorContext* context_ = nullptr;
   const uint32_t* positions_ = nullptr;
   uint64_t barrier_step_ = 0;
   LargeVector<Item> items_;
-  RowBuffer rows_;
+  LargeVector<Judged> verdicts_;
+  size_t rows_in_items_ = 0;
   std::exception_ptr failure_;
 };
 

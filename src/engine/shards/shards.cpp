@@ -21,9 +21,21 @@ Shards::Shards(const OperatorKind& kind, size_t key_columns, Sharding sharding,
 
 Shards::~Shards() { abandon(); }
 
+// An error may leave a row half written, which must never reach the listener.
+template <typename Work>
+void Shards::work_at_once(Work work) {
+  try {
+    work(shards_[0]);
+  } catch (...) {
+    rows.clear();
+    throw;
+  }
+  pass_rows_on();
+}
+
 void Shards::add(const SequencedEvents& input) {
   if (count() == 1) {
-    shards_[0].add(input);
+    work_at_once([&](Shard& shard) { shard.add(input); });
     return;
   }
   filling().add(input);
@@ -32,18 +44,30 @@ void Shards::add(const SequencedEvents& input) {
 
 void Shards::add(const Barrier& barrier) {
   if (count() == 1) {
-    shards_[0].meet(barrier);
+    work_at_once([&](Shard& shard) { shard.meet(barrier); });
     return;
   }
   filling().add(barrier);
   if (filling_->size() >= sharding_.round_size) send();
 }
 
+void Shards::pass_rows_on() {
+  if (rows.size() == 0) return;
+  listener_.on_rows(rows);
+  rows.clear();
+}
+
+void Shards::on_rows() {
+  constexpr size_t kMostRowsHeld = 1024;
+  if (rows.size() >= kMostRowsHeld) pass_rows_on();
+}
+
 void Shards::on_verdict(const Batch& batch, size_t row, Verdict verdict) {
+  pass_rows_on();
   const OperatorContext& context = shards_[0].context();
   // Spark's events have left their records behind on another machine.
   const int64_t line = row < batch.records.size() ? batch.line_of(batch.records[row]) : 0;
-  listener_.on_verdict({batch, row, context.side, verdict, context.watermark, batch.source, line});
+  listener_.on_verdict({batch, row, context.side, verdict, context.watermark, batch.numbers[0][row].or_zero(), batch.source, line});
 }
 
 Round& Shards::filling() {
@@ -98,6 +122,7 @@ void Shards::abandon() {
 void Shards::drain() {
   // Below this, waking the threads takes longer than the work.
   constexpr size_t kLeastForThreads = 4096;
+  pass_rows_on();  // A Recount's.
   if (filling_ && filling_->size() >= kLeastForThreads) send();
   while (!running_.empty()) finish_oldest();
   if (!filling_) return;

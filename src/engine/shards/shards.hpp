@@ -55,7 +55,11 @@ class Shards final : private OperatorListener {
   void merge(std::unique_ptr<Round> round);
   void abandon();
 
-  void on_row(const Row& row) override { listener_.on_row(row); }
+  // For a single shard.
+  template <typename Work>
+  void work_at_once(Work work);
+  void pass_rows_on();
+  void on_rows() override;
   void on_verdict(const Batch& batch, size_t row, Verdict verdict) override;
 
   const OperatorKind& kind_;

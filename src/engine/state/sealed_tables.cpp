@@ -181,10 +181,6 @@ EvictedTables SealedTables::evict_to(size_t bytes) {
   return evicted;
 }
 
-SealedChanges EvictedTables::save() && {
-  for (auto& [id, table] : std::exchange(unsaved, {}))
-    changes.merged.push_back(saved_rows_of(id, table));
-  return std::move(changes);
-}
+
 
 }  // namespace wmark

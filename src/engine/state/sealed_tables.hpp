@@ -14,9 +14,7 @@ namespace wmark {
 // Tables that have left memory with changes unsaved. Any thread may save them.
 struct EvictedTables {
   SealedChanges changes;
-  std::vector<std::pair<TableId, StateTable>> unsaved;
-
-  [[nodiscard]] SealedChanges save() &&;
+  std::vector<std::pair<TableId, StateTable>> unsaved;  // Their rows are not among `changes`.
 };
 
 class SealedTables;

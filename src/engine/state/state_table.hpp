@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <vector>
+#include <array>
 
 #include "core/decimal.hpp"
 #include "engine/state/key_table.hpp"
@@ -55,6 +56,37 @@ class StateTable {
   [[gnu::always_inline]] Index find_or_add(const Key& key, ConstCells fresh) {
     const Index row = find(key);
     return row != kAbsent ? row : add(key, fresh);
+  }
+
+  // Where some keys were last found, in any table that had them at the same rows. A hint takes one
+  // load where the index takes several, and is always checked.
+  using Hints = std::array<uint16_t, 1 << 14>;
+
+  // Calls `change_cells(cells, at)` for each `at` of `selected`, with the cells of `keys[at]`, which
+  // is added if it is new. Most events go through this loop.
+  template <typename Change>
+  [[gnu::always_inline]] void change_each(const Key* keys, std::span<const uint32_t> selected,
+                                          ConstCells fresh, Hints& hints, Change change_cells) {
+    const auto hint_for = [&](const Key& key) -> uint16_t& {
+      return hints[(Key::Hash{}(key) >> 32) % hints.size()];
+    };
+    for (const uint32_t *at = selected.data(), *const end = at + selected.size(); at != end; ++at) {
+      // Locals, so that writing a cell does not make the compiler load them all again.
+      const Key* const known = keys_->all().data();
+      Decimal* const cells = cells_.begin();
+      const size_t width = width_;
+      const Index first = saved_rows_;  // A change to an earlier row must be noted.
+      const Index count = size() - first;
+      for (; at != end; ++at) {
+        const Index row = hint_for(keys[*at]);
+        if (row - first >= count || known[row] != keys[*at]) [[unlikely]] break;
+        change_cells(cells + row * width, *at);
+      }
+      if (at == end) return;
+      const Index row = find_or_add(keys[*at], fresh);
+      hint_for(keys[*at]) = static_cast<uint16_t>(row);
+      change_cells(change(row).data(), *at);
+    }
   }
 
   // See KeyTable. These start loading the cells too.

@@ -18,9 +18,7 @@ Restatements::Restatements(OperatorContext& context, const Windowing& windowing,
       windowing_(windowing),
       layout_(layout),
       never_sealed_(layout.empty().begin(), layout.empty().end()),
-      before_(layout.value_count()),
-      values_(layout.value_count()),
-      delta_(layout.value_count()) {
+      before_(layout.value_count()) {
   never_sealed_.emplace_back();
 }
 
@@ -39,8 +37,8 @@ void Restatements::keep(Window window, StateTable& assembled) {
   context_.sealed.adopt({TableId::Kind::window, window.end}, std::move(kept));
 }
 
-Cells Restatements::correct(Window window, const Key& group) {
-  const TableId id{TableId::Kind::corrected, window.end};
+Cells Restatements::correct(Time window_end, const Key& group) {
+  const TableId id{TableId::Kind::corrected, window_end};
   StateTable* gathered = context_.open.find(id);
   if (gathered == nullptr) gathered = &context_.open.add(id, empty_table());
   return gathered->change(gathered->find_or_add(group, layout_.empty()));
@@ -82,17 +80,19 @@ void Restatements::publish(int phase) {
       for (size_t at = 0; at < gathered.size(); at += KeyTable::kAhead)
         sealed->look_ahead(gathered.keys()->all(), at);
     }
-    gathered.for_each_in_key_order([&](StateTable::Index index) {
+    const size_t count = layout_.value_count();
+    const auto correct_group = [&](StateTable::Index index, Decimal* numbers) {
       const Cells cells = sealed_cells(window.end, gathered.key(index));
       layout_.values_of(cells, before_);
-      summing([&] { layout_.merge(cells, gathered.read(index)); },
-              [&] { return "late events for " + windowing_.describe(window); });
+      layout_.merge(cells, gathered.read(index));
       cells.back() += Decimal::whole(1);
-      layout_.values_of(cells, values_);
-      layout_.delta_of(before_, values_, delta_);
-      context_.publish({RowKind::correction, window, gathered.key(index).text(),
-                        cells.back().whole_part(), Cause::late, values_, delta_});
-    });
+      layout_.values_of(cells, {numbers, count});
+      layout_.delta_of(before_, {numbers, count}, {numbers + count, count});
+      return cells.back().whole_part();
+    };
+    const Row like{RowKind::correction, window, {}, 0, Cause::late, before_, before_};
+    summing([&] { context_.publish_each(like, gathered, [](StateTable::Index) { return true; }, correct_group); },
+            [&] { return "late events for " + windowing_.describe(window); });
     if (spare_.size() < kMostSpares && gathered.bytes() <= kLargestSpare)
       spare_.push_back(std::move(gathered));
   }

@@ -18,7 +18,7 @@ class Restatements {
   void keep(Window window, StateTable& assembled);
 
   // Returns the cells that gather the group's late events, for the caller to add one to.
-  [[nodiscard]] Cells correct(Window window, const Key& group);
+  [[nodiscard]] Cells correct(Time window_end, const Key& group);
 
   // Adds the group's cells, as they would be after the next correction, to `cells`.
   void add_present_cells(Window window, const Key& group, Cells cells);
@@ -41,8 +41,7 @@ class Restatements {
   std::vector<StateTable> spare_;  // Making a table costs more than gathering a few events in it.
   std::vector<Decimal> never_sealed_;  // Empty cells, and then the revision.
   std::vector<Decimal> before_;
-  std::vector<Decimal> values_;
-  std::vector<Decimal> delta_;
+  
 };
 
 }  // namespace wmark

@@ -73,15 +73,23 @@ std::span<const uint32_t> WindowOperator::add_usual(const Events& events,
   const auto groups = std::span(batch.keys[0]).subspan(events.begin, events.size());
   const ConstCells fresh = layout_.empty();
   table.find_or_add(groups[rows_.usual()[0]], fresh);
-  table.guess_rows(groups, guesses_);
-  const StateTable::Index* const guesses = guesses_.data();
-  for (const size_t first = events.begin; const uint32_t row : rows_.usual()) {
-    StateTable::Index index = guesses[row];
-    if (table.key(index) != groups[row]) [[unlikely]] {
-      index = table.find_or_add(groups[row], fresh);
+  const size_t first = events.begin;
+  const auto add_event = [&](Decimal* cells, size_t row) {
+    summing_event(batch, first + row, [&] { layout_.add({cells, fresh.size()}, batch, first + row); });
+  };
+  if (!table.fits_cache()) {
+    table.guess_rows(groups, guesses_);
+    for (const uint32_t row : rows_.usual()) {
+      const bool is_guessed = table.key(guesses_[row]) == groups[row];
+      add_event(table.change(is_guessed ? guesses_[row] : table.find_or_add(groups[row], fresh)).data(), row);
     }
-    summing_event(batch, first + row,
-                  [&] { layout_.add(table.change(index), batch, first + row); });
+  } else if (layout_.has_other_numbers()) {
+    table.change_each(groups.data(), rows_.usual(), fresh, hints_, add_event);
+  } else {
+    const auto add_amount = [&, amounts = &batch.numbers[0][first]](Decimal* cells, size_t row) {
+      summing_event(batch, first + row, [&] { CellLayout::add_amount(cells, amounts[row]); });
+    };
+    table.change_each(groups.data(), rows_.usual(), fresh, hints_, add_amount);
   }
   for (size_t distinct = 0; distinct < layout_.distincts().size(); ++distinct) {
     for (const uint32_t row :
@@ -94,8 +102,13 @@ std::span<const uint32_t> WindowOperator::add_usual(const Events& events,
 
 [[gnu::always_inline]] inline Verdict WindowOperator::add_one(const Batch& batch, size_t row) {
   OpenSlice& slice = slice_at(batch.event_time[row]).value;
-  if (context_.watermark.has_sealed(slice.windows.first))
-    return add_late(batch, row, slice.windows);
+  if (const auto [first, last] = slice.windows; context_.watermark.has_sealed(first)) {
+    if (first != last || !has_plain_corrections() || !context_.rules.corrects(last, context_.watermark))
+      return add_late(batch, row, slice.windows);
+    layout_.add(restatements_.correct(last, batch.keys[0][row]), batch, row);
+    has_corrections_ = true;
+    return {.is_late = true};
+  }
   StateTable& table = table_of(slice);
   if (!table.fits_cache()) table.look_ahead(batch.keys[0], row);
   layout_.add(table.change(table.find_or_add(batch.keys[0][row], layout_.empty())), batch, row);
@@ -190,7 +203,7 @@ Verdict WindowOperator::add_late(const Batch& batch, size_t row, EndRange window
       return;
     }
     const std::span<const EndRange> fresh = sight_in(backfills_.generation_of(window));
-    const Cells cells = restatements_.correct(window, group);
+    const Cells cells = restatements_.correct(window.end, group);
     layout_.add(cells, batch, row);
     for (size_t distinct = 0; distinct < fresh.size(); ++distinct) {
       if (fresh[distinct].holds(window.end))
@@ -287,13 +300,13 @@ void WindowOperator::seal(bool with_corrections) {
 }
 
 void WindowOperator::publish_seals(Window window, StateTable& assembled) {
-  Row row{.window = window, .values = values_};
-  assembled.for_each_in_key_order([&](StateTable::Index index) {
-    if (!CellLayout::has_events(assembled.read(index))) return;
-    layout_.values_of(assembled.read(index), values_);
-    row.group = assembled.key(index).text();
-    context_.publish(row);
-  });
+  context_.publish_each(
+      {.window = window, .values = values_}, assembled,
+      [&](StateTable::Index index) { return CellLayout::has_events(assembled.read(index)); },
+      [&](StateTable::Index index, Decimal* values) {
+        layout_.values_of(assembled.read(index), {values, values_.size()});
+        return int64_t{0};
+      });
 }
 
 void WindowOperator::withhold(Window window, const StateTable& assembled) {

@@ -57,6 +57,11 @@ class WindowOperator final : public Operator {
   [[nodiscard]] bool keeps_cells_of(Window window) const {
     return is_correctable(window) && !is_fragment(window);
   }
+  // Whether a late event for one correctable window only has to be added to its next correction.
+  [[nodiscard]] bool has_plain_corrections() const {
+    return restates_all_ && layout_.distincts().empty() && backfills_.count() == 0 &&
+           context_.begins_at == kNoTime;
+  }
   // It began before the job did, and no backfill has made it whole.
   [[nodiscard]] bool is_fragment(Window window) const {
     return window.start < context_.begins_at && backfills_.generation_of(window) == 0;
@@ -102,6 +107,7 @@ class WindowOperator final : public Operator {
   SliceCache<OpenSlice> slices_;
   SelectionVector rows_;
   std::vector<StateTable::Index> guesses_;
+  StateTable::Hints hints_{};
 
   Time next_window_end_ = kNever;  // Of the next window that has rows.
   // For one new slice: the groups to begin with if most of them came last time, or else how many.

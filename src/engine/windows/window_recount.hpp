@@ -30,7 +30,7 @@ class WindowRecount final : public Recount, private OperatorListener {
   void keep_id(const Key& id, Time time);
 
   // The result is read from the second operator's sealed tables, and not from its rows.
-  void on_row(const Row& /*row*/) override {}
+  void on_rows() override { rows.clear(); }
   void on_verdict(const Batch& /*batch*/, size_t /*row*/, Verdict /*verdict*/) override {}
 
   WindowOperator& job_;

@@ -5,7 +5,7 @@
 namespace wmark {
 namespace {
 
-class RowForwarder : public EngineListener {
+class RowForwarder : public RowListener {
  public:
   explicit RowForwarder(const RowVisitor& visit) : visit_(visit) {}
   void on_row(const Row& row) override { visit_(row); }

@@ -11,7 +11,7 @@
 namespace wmark {
 namespace {
 
-class Verifier : private EngineListener {
+class Verifier : private RowListener {
  public:
   Verifier(const std::string& path, Verification& result)
       : ledger_(path),
