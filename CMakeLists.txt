@@ -1,6 +1,10 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(wmark VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Event-time aggregation that can account for every number it has published")
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "wmark needs GCC 16, and this is ${CMAKE_CXX_COMPILER_VERSION}; CXX names another")
+endif()
 
 option(WMARK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 set(WMARK_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize")
@@ -8,7 +12,7 @@ set(WMARK_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize"
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -20,9 +24,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict)  # It misfires on std::string: GCC bug 105329.
-endif()
+add_compile_options(-Wno-cpp)  # Debian's Abseil includes <ciso646>, which C++20 removed.
 # Every library that is loaded costs start-up time, so load only those that are called.
 add_link_options(LINKER:--as-needed)
 if(WMARK_SANITIZE)

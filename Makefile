@@ -37,6 +37,7 @@ check:
 bench: all
 	@scripts/packages.sh bench
 	@scripts/venv.sh build/bench/venv bench/requirements.txt
+	@scripts/venv.sh build/bench/flink-venv bench/flink-requirements.txt /usr/bin/python3
 	@scripts/python-venv.sh >&2
 	build/bench/venv/bin/python bench/run.py --wm build/release/wm --work build/bench $(ARGS)
 

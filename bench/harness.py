@@ -20,7 +20,7 @@ class Harness:
     repeat: int
     with_peers: bool
     soak_seconds: int
-    package_python: Path  # Flink needs an older PyArrow than wm's package does.
+    pythons: dict[str, Path]  # For the peers that need an environment of their own.
     _peer_results: dict = field(default_factory=dict)
 
     def run_wm(self, *arguments, **options) -> Measurement:
@@ -52,7 +52,7 @@ class Harness:
     def _run_peer(self, request: tuple) -> Measurement | None:
         exchange = self.empty_folder("peer") / "exchange.pickle"
         exchange.write_bytes(pickle.dumps(request))
-        python = self.package_python if request[0] == "python" else sys.executable
+        python = self.pythons.get(request[0], sys.executable)
         process = measure([python, PEER_LAUNCHER, exchange])
         inside = pickle.loads(exchange.read_bytes())
         return inside and replace(inside, peak_bytes=inside.peak_bytes or process.peak_bytes)

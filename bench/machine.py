@@ -14,7 +14,7 @@ PEER_PACKAGES = {
     "DuckDB": "duckdb",
     "Polars": "polars",
     "ClickHouse": "chdb-core",
-    "Flink": "apache-flink",
+    
 }
 
 
@@ -28,7 +28,7 @@ def describe(harness: Harness) -> str:
     )
     if harness.with_peers:
         versions += [f"{name} {_package_version(pypi)}" for name, pypi in PEER_PACKAGES.items()]
-        versions += [_program_version("java"), f"Python {platform.python_version()}"]
+        versions += [f"Flink {_flink_version()}", _program_version("java"), f"Python {platform.python_version()}"]
         method += (
             ", peers without their start-up. A peer's memory is that of its whole process. "
             "Speed is compared with the fastest peer"
@@ -55,6 +55,10 @@ def _program_version(program: Path | str) -> str:
         return f"{program} not installed"
     stdout = subprocess.run([program, "--version"], capture_output=True, text=True).stdout
     return stdout.partition("\n")[0] or f"{Path(program).name} of unknown version"
+
+
+def _flink_version() -> str:
+    return Path(__file__).with_name("flink-requirements.txt").read_text().split("==")[-1].strip()
 
 
 def _package_version(package: str) -> str:

@@ -98,9 +98,9 @@ def main() -> None:
     work.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=work, prefix="scratch-") as scratch:
         inputs = Inputs(wm, work / "inputs", options.events)
-        python = options.python.absolute()
+        pythons = {"python": options.python.absolute(), "flink": work / "flink-venv/bin/python"}
         harness = Harness(
-            wm, inputs, Path(scratch), options.repeat, not options.wm_only, options.soak, python
+            wm, inputs, Path(scratch), options.repeat, not options.wm_only, options.soak, pythons
         )
         print(machine.describe(harness), flush=True)
         rows = {

@@ -1,5 +1,5 @@
 # The extension module of the Python package. pip builds it, by way of pyproject.toml.
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.15 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS src/python/host.cpp src/python/module.cpp)

@@ -26,7 +26,7 @@ function(unpack_wheel name)
   file(REMOVE_RECURSE ${folder}.part)
   execute_process(
     COMMAND ${Python_EXECUTABLE} -m pip download --quiet --disable-pip-version-check --no-deps
-            --only-binary :all: --python-version 3.11 --requirement ${pin} --dest ${folder}.part
+            --only-binary :all: --python-version 3.15 --requirement ${pin} --dest ${folder}.part
     RESULT_VARIABLE has_failed ERROR_VARIABLE problem)
   if(has_failed)
     message(FATAL_ERROR

@@ -3,11 +3,11 @@
 set -euo pipefail
 
 declare -A groups=(
-  [build]="g++ cmake ninja-build tzdata libabsl-dev libcli11-dev libfmt-dev libhwy-dev libisal-dev
+  [build]="ninja-build tzdata libabsl-dev libcli11-dev libfmt-dev libhwy-dev libisal-dev
            libjemalloc-dev libsimdjson-dev libsqlite3-dev libtomlplusplus-dev libxxhash-dev libzstd-dev
            pkgconf libcpp-httplib-dev librdkafka-dev prometheus-cpp-dev python3-pip"
   [test]="ccache libgtest-dev libgmock-dev libcsv-dev curl gzip zstd python3 sqlite3 time zsh fish"
-  [bench]="python3-venv time openjdk-17-jre-headless"
+  [bench]="python3-venv time"
 )
 
 if ! command -v apt-get >/dev/null; then

@@ -19,7 +19,7 @@ add_layer(input wmark_arrow_loader wmark_kafka absl::flat_hash_map absl::inlined
 add_layer(output wmark_arrow_loader wmark_engine)
 add_layer(gen wmark_output)
 add_layer(audit wmark_engine)
-add_layer(ledger wmark_engine wmark_input SQLite::SQLite3)
+add_layer(ledger wmark_engine wmark_input SQLite3::SQLite3)
 add_layer(job wmark_audit wmark_ledger wmark_output)
 add_layer(report wmark_audit wmark_ledger wmark_output)
 include(report/page_files.cmake)

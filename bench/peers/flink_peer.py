@@ -38,7 +38,7 @@ def join(sides: tuple[Source, Source], samples: tuple[Source, Source]) -> Measur
 def _sample_then_time(execute: Callable, source: object, sample: object) -> Measurement:
     """The time on `source`, and the answer on `sample`, which runs first and warms the JVM."""
     if not shutil.which("java"):
-        raise SystemExit("Flink needs Java 17; install the package 'openjdk-17-jre-headless'")
+        raise SystemExit("Flink needs Java 25")
     os.environ["JVM_ARGS"] = JVM_ARGUMENTS
     folder = Path("sample-rows").resolve()
     execute(sample, LATENESS_COVERING_ALL, _filesystem(folder, "csv"))

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 4.4)
 project(close_windows LANGUAGES CXX)
 
 find_package(wmark 0.1 REQUIRED)

@@ -2,7 +2,7 @@
 # Fuzzes each target for FUZZ_SECONDS. What it learns stays in build/fuzz/corpus for the next run.
 set -euo pipefail
 
-scripts/packages.sh clang-16 libclang-rt-16-dev
+scripts/packages.sh clang-22 libclang-rt-22-dev
 scripts/build.sh fuzz fuzzer
 
 cd build/fuzz
