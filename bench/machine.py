@@ -14,7 +14,6 @@ PEER_PACKAGES = {
     "DuckDB": "duckdb",
     "Polars": "polars",
     "ClickHouse": "chdb-core",
-    
 }
 
 
@@ -28,7 +27,11 @@ def describe(harness: Harness) -> str:
     )
     if harness.with_peers:
         versions += [f"{name} {_package_version(pypi)}" for name, pypi in PEER_PACKAGES.items()]
-        versions += [f"Flink {_flink_version()}", _program_version("java"), f"Python {platform.python_version()}"]
+        versions += [
+            f"Flink {_flink_version()}",
+            _program_version("java"),
+            f"Python {platform.python_version()}",
+        ]
         method += (
             ", peers without their start-up. A peer's memory is that of its whole process. "
             "Speed is compared with the fastest peer"

@@ -59,7 +59,7 @@ def _from_pandas(frame: Any) -> object:
     def convert(column: Any) -> pa.Array:
         try:
             return pa.array(column, from_pandas=True)
-        except (pa.ArrowException, OverflowError):
+        except pa.ArrowException, OverflowError:
             return pa.array(column.astype("string"), from_pandas=True)
 
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]

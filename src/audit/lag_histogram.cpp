@@ -57,7 +57,7 @@ Duration LagDistribution::select(int64_t rank) const {
 
 void LagHistogram::add_uncommon(Duration lag) {
   constexpr size_t kMostCommon = 28'000;
-  
+
   if (common_.size() < kMostCommon) {
     common_.emplace(lag, 1);
     return;
@@ -67,12 +67,13 @@ void LagHistogram::add_uncommon(Duration lag) {
   if (unsorted_.size() < most_unsorted_) return;
   const size_t before = sorted_.size() + unsorted_.size();
   sort_uncommon();
-  // Among n lags drawn from d different ones, about n * n / 2d repeat. Sorting again saves no memory
-  // until about d have come.
+  // Among n lags drawn from d different ones, about n * n / 2d repeat. Sorting again saves no
+  // memory until about d have come.
   constexpr size_t kMostGrowth = 64;
   const size_t repeats = before - sorted_.size();
   const size_t different = before / (2 * repeats + 1) * before;
-  most_unsorted_ = std::max({most_unsorted_, sorted_.size(), std::min(different, kMostGrowth * sorted_.size())});
+  most_unsorted_ =
+      std::max({most_unsorted_, sorted_.size(), std::min(different, kMostGrowth * sorted_.size())});
 }
 
 void LagHistogram::sort_uncommon() {

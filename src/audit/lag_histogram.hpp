@@ -3,8 +3,8 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
-#include <span>
 #include <map>
+#include <span>
 
 #include "core/large_memory.hpp"
 #include "core/serial.hpp"

@@ -25,7 +25,9 @@ void LatenessAudit::add(const Events& events, std::span<const Watermark> waterma
   slices_[usual_number].sealed = sum;
 
   const auto slice_at = [&](Time time) -> const std::pair<Windowing::Slice, uint32_t>& {
-    return recent_.at(time, [&](const Windowing::Slice& met) { return std::pair(met, number_of(met)); }).value;
+    return recent_
+        .at(time, [&](const Windowing::Slice& met) { return std::pair(met, number_of(met)); })
+        .value;
   };
   for (size_t at = 0; whole_.curve.is_large() && at < rows_.others().size(); ++at) {
     const uint32_t row = rows_.others()[at];

@@ -53,11 +53,13 @@ void CurveBuilder::densify() {
   constexpr size_t kMostPlacesPerUsed = 16;
   std::vector<size_t> used;
   used.reserve(sparse_.size());
-  for (const auto& [milliseconds, totals] : sparse_) used.push_back(static_cast<size_t>(milliseconds));
+  for (const auto& [milliseconds, totals] : sparse_)
+    used.push_back(static_cast<size_t>(milliseconds));
   std::ranges::sort(used);
   const size_t before = dense_.size();
   while (!used.empty() && used.back() - before >= kMostPlacesPerUsed * used.size()) used.pop_back();
-  if (!used.empty()) std::fill_n(dense_.extend(used.back() + 1 - before), used.back() + 1 - before, Totals());
+  if (!used.empty())
+    std::fill_n(dense_.extend(used.back() + 1 - before), used.back() + 1 - before, Totals());
   for (const size_t at : used) dense_[at] = sparse_.extract(static_cast<int64_t>(at)).mapped();
   sparse_.rehash(0);
   next_densifying_ = std::max(next_densifying_, 2 * sparse_.size());

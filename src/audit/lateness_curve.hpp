@@ -4,11 +4,11 @@
 
 #include <vector>
 
+#include "core/large_memory.hpp"
+#include "core/prefetch.hpp"
 #include "core/serial.hpp"
 #include "core/totals.hpp"
 #include "engine/windowing.hpp"
-#include "core/large_memory.hpp"
-#include "core/prefetch.hpp"
 
 namespace wmark {
 
@@ -64,7 +64,8 @@ class CurveBuilder {
   [[nodiscard]] std::vector<Duration> overdue_by_window(const Windowing& windowing) const;
 
   [[nodiscard]] Totals& totals_at(int64_t milliseconds) {
-    if (static_cast<size_t>(milliseconds) < dense_.size()) return dense_[static_cast<size_t>(milliseconds)];
+    if (static_cast<size_t>(milliseconds) < dense_.size())
+      return dense_[static_cast<size_t>(milliseconds)];
     if (sparse_.size() < next_densifying_) return sparse_[milliseconds];
     densify();
     return totals_at(milliseconds);

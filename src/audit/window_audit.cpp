@@ -28,7 +28,7 @@ void WindowAudit::add(const Events& events, std::span<const Watermark> watermark
   rows_.sort(events, watermarks, usual, usual.end);
 
   Totals sum = usual_account->sealed;
-  const auto count_in = [&](Totals & totals, size_t row) __attribute__((always_inline)) {
+  const auto count_in = [&](Totals& totals, size_t row) __attribute__((always_inline)) {
     summing_event(*events.batch, events.begin + row, [&] { totals.count(amount_of(row)); });
   };
   for (const uint32_t row : rows_.usual()) count_in(sum, row);

@@ -16,7 +16,7 @@ namespace {
 std::atomic<bool> stop_was_signalled = false;
 
 void catch_signals() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int) { stop_was_signalled = true; };
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);  // A second signal kills.
   for (const int signal : {SIGINT, SIGTERM}) ::sigaction(signal, &action, nullptr);

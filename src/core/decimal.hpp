@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "core/error.hpp"
 #include "core/digits.hpp"
+#include "core/error.hpp"
 
 namespace wmark {
 
@@ -64,8 +64,9 @@ class Decimal {
     // Counts, and most sums, are whole and small.
     const auto low = static_cast<uint64_t>(units_);
     const uint64_t whole = low / kUnitsPerOne;
-    return low == units_ && whole * kUnitsPerOne == low ? write_eight_digits(out, static_cast<uint32_t>(whole))
-                                                        : write_any(out);
+    return low == units_ && whole * kUnitsPerOne == low
+               ? write_eight_digits(out, static_cast<uint32_t>(whole))
+               : write_any(out);
   }
   [[nodiscard]] std::string to_string() const;
 

@@ -50,7 +50,8 @@ extern const std::array<uint32_t, 10'000> kFourDigits;
 // These return the number's end. They may spoil the bytes after that, up to eight from `out`.
 
 // The value is below 10^8.
-[[gnu::always_inline]] inline char* write_eight_digits(char* out, uint32_t value, bool pads = false) {
+[[gnu::always_inline]] inline char* write_eight_digits(char* out, uint32_t value,
+                                                       bool pads = false) {
   const uint64_t first_shown = pads ? 1 : uint64_t{1} << 56;  // Even if it is a zero.
   const uint64_t digits = kFourDigits[value / 10'000] | uint64_t{kFourDigits[value % 10'000]} << 32;
   const int zeros = std::countr_zero(digits | first_shown) / 8;

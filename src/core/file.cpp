@@ -16,7 +16,7 @@ int64_t nanoseconds(statx_timestamp time) {
 }
 
 std::optional<FileStamp> stamp_at(int folder, const char* path, int flags) {
-  struct statx status {};
+  struct statx status{};
   if (::statx(folder, path, flags, STATX_BASIC_STATS | STATX_BTIME, &status) != 0)
     return std::nullopt;
   // The change time, unlike the modification time, cannot be set back by `cp -p` or rsync.

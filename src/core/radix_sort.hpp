@@ -35,7 +35,7 @@ void radix_sort(std::span<T> items, RankOf rank_of, Less less = {}) {
   std::vector<Pile> piles(size_t{1} << bits);
   for (const T& item : items) ++piles[digit_of(item)].end;
   std::vector<Pile*> used;
-  for (size_t begin = 0; Pile & pile : piles) {
+  for (size_t begin = 0; Pile& pile : piles) {
     if (pile.end == 0) continue;
     pile = {begin, begin + pile.end};
     begin = used.emplace_back(&pile)->end;

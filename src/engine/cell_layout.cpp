@@ -11,7 +11,7 @@ CellLayout::CellLayout(const JobShape& shape) {
     slot.has_delta = aggregate.has_delta();
     has_other_numbers_ |= slot.kind != distinct;
     if (slot.kind == distinct) {
- slot.column = keys++;
+      slot.column = keys++;
       distincts_.push_back(slot);
     } else if (aggregate.field != shape.amount) {
       slot.column = numbers++;
@@ -76,8 +76,6 @@ void CellLayout::aggregates_of(ConstCells cells, Decimal* value) const {
     ++value;
   }
 }
-
-
 
 void CellLayout::missed_delta_of(ConstCells cells, std::span<Decimal> delta) const {
   values_of(cells, delta);

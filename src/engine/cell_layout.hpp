@@ -69,7 +69,8 @@ class CellLayout {
     values[kAmount] = cells[kAmount];
     if (!slots_.empty()) aggregates_of(cells, values.data() + 2);
   }
-  [[gnu::always_inline]] void delta_of(ConstCells before, ConstCells after, std::span<Decimal> delta) const {
+  [[gnu::always_inline]] void delta_of(ConstCells before, ConstCells after,
+                                       std::span<Decimal> delta) const {
     for (size_t value = 0; value < delta.size(); ++value) {
       const bool has_delta = value < 2 || slots_[value - 2].has_delta;
       delta[value] = has_delta ? after[value] - before[value] : Decimal::null();

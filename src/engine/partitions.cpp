@@ -51,7 +51,7 @@ void Partitions::enter_heaps(Id id) {
   heap_flags_[id] = kInByNewest | kInByHeard;
 }
 
-const Partition* Partitions::top(Heap& heap, Time Partition::*value, uint8_t flag) {
+const Partition* Partitions::top(Heap& heap, Time Partition::* value, uint8_t flag) {
   while (!heap.empty()) {
     const auto [recorded, id] = heap.top();
     const Partition& partition = all_[id];

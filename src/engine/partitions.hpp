@@ -80,7 +80,7 @@ class Partitions {
   void set_state(Id id, Partition::State state);
   void wake(Id id, Time event_time);
   void enter_heaps(Id id);
-  const Partition* top(Heap& heap, Time Partition::*value, uint8_t flag);
+  const Partition* top(Heap& heap, Time Partition::* value, uint8_t flag);
 
   std::vector<Partition> all_;
   std::vector<uint8_t> heap_flags_;

@@ -56,6 +56,4 @@ struct Verdict {
   bool is_duplicate = false;
 };
 
-
-
 }  // namespace wmark

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstring>
-#include <utility>
 #include <algorithm>
+#include <cstring>
 #include <span>
+#include <utility>
 
 #include "core/large_memory.hpp"
 #include "engine/row.hpp"
@@ -72,7 +72,8 @@ class RowBuffer {
 
   // The rows that `add_to_block` adds from now on are like this one. At least one must follow.
   void begin_block(const Row& like) {
-    if (blocks_.empty() || !is_like(blocks_.end()[-1].like, like)) *blocks_.extend(1) = {like, size()};
+    if (blocks_.empty() || !is_like(blocks_.end()[-1].like, like))
+      *blocks_.extend(1) = {like, size()};
     width_ = like.values.size() + like.delta.size();
   }
   // `fill(numbers)` writes the row's values and then its delta, and returns its revision.
@@ -97,7 +98,8 @@ class RowBuffer {
   }
 
   void append(const RowBuffer& other) {
-    for (const Block& block : other.blocks_) *blocks_.extend(1) = {block.like, block.first + size()};
+    for (const Block& block : other.blocks_)
+      *blocks_.extend(1) = {block.like, block.first + size()};
     std::ranges::copy(other.entries_, entries_.extend(other.entries_.size()));
     std::ranges::copy(other.groups_, extend_groups(other.groups_.size()));
     std::ranges::copy(other.numbers_, numbers_.extend(other.numbers_.size()));
@@ -109,7 +111,8 @@ class RowBuffer {
            numbers_.size() * sizeof(Decimal);
   }
   [[nodiscard]] bool has(RowKind kind) const {
-    return std::ranges::any_of(blocks_, [&](const Block& block) { return block.like.kind == kind; });
+    return std::ranges::any_of(blocks_,
+                               [&](const Block& block) { return block.like.kind == kind; });
   }
 
   void reserve_like(const RowBuffer& other) {
@@ -152,7 +155,8 @@ class RowBuffer {
   }
 
   // `is_padded` if `kPadding` bytes can be read from the group's start, however short it is.
-  [[gnu::always_inline]] Decimal* add_entry(std::string_view group, int64_t revision, bool is_padded) {
+  [[gnu::always_inline]] Decimal* add_entry(std::string_view group, int64_t revision,
+                                            bool is_padded) {
     *entries_.extend(1) = {group.size(), revision};
     char* const text = extend_groups(group.size());
     if (is_padded && group.size() < kPadding) {

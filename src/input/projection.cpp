@@ -41,8 +41,7 @@ size_t index_of(const std::vector<Field>& fields, std::string_view name) {
 
 std::string loose_name(std::string_view name) {
   std::string loose = absl::AsciiStrToLower(std::string(trim(name)));
-  std::ranges::replace_if(
-      loose, [](char c) { return c == ' ' || c == '-'; }, '_');
+  std::ranges::replace_if(loose, [](char c) { return c == ' ' || c == '-'; }, '_');
   return loose;
 }
 

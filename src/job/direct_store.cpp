@@ -93,8 +93,6 @@ class DirectStore : public Store {
     console_.flush();
   }
 
-  
-
   const StreamJob& job_;
   std::deque<Output> files_;
   std::optional<WholeFile> whole_file_;

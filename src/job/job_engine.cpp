@@ -25,9 +25,11 @@ Sharding JobEngine::sharding_for(const StreamJob& job) {
   // Rounds in flight are not counted against --memory, and they delay its check.
   constexpr size_t kBytesPerEvent = 4096;
   // Decoding and formatting take about half of the processor time, and have threads of their own.
-  static const char* ev = getenv("WM_SHARDS"); static const char* rs = getenv("WM_ROUND");
+  static const char* ev = getenv("WM_SHARDS");
+  static const char* rs = getenv("WM_ROUND");
   return {.shards = ev ? atoi(ev) : (read.threads + 1) / 2,
-          .round_size = std::min(rs ? atoi(rs) : read.block_bytes / 4, job.memory_limit / kBytesPerEvent) + 1,
+          .round_size =
+              std::min(rs ? atoi(rs) : read.block_bytes / 4, job.memory_limit / kBytesPerEvent) + 1,
           .run = [this](size_t shard, std::function<void()> task) {
             // Shards::send limits the rounds in flight, so these queues never have to.
             while (threads_.size() <= shard) threads_.emplace_back(~size_t{0});

@@ -104,8 +104,8 @@ class LedgerStore : public Store {
   }
 
   void add_rows(const RowBuffer& rows) override {
- rows.for_each([&](const Row& row) { writer_.add(row); });
- }
+    rows.for_each([&](const Row& row) { writer_.add(row); });
+  }
 
   void add_late_event(const JudgedEvent& event) override {
     const auto& [batch, row, side, verdict, watermark, amount, source, line] = event;

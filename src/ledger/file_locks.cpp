@@ -39,8 +39,8 @@ LeftOpen& left_open() {
 // Taking up one that was left open keeps their number down in a process that reads again and again.
 Descriptor open_for_locks(const std::string& path, int flags, const std::string& action) {
   const auto fits = [&](const Descriptor& file) {
-    struct stat wanted {};
-    struct stat held {};
+    struct stat wanted{};
+    struct stat held{};
     return ::stat(path.c_str(), &wanted) == 0 && ::fstat(file.number(), &held) == 0 &&
            wanted.st_dev == held.st_dev && wanted.st_ino == held.st_ino &&
            (::fcntl(file.number(), F_GETFL) & O_ACCMODE) == (flags & O_ACCMODE);

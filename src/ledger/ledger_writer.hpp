@@ -27,8 +27,7 @@ class LedgerWriter {
 
   // Begins a commit of all that was added, after waiting for the one before it. `then` runs on the
   // writing thread once the commit is durable.
-  void commit(
-      Commit commit, std::function<void()> then = [] {});
+  void commit(Commit commit, std::function<void()> then = [] {});
   // Tells `wm status` of problems, and commits nothing that was added. It does nothing once so much
   // was added that the writing has begun.
   void report(std::vector<std::string> problems);

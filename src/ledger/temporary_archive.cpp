@@ -1,7 +1,7 @@
 #include "ledger/temporary_archive.hpp"
 
-#include <memory>
 #include <algorithm>
+#include <memory>
 
 namespace wmark {
 namespace {
@@ -36,8 +36,8 @@ void TemporaryArchive::store(EvictedTables evicted) {
     if (table.bytes() > kLargestUnsorted) {
       evicted.changes.merged.push_back({id, table.width(), table.save(true)});
     } else if (table.unsaved_rows() > 0) {
-      insert.run(static_cast<int64_t>(id.kind), id.time, id.detail, static_cast<int64_t>(table.width()),
-                 Blob{table.save(false)});
+      insert.run(static_cast<int64_t>(id.kind), id.time, id.detail,
+                 static_cast<int64_t>(table.width()), Blob{table.save(false)});
       unsorted_.insert(id);
     }
   }

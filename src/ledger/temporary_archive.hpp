@@ -1,9 +1,9 @@
 #pragma once
 
+#include <set>
 #include "core/task_thread.hpp"
 #include "engine/state/sealed_tables.hpp"
 #include "ledger/page_archive.hpp"
-#include <set>
 
 namespace wmark {
 

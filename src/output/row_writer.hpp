@@ -3,10 +3,10 @@
 #include <memory>
 
 #include "engine/row.hpp"
+#include "engine/row_buffer.hpp"
 #include "output/output.hpp"
 #include "output/style.hpp"
 #include "plan/job_shape.hpp"
-#include "engine/row_buffer.hpp"
 
 namespace wmark {
 

@@ -24,7 +24,7 @@ std::filesystem::path end_of_links(std::filesystem::path path) {
 }  // namespace
 
 WholeFile::WholeFile(std::string path) : path_(std::move(path)) {
-  struct stat earlier {};
+  struct stat earlier{};
   const bool exists = ::stat(path_.c_str(), &earlier) == 0;
   if (exists ? ::access(path_.c_str(), W_OK) != 0 : errno != ENOENT) throw_system_error(action());
   const bool names_descriptor = path_ == "/dev/stdout" || path_.starts_with("/dev/fd/");

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <array>
 #include <bit>
+#include <cmath>
 
 #include "core/key.hpp"
 
@@ -29,7 +29,8 @@ std::vector<Duration> round_durations() {
 }
 
 // For each rung, the events whose lag is below it, and not below the rung before.
-std::vector<int64_t> events_below_each(const std::vector<Duration>& ladder, const LagDistribution& lags) {
+std::vector<int64_t> events_below_each(const std::vector<Duration>& ladder,
+                                       const LagDistribution& lags) {
   // There may be millions of lags in no order, so a table by bit width replaces a binary search.
   std::array<size_t, 64> first_rung{};
   for (size_t width = 1; width < first_rung.size(); ++width) {
@@ -78,8 +79,10 @@ std::vector<LagRange> lag_ranges(const LagDistribution& lags, size_t most) {
     return static_cast<size_t>(std::ranges::upper_bound(ladder, lag) - ladder.begin());
   };
   const std::vector<int64_t> below = events_below_each(ladder, lags);
-  const auto measurable = std::find_if(below.begin() + 1, below.end(), [](int64_t events) { return events > 0; });
-  const size_t first = measurable == below.end() ? 0 : static_cast<size_t>(measurable - below.begin()) - 1;
+  const auto measurable =
+      std::find_if(below.begin() + 1, below.end(), [](int64_t events) { return events > 0; });
+  const size_t first =
+      measurable == below.end() ? 0 : static_cast<size_t>(measurable - below.begin()) - 1;
   const size_t last = rung_above(lags.max());
 
   std::vector<LagRange> ranges;

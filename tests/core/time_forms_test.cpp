@@ -82,8 +82,8 @@ TEST(TimeForms, SerialDaysAndTicksAreLocalClocks) {
 TEST(TimeForms, FalseEpochsAreKnownOnlyIfAllFit) {
   const auto remedy = [](const std::vector<const char*>& texts,
                          bool is_csv = false) -> std::string {
-    const FalseEpoch* form = find_false_epoch(
-        texts.size(), [&](size_t at) { return parse_decimal(texts[at]); }, is_csv);
+    const FalseEpoch* form =
+        find_false_epoch(texts.size(), [&](size_t at) { return parse_decimal(texts[at]); }, is_csv);
     return form != nullptr ? form->remedy : "";
   };
   EXPECT_EQ(remedy({"20260131", "20260201"}), "--time-pattern %Y%m%d");

@@ -112,9 +112,7 @@ Array huge_amounts_at(const Numbers& times) {
 TEST(Library, AJobGoesOnWithoutAnEventThatWouldOverflow) {
   for (const std::string windows : {"--size 60", "--size 60 --step 2", "--gap 60"}) {
     Job job(words_of(windows + " --lateness 0"));
-    EXPECT_THAT(failure_of([&] {
-                  static_cast<void>(add(job, huge_amounts_at({1, 2})));
-                }),
+    EXPECT_THAT(failure_of([&] { static_cast<void>(add(job, huge_amounts_at({1, 2}))); }),
                 Pair(4, HasSubstr("<batch>:2: a sum overflows")));
     EXPECT_EQ(add(job, events_at({1}, {7})).output, "");
     EXPECT_THAT(job.finish().output,
@@ -203,9 +201,7 @@ TEST(Library, CallTakesAStreamAsItsLastSource) {
   EXPECT_EQ(call({"late", first, "--size=60", "--lateness=10"}, &stream).output,
             R"({"size":60,"lateness":10,"on_time":1,"late":1,"late_by_window":{"0":1}})"
             "\n");
-  EXPECT_THAT(failure_of([&] {
-                static_cast<void>(call({"skew", folder.path("absent")}));
-              }),
+  EXPECT_THAT(failure_of([&] { static_cast<void>(call({"skew", folder.path("absent")})); }),
               Pair(3, HasSubstr("no such file")));
 }
 

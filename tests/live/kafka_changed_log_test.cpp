@@ -152,7 +152,7 @@ TEST_F(RealKafka, ATruncatedLogIsNoticedAndNothingCountsTwice) {
     for (const char* kind : {".index", ".timeindex"}) remove(file.replace_extension(kind));
   }
   cluster.start();
-  for (int index = 0; Topic & topic : topics) send_amounts(topic, 5, 5 + index++);
+  for (int index = 0; Topic& topic : topics) send_amounts(topic, 5, 5 + index++);
   job->signal(SIGCONT);
   EXPECT_THAT(job->wait(), FailsWith(1, "the log was truncated"));
 

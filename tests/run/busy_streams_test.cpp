@@ -15,7 +15,7 @@ namespace {
 std::vector<SampleEvent> busy_events(int count, int each_second, size_t keys) {
   Random random(count);
   std::vector<SampleEvent> events(static_cast<size_t>(count));
-  for (int index = 0; SampleEvent & event : events) {
+  for (int index = 0; SampleEvent& event : events) {
     event.ingest = index / each_second;
     event.time = event.ingest - (random.one_in(5) ? random.between(0, 40) : 0);
     if (!random.one_in(8)) event.amount = random.between(-20, 99);

@@ -126,8 +126,7 @@ void Logger::choose_task() {
       open_log();
     });
   } else {
-    then_write(
-        to, [this] { return file_->bytes; }, true);
+    then_write(to, [this] { return file_->bytes; }, true);
     if (truncates()) then("truncate " + path_, [this] { files_.truncate(file_); });
   }
   if (compresses_ && !delays_compression_) {
@@ -144,8 +143,7 @@ void Exporter::deliver(const std::string& path, const std::string& text, size_t 
   const size_t slash = path.rfind('/') + 1;
   const std::string rsync = path.substr(0, slash) + "." + path.substr(slash) + ".Xq3";
   const std::string draft = random_.pick({path, path, rsync, path + ".part"});
-  then_write(
-      draft, [text] { return text; }, false, first_piece);
+  then_write(draft, [text] { return text; }, false, first_piece);
   if (draft != path)
     then("rename " + draft + " " + path, [=, this] { files_.rename(draft, path); });
 }
@@ -170,8 +168,7 @@ void Exporter::choose_task() {
       break;
     case 3: {
       const std::string from = path_;
-      then_write(
-          next_name(), [=, this] { return files_.find(from)->bytes; }, true);
+      then_write(next_name(), [=, this] { return files_.find(from)->bytes; }, true);
       break;
     }
     case 4: then_gzip(std::exchange(path_, "")); break;

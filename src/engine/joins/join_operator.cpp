@@ -80,7 +80,8 @@ Verdict JoinOperator::add_one(const Batch& batch, size_t row, int64_t number) {
 
   if (side == 1) {
     // As in SQL, a null equals nothing.
-    if (join_.on.size() > 1 ? has_null(key.text()) : is_null_id(key)) return {.is_late = event.is_late};
+    if (join_.on.size() > 1 ? has_null(key.text()) : is_null_id(key))
+      return {.is_late = event.is_late};
     for_each_match(given, key, event.time,
                    [&](const Key& stored, JoinEvent& left) { match(stored, left, event); });
     stores_[1].add(key, event);
@@ -187,7 +188,8 @@ void JoinOperator::find_next_deadline() {
   next_deadline_ = due ? deadline_of(due.id.time) : kNever;
 }
 
-std::string_view JoinOperator::group_of(const Key& key, const JoinEvent* left, const JoinEvent* right) {
+std::string_view JoinOperator::group_of(const Key& key, const JoinEvent* left,
+                                        const JoinEvent* right) {
   constexpr size_t kRoomForNumbers = 64;
   const std::array events{left, right};
   size_t room = key.text().size() + kRoomForNumbers;
@@ -220,8 +222,11 @@ void JoinOperator::publish(RowKind kind, const Key& key, const JoinEvent& left,
   const Values whole{Decimal::whole(1), left.amount.or_zero(),
                      right != nullptr ? right->amount.or_zero() : Decimal(), in_seconds(left.time),
                      in_seconds(right != nullptr ? right->time : kNoTime)};
-  
-  Row row{.kind = kind, .window = minute_of(left.time), .group = group_of(key, &left, right), .values = whole};
+
+  Row row{.kind = kind,
+          .window = minute_of(left.time),
+          .group = group_of(key, &left, right),
+          .values = whole};
   if (kind == RowKind::seal) {
     context_.publish(row);
     return;

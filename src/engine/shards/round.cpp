@@ -25,7 +25,6 @@ template <typename T, typename ValueAt>
 
 }  // namespace
 
-
 Round::Round(const OperatorKind& kind, size_t shards, size_t key_columns)
     : kind_(kind),
       key_columns_(key_columns),
@@ -57,7 +56,8 @@ void Round::copy(const SequencedEvents& input, std::span<const uint16_t> offsets
   const Batch& from = *input.events.batch;
   Batch& to = inbox.batch;
   const auto copy_column = [&, first = input.events.begin](const auto& column, auto& into) {
-    gather(into, inbox.size, offsets, [values = column.data() + first](size_t at) { return values[at]; });
+    gather(into, inbox.size, offsets,
+           [values = column.data() + first](size_t at) { return values[at]; });
   };
   copy_column(from.event_time, to.event_time);
   copy_column(from.ingest_time, to.ingest_time);
@@ -67,10 +67,13 @@ void Round::copy(const SequencedEvents& input, std::span<const uint16_t> offsets
   to.keys.resize(key_columns_);
   for (size_t column = 0; column < key_columns_; ++column) {
     const Key* const keys = from.keys[column].data() + input.events.begin;
-    gather(to.keys[column], inbox.size, offsets, [&](size_t at) { return keys[at].kept_in(to.arena); });
+    gather(to.keys[column], inbox.size, offsets,
+           [&](size_t at) { return keys[at].kept_in(to.arena); });
   }
-  gather(inbox.watermarks, inbox.size, offsets, [all = input.watermarks](size_t at) { return all[at]; });
-  gather(inbox.positions, inbox.size, offsets, [first = events()](uint32_t at) { return first + at; });
+  gather(inbox.watermarks, inbox.size, offsets,
+         [all = input.watermarks](size_t at) { return all[at]; });
+  gather(inbox.positions, inbox.size, offsets,
+         [first = events()](uint32_t at) { return first + at; });
   if (numbers_events_)
     gather(inbox.numbers, inbox.size, offsets, [&](size_t at) { return input.number_of(at); });
   inbox.size += offsets.size();
@@ -158,12 +161,14 @@ StateBytes Round::merge(EngineListener& listener) {
     bytes.sealed += part.bytes.sealed;
   }
   size_t origin = 0;
-  ShardOutput::merge(outputs, merged_, listener, [&](size_t shard, const ShardOutput::Judged& judged) {
-    const auto& [amount, watermark, position, row, side, verdict] = judged;
-    while (origin + 1 < origins_.size() && origins_[origin + 1].position <= position) ++origin;
-    listener.on_verdict({parts_[shard].sides[side].batch, row, side, verdict, watermark, amount,
-                         origins_[origin].source, origins_[origin].first_line + lines_[position]});
-  });
+  ShardOutput::merge(
+      outputs, merged_, listener, [&](size_t shard, const ShardOutput::Judged& judged) {
+        const auto& [amount, watermark, position, row, side, verdict] = judged;
+        while (origin + 1 < origins_.size() && origins_[origin + 1].position <= position) ++origin;
+        listener.on_verdict({parts_[shard].sides[side].batch, row, side, verdict, watermark, amount,
+                             origins_[origin].source,
+                             origins_[origin].first_line + lines_[position]});
+      });
   clear();
   return bytes;
 }

@@ -45,12 +45,14 @@ struct ShardOutput::Reader {
 };
 
 // Shards are few, so a scan finds the first as quickly as a heap would.
-void ShardOutput::merge(std::span<ShardOutput* const> outputs, RowBuffer& merged, EngineListener& listener,
+void ShardOutput::merge(std::span<ShardOutput* const> outputs, RowBuffer& merged,
+                        EngineListener& listener,
                         const std::function<void(size_t, const Judged&)>& take_verdict) {
   std::vector<Reader> readers;
   for (size_t shard = 0; shard < outputs.size(); ++shard) {
     const ShardOutput& output = *outputs[shard];
-    readers.push_back({shard, &output, output.items_.begin(), output.verdicts_.begin(), RowBuffer::Reader(output.rows)});
+    readers.push_back({shard, &output, output.items_.begin(), output.verdicts_.begin(),
+                       RowBuffer::Reader(output.rows)});
   }
   const auto pass_rows_on = [&] {
     if (merged.size() > 0) listener.on_rows(merged);

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "engine/operator.hpp"
 #include "engine/engine_listener.hpp"
+#include "engine/operator.hpp"
 
 namespace wmark {
 
@@ -14,10 +14,10 @@ namespace wmark {
 class ShardOutput final : public OperatorListener {
  public:
   struct Judged {
- Decimal amount;
- Watermark watermark;
- uint32_t position = 0;
- uint32_t row = 0;
+    Decimal amount;
+    Watermark watermark;
+    uint32_t position = 0;
+    uint32_t row = 0;
     uint8_t side = 0;
     Verdict verdict;
   };
@@ -41,7 +41,8 @@ class ShardOutput final : public OperatorListener {
 
   // Gives out all items by their places, and rows of one place by group. Throws the first failure.
   // `merged` is empty before and after, and lends its memory.
-  static void merge(std::span<ShardOutput* const> outputs, RowBuffer& merged, EngineListener& listener,
+  static void merge(std::span<ShardOutput* const> outputs, RowBuffer& merged,
+                    EngineListener& listener,
                     const std::function<void(size_t shard, const Judged&)>& take_verdict);
 
  private:

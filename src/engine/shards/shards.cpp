@@ -67,7 +67,8 @@ void Shards::on_verdict(const Batch& batch, size_t row, Verdict verdict) {
   const OperatorContext& context = shards_[0].context();
   // Spark's events have left their records behind on another machine.
   const int64_t line = row < batch.records.size() ? batch.line_of(batch.records[row]) : 0;
-  listener_.on_verdict({batch, row, context.side, verdict, context.watermark, batch.numbers[0][row].or_zero(), batch.source, line});
+  listener_.on_verdict({batch, row, context.side, verdict, context.watermark,
+                        batch.numbers[0][row].or_zero(), batch.source, line});
 }
 
 Round& Shards::filling() {

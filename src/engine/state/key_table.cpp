@@ -51,9 +51,8 @@ void KeyTable::sort_by_key(std::span<Index> rows) const {
   };
   const size_t shared = shared_prefix(rows);
   LargeVector<Entry> entries;
-  std::ranges::transform(rows, entries.extend(rows.size()), [&](Index row) {
-    return Entry{keys_[row].bytes_from(shared), row};
-  });
+  std::ranges::transform(rows, entries.extend(rows.size()),
+                         [&](Index row) { return Entry{keys_[row].bytes_from(shared), row}; });
   radix_sort(
       std::span(entries), [](const Entry& entry) { return entry.leading; },
       [&](const Entry& left, const Entry& right) {

@@ -25,9 +25,8 @@ class KeyTable {
   [[nodiscard]] const Key& key(Index row) const { return keys_[row]; }
 
   [[nodiscard, gnu::always_inline]] Index find(const Key& key) const {
-    return index_.find(
-        HashIndex::hash_of(key), [&](Index row)
-                                     __attribute__((always_inline)) { return keys_[row] == key; });
+    return index_.find(HashIndex::hash_of(key),
+                       [&](Index row) __attribute__((always_inline)) { return keys_[row] == key; });
   }
 
   // The key must be absent.

@@ -181,6 +181,4 @@ EvictedTables SealedTables::evict_to(size_t bytes) {
   return evicted;
 }
 
-
-
 }  // namespace wmark

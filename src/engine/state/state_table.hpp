@@ -1,11 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
-#include <array>
 
 #include "core/decimal.hpp"
 #include "engine/state/key_table.hpp"
@@ -62,8 +62,8 @@ class StateTable {
   // load where the index takes several, and is always checked.
   using Hints = std::array<uint16_t, 1 << 14>;
 
-  // Calls `change_cells(cells, at)` for each `at` of `selected`, with the cells of `keys[at]`, which
-  // is added if it is new. Most events go through this loop.
+  // Calls `change_cells(cells, at)` for each `at` of `selected`, with the cells of `keys[at]`,
+  // which is added if it is new. Most events go through this loop.
   template <typename Change>
   [[gnu::always_inline]] void change_each(const Key* keys, std::span<const uint32_t> selected,
                                           ConstCells fresh, Hints& hints, Change change_cells) {
@@ -79,7 +79,8 @@ class StateTable {
       const Index count = size() - first;
       for (; at != end; ++at) {
         const Index row = hint_for(keys[*at]);
-        if (row - first >= count || known[row] != keys[*at]) [[unlikely]] break;
+        if (row - first >= count || known[row] != keys[*at]) [[unlikely]]
+          break;
         change_cells(cells + row * width, *at);
       }
       if (at == end) return;

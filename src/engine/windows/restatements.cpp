@@ -91,8 +91,12 @@ void Restatements::publish(int phase) {
       return cells.back().whole_part();
     };
     const Row like{RowKind::correction, window, {}, 0, Cause::late, before_, before_};
-    summing([&] { context_.publish_each(like, gathered, [](StateTable::Index) { return true; }, correct_group); },
-            [&] { return "late events for " + windowing_.describe(window); });
+    summing(
+        [&] {
+          context_.publish_each(
+              like, gathered, [](StateTable::Index) { return true; }, correct_group);
+        },
+        [&] { return "late events for " + windowing_.describe(window); });
     if (spare_.size() < kMostSpares && gathered.bytes() <= kLargestSpare)
       spare_.push_back(std::move(gathered));
   }

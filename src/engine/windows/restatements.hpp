@@ -41,7 +41,6 @@ class Restatements {
   std::vector<StateTable> spare_;  // Making a table costs more than gathering a few events in it.
   std::vector<Decimal> never_sealed_;  // Empty cells, and then the revision.
   std::vector<Decimal> before_;
-  
 };
 
 }  // namespace wmark

@@ -75,13 +75,16 @@ std::span<const uint32_t> WindowOperator::add_usual(const Events& events,
   table.find_or_add(groups[rows_.usual()[0]], fresh);
   const size_t first = events.begin;
   const auto add_event = [&](Decimal* cells, size_t row) {
-    summing_event(batch, first + row, [&] { layout_.add({cells, fresh.size()}, batch, first + row); });
+    summing_event(batch, first + row,
+                  [&] { layout_.add({cells, fresh.size()}, batch, first + row); });
   };
   if (!table.fits_cache()) {
     table.guess_rows(groups, guesses_);
     for (const uint32_t row : rows_.usual()) {
       const bool is_guessed = table.key(guesses_[row]) == groups[row];
-      add_event(table.change(is_guessed ? guesses_[row] : table.find_or_add(groups[row], fresh)).data(), row);
+      add_event(
+          table.change(is_guessed ? guesses_[row] : table.find_or_add(groups[row], fresh)).data(),
+          row);
     }
   } else if (layout_.has_other_numbers()) {
     table.change_each(groups.data(), rows_.usual(), fresh, hints_, add_event);
@@ -103,7 +106,8 @@ std::span<const uint32_t> WindowOperator::add_usual(const Events& events,
 [[gnu::always_inline]] inline Verdict WindowOperator::add_one(const Batch& batch, size_t row) {
   OpenSlice& slice = slice_at(batch.event_time[row]).value;
   if (const auto [first, last] = slice.windows; context_.watermark.has_sealed(first)) {
-    if (first != last || !has_plain_corrections() || !context_.rules.corrects(last, context_.watermark))
+    if (first != last || !has_plain_corrections() ||
+        !context_.rules.corrects(last, context_.watermark))
       return add_late(batch, row, slice.windows);
     layout_.add(restatements_.correct(last, batch.keys[0][row]), batch, row);
     has_corrections_ = true;

@@ -56,7 +56,7 @@ class LocalFile : public RegularFile {
  private:
   // There EAGAIN also means that the server has not delegated the file.
   [[nodiscard]] bool is_on_network() const {
-    struct statfs system {};
+    struct statfs system{};
     if (::fstatfs(file_.number(), &system) != 0) return false;
     const auto type = static_cast<uint32_t>(system.f_type);
     return type == NFS_SUPER_MAGIC || type == CIFS_SUPER_MAGIC || type == SMB2_SUPER_MAGIC;

@@ -39,7 +39,7 @@ void on_bus_error(int signal, siginfo_t* fault, void* /*context*/) {
 }
 
 bool catch_bus_errors() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = on_bus_error;
   action.sa_flags = SA_SIGINFO;
   return ::sigaction(SIGBUS, &action, &earlier_bus_action) == 0;

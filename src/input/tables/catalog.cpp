@@ -15,7 +15,6 @@ TableOpener load_arrow_module(const std::string& path) {
 
 }  // namespace
 
-
 std::optional<TableFormat> table_format_in(std::string_view head) {
   if (head.starts_with("PAR1")) return TableFormat::parquet;
   if (head.starts_with("ARROW1")) return TableFormat::arrow_file;

@@ -154,9 +154,8 @@ class Verifier : private RowListener {
   void check_counters() {
     result_.events = counters_.on_time + counters_.late.events;
     Totals evidence;
-    ledger_.for_each_late_event({}, [&](const LateEvent& event) {
-      evidence.tally({1, event.amount.or_zero()});
-    });
+    ledger_.for_each_late_event(
+        {}, [&](const LateEvent& event) { evidence.tally({1, event.amount.or_zero()}); });
     // Whether a tally leaves the range depends on the order of adding.
     if (evidence.amount.is_null() || counters_.late.amount.is_null())
       evidence.amount = counters_.late.amount;
