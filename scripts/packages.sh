@@ -7,7 +7,7 @@ declare -A groups=(
            libjemalloc-dev libsimdjson-dev libsqlite3-dev libtomlplusplus-dev libxxhash-dev libzstd-dev
            pkgconf libcpp-httplib-dev librdkafka-dev prometheus-cpp-dev python3-pip"
   [test]="ccache libgtest-dev libgmock-dev libcsv-dev curl gzip zstd python3 sqlite3 time zsh fish"
-  [bench]="python3-venv time"
+  [bench]="python3-venv time linux-perf"
 )
 
 if ! command -v apt-get >/dev/null; then

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "core/text.hpp"
+#include "engine/operator_kind.hpp"
 #include "input/kafka/positions.hpp"
 #include "input/sources/counted_files.hpp"
 #include "monitor/monitor.hpp"
@@ -15,7 +16,7 @@ namespace wmark {
 namespace {
 
 std::function<std::string()> page_maker(const StreamJob& job) {
-  if (!job.ledger || !job.engine.shape.has_fixed_windows()) return nullptr;
+  if (!job.ledger || OperatorKind::of(job.engine.shape)->fixed_windows() == nullptr) return nullptr;
   return [path = job.ledger->path] { return ledger_html(path, {.refresh = 10 * kSecond}); };
 }
 

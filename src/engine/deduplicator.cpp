@@ -102,11 +102,11 @@ size_t Deduplicator::bytes() const {
 }
 
 void Deduplicator::save(OpenChanges& changes) {
-  constexpr size_t kMostInPiece = 1 << 18;
+  constexpr size_t kMostPerAppend = 1 << 18;
   if (std::exchange(log_is_outdated_, false)) changes.dropped.push_back(log_);
   while (saved_count_ < seen_.size()) {
     SerialWriter out(changes.appended.emplace_back(SavedRows{log_}).rows);
-    const size_t count = std::min(seen_.size() - saved_count_, kMostInPiece);
+    const size_t count = std::min(seen_.size() - saved_count_, kMostPerAppend);
     for (Time previous = 0; const SeenId& seen : std::span(seen_).subspan(saved_count_, count)) {
       out.text(seen.value.text());
       out.integer(seen.expiry - std::exchange(previous, seen.expiry));
@@ -117,11 +117,11 @@ void Deduplicator::save(OpenChanges& changes) {
 }
 
 void Deduplicator::restore(const std::vector<SavedRows>& log) {
-  for (const SavedRows& piece : log) {
-    if (piece.table.kind == log_.kind && piece.table.detail == log_.detail + 1) old_.restore(piece);
-    if (piece.table != log_) continue;
+  for (const SavedRows& saved : log) {
+    if (saved.table.kind == log_.kind && saved.table.detail == log_.detail + 1) old_.restore(saved);
+    if (saved.table != log_) continue;
     Time expiry = 0;
-    for (SerialReader in(piece.rows); !in.done();) {
+    for (SerialReader in(saved.rows); !in.done();) {
       const Key value(in.text());
       expiry += in.integer();
       remember(value, expiry);

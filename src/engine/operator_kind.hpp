@@ -76,6 +76,8 @@ class OperatorKind {
 
   enum class ValueType { count, number, time };
   [[nodiscard]] virtual ValueType type_of_value(size_t value) const;
+  // Null unless its windows are the same for every group, and known without the events.
+  [[nodiscard]] virtual const WindowSpec* fixed_windows() const { return nullptr; }
   // Whether a row stands for single events, and not for a group's totals. A window then gains
   // seals one at a time, and its rows do not add up to the events that were read.
   [[nodiscard]] virtual bool lists_events() const { return false; }

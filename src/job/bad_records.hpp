@@ -13,7 +13,7 @@ namespace wmark {
 struct BadRecordOptions {
   bool skips = false;
   std::string out_path;
-  bool skips_only_odd = false;  // See BadRuns.
+  bool skips_only_odd = false;  // See BadStreaks.
 
   [[nodiscard]] bool skips_any() const { return skips && !skips_only_odd; }
 };

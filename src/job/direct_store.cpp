@@ -6,6 +6,7 @@
 #include "engine/row_buffer.hpp"
 #include "job/store.hpp"
 #include "output/latest_row_writer.hpp"
+#include "output/parallel_row_writer.hpp"
 #include "output/whole_file.hpp"
 
 namespace wmark {
@@ -22,7 +23,11 @@ class DirectStore : public Store {
     const bool needs_whole_file = job_.style.is_parquet && job_.rows_to != "-";
     Output& out =
         needs_whole_file ? whole_file_.emplace(job_.rows_to).out() : open_side_file(job_.rows_to);
-    rows_ = make_row_writer(out, job_.engine.shape, {job_.style});
+    // Formatting is about a quarter of the work, and under --emit latest all that is left at the
+    // end.
+    const size_t threads = job_.input.files.read.threads;
+    rows_ = make_parallel_row_writer(out, job_.engine.shape, {job_.style},
+                                     job_.emits_latest ? threads : threads / 4);
     if (!job_.emits_latest) return;
     auto latest =
         std::make_unique<LatestRowWriter>(std::move(rows_), job_.engine.shape.value_count());

@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "engine/watermark_reason.hpp"
 #include "input/paths.hpp"
-#include "job/bad_runs.hpp"
+#include "job/bad_streaks.hpp"
 #include "job/job_engine.hpp"
 #include "job/observer.hpp"
 #include "job/progress.hpp"
@@ -58,7 +58,7 @@ class StreamRun : public SequencerFeed, public EngineListener {
     }
     at_start_ = engine_->counters();
     if (input_->is_live()) input_->survey().judge_as_it_comes();
-    if (job.bad_records.skips_only_odd) bad_runs_.emplace(at_start_.read() > at_start_.bad);
+    if (job.bad_records.skips_only_odd) bad_streaks_.emplace(at_start_.read() > at_start_.bad);
 
     store_->begin(*engine_, *input_);
     const std::string& bad_out = job.bad_records.out_path;
@@ -120,7 +120,7 @@ class StreamRun : public SequencerFeed, public EngineListener {
       if (job_.observer != nullptr) job_.observer->on_turn(*engine_, *input_);
       const Duration turn_began = steady_clock();
       has_more = pump();
-      if (bad_runs_) bad_runs_->pass_turn(steady_clock() - turn_began);
+      if (bad_streaks_) bad_streaks_->pass_turn(steady_clock() - turn_began);
       has_more ? keep_up() : engine_->drain();
       check_memory();
       if (input_->is_live() && is_new_second) tell_findings();
@@ -148,7 +148,7 @@ class StreamRun : public SequencerFeed, public EngineListener {
   // field, or move past bad records that a corrected command could read.
   [[nodiscard]] std::optional<std::string> doubt() {
     if (auto missing = input_->survey().missing_field()) return missing;
-    return bad_runs_ ? bad_runs_->doubt() : std::nullopt;
+    return bad_streaks_ ? bad_streaks_->doubt() : std::nullopt;
   }
 
   void keep_up() {
@@ -160,7 +160,8 @@ class StreamRun : public SequencerFeed, public EngineListener {
   void stop_at(const std::string& obstacle) {
     engine_->drain();
     store_->set_obstacle(obstacle);
-    if (engine_->counters().read() == 0 || doubt() || (bad_runs_ && bad_runs_->has_open_run())) {
+    if (engine_->counters().read() == 0 || doubt() ||
+        (bad_streaks_ && bad_streaks_->has_open_streak())) {
       store_->abandon();
       return;
     }
@@ -170,7 +171,7 @@ class StreamRun : public SequencerFeed, public EngineListener {
 
   void stop_early() {
     input_->survey().tell_of_ambiguous_times();
-    if (bad_runs_) bad_runs_->check_end();
+    if (bad_streaks_) bad_streaks_->check_end();
     if (const auto missing = input_->survey().missing_field()) {
       if (input_->is_live()) throw Error(ErrorKind::bad_data, *missing);
       environment_.notify("nothing was committed, since so far " + *missing);
@@ -179,7 +180,7 @@ class StreamRun : public SequencerFeed, public EngineListener {
   }
 
   void end_input() {
-    if (bad_runs_) bad_runs_->check_end();
+    if (bad_streaks_) bad_streaks_->check_end();
     input_->survey().check_fields();
     store_->set_obstacle("");
     engine_->publish_corrections();
@@ -214,7 +215,7 @@ class StreamRun : public SequencerFeed, public EngineListener {
 
   void on_events(const Events& events, size_t side) override {
     if (job_.observer != nullptr) job_.observer->on_events(events);
-    if (bad_runs_) bad_runs_->note_events(*events.batch);
+    if (bad_streaks_) bad_streaks_->note_events(*events.batch);
     // A record of a topic or a live source cannot be mended, so it must never get into a commit.
     if (job_.bad_records.skips_any() || (job_.ledger && (input_->is_live() || reads_topics()))) {
       add_what_fits(events, side);
@@ -244,10 +245,10 @@ class StreamRun : public SequencerFeed, public EngineListener {
   }
 
   void on_bad_record(const Batch& batch, const BadRecord& bad) override {
-    if (bad_runs_ && bad.can_skip) {
-      bad_runs_->check(batch, bad);
-      if (bad_runs_->would_raise_doubt(batch, bad) && !doubt()) store_->secure();
-      bad_runs_->note_skipped(batch, bad);
+    if (bad_streaks_ && bad.can_skip) {
+      bad_streaks_->check(batch, bad);
+      if (bad_streaks_->would_raise_doubt(batch, bad) && !doubt()) store_->secure();
+      bad_streaks_->note_skipped(batch, bad);
     }
     if (!job_.bad_records.skips && bad.can_skip && reads_topics())
       throw StoppedAtBadRecord(describe(batch, bad) + kHowToSkip);
@@ -267,7 +268,7 @@ class StreamRun : public SequencerFeed, public EngineListener {
   Sequencer& sequencer() override { return engine_->sequencer(); }
 
   void on_silence(Duration length) override {
-    if (bad_runs_) bad_runs_->pass_silence(length);
+    if (bad_streaks_) bad_streaks_->pass_silence(length);
     SequencerFeed::on_silence(length);
   }
 
@@ -309,7 +310,7 @@ class StreamRun : public SequencerFeed, public EngineListener {
   Engine* engine_ = nullptr;
   std::optional<Input> input_;
   std::optional<BadRecords> bad_records_;
-  std::optional<BadRuns> bad_runs_;
+  std::optional<BadStreaks> bad_streaks_;
   std::array<std::optional<RecordFile>, 2> late_outs_;
   Counters at_start_;
   std::map<std::pair<Time, Time>, Totals> missed_;  // By window end and start.

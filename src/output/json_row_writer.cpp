@@ -1,3 +1,4 @@
+#include "engine/operator_kind.hpp"
 #include "output/line_writer.hpp"
 
 namespace wmark {
@@ -163,7 +164,8 @@ class JoinRowWriter final : public JsonRowWriter {
 
 std::unique_ptr<RowWriter> make_json_row_writer(Output& out, const JobShape& shape,
                                                 const RowWriterOptions& options) {
-  if (shape.join) return std::make_unique<JoinRowWriter>(out, shape, options);
+  if (OperatorKind::of(shape)->lists_events())
+    return std::make_unique<JoinRowWriter>(out, shape, options);
   return std::make_unique<JsonRowWriter>(out, shape, options);
 }
 

@@ -28,7 +28,7 @@ class Snippet {
   std::string padded_ = std::string(kChunk, '\0');
 };
 
-// Puts a line together in room that is known to be ample: each piece may spoil up to kSlack bytes
+// Puts a line together in room that is known to be ample: each `put` may spoil up to kSlack bytes
 // past its end.
 struct Line {
   static constexpr size_t kSlack = 64;

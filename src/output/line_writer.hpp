@@ -20,7 +20,7 @@ class LineWriter : public RowWriter {
   }
 
  protected:
-  // Rows come in runs that share their times, so each column remembers its last.
+  // Consecutive rows mostly share their times, so each column remembers its last.
   struct TimeColumn {
     Time time = kNever;
     std::array<char, 48> text{};

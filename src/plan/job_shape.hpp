@@ -46,7 +46,7 @@ struct JobShape {
 
   // The one in which times are shown.
   [[nodiscard]] Zone zone() const { return windows.zone.value_or(Zone()); }
-  [[nodiscard]] bool has_fixed_windows() const { return gap == 0 && !join; }
+
   // Sets `by` and `aggregates` to describe the rows of this join.
   void make_join(JoinShape shape);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/operator_kind.hpp"
 #include "output/json_writer.hpp"
 #include "output/table.hpp"
 
@@ -75,15 +76,13 @@ class ExplanationJson {
   void write_event(const LateEvent& event) {
     json_.begin_object(true).key("id").text_or_null(split_key(event.id, 1)[0]);
     json_.key("event_time").time(event.event_time).key("ingest_time").time(event.ingest_time);
-    json_.key("amount")
-        .number(event.amount)
-        .key("group")
-        .group(event.group, ledger_.shape().join ? ledger_.shape().join->on : ledger_.shape().by);
+    json_.key("amount").number(event.amount).key("group").group(event.group, kind_->key_fields());
     json_.key("watermark").time(event.watermark).key("source").text(event.source);
     json_.key("line").number(event.line).end_object();
   }
 
   Ledger& ledger_;
+  std::unique_ptr<OperatorKind> kind_ = OperatorKind::of(ledger_.shape());
   std::vector<std::string> names_;
   std::vector<BackfillRecord> backfills_;
   JsonWriter json_;
@@ -93,7 +92,8 @@ class ExplanationJson {
 void write_explanation_csv(Ledger& ledger, const ExplainQuery& query, bool lists_events,
                            const Style& style, Output& out) {
   const JobShape& shape = ledger.shape();
-  const std::vector<std::string>& by = shape.join && lists_events ? shape.join->on : shape.by;
+  const std::vector<std::string> by =
+      lists_events ? OperatorKind::of(shape)->key_fields() : shape.by;
   std::vector<std::string> headings{"window_start", "window_end"};
   headings.insert(headings.end(), by.begin(), by.end());
   if (lists_events) {
@@ -136,7 +136,7 @@ void write_explanation(Ledger& ledger, const ExplainQuery& query, bool lists_eve
 }
 
 size_t main_value_of(const Ledger& ledger) {
-  if (ledger.shape().join) return 0;
+  if (OperatorKind::of(ledger.shape())->lists_events()) return 0;
   const std::vector<Aggregate>& aggregates = ledger.shape().aggregates;
   for (const Aggregate::Kind kind : {Aggregate::Kind::distinct, Aggregate::Kind::sum}) {
     const auto found = std::ranges::find(aggregates, kind, &Aggregate::kind);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "engine/operator_kind.hpp"
 #include "ledger/queries/show.hpp"
 #include "output/table.hpp"
 #include "report/explanation.hpp"
@@ -79,7 +80,7 @@ class Teller {
       causes = count_of(late, "late event") +
                (value_ == 0 ? " came" : " " + effect_of(change.late[value_]));
     }
-    if (ledger_.shape().join)
+    if (kind_->lists_events())
       causes = "late events changed " + count_of(std::ssize(window.groups), "row");
     if (causes.empty() && window.backfills.empty())
       causes = "late events made it part of a longer session";
@@ -90,7 +91,7 @@ class Teller {
     }
     const Decimal difference = change.difference(value_);
     const Decimal largest = window.groups[0].change.difference(value_);
-    if (!by_.empty() && difference != Decimal() && !ledger_.shape().join) {
+    if (!by_.empty() && difference != Decimal() && !kind_->lists_events()) {
       const double share = largest.approximate() / difference.approximate();
       const char* part = window.groups.size() == 1 ? "all of it"
                          : share > 0.5             ? "most of it"
@@ -108,7 +109,7 @@ class Teller {
   [[nodiscard]] std::vector<std::string> with_change_headings(
       std::vector<std::string> headings) const {
     headings.insert(headings.end(), {value_name_ + " before", "late", "backfill", "after",
-                                     ledger_.shape().join ? "rows" : "late events"});
+                                     kind_->lists_events() ? "rows" : "late events"});
     return headings;
   }
 
@@ -142,7 +143,7 @@ class Teller {
   }
 
   void tell_events(const WindowChange& window) {
-    const std::vector<std::string>& by = ledger_.shape().join ? ledger_.shape().join->on : by_;
+    const std::vector<std::string>& by = kind_->key_fields();
     std::vector<std::string> headings{"late event", "event_time", "lag", "amount"};
     headings.insert(headings.end(), by.begin(), by.end());
     headings.emplace_back("read at");
@@ -194,6 +195,7 @@ class Teller {
   }
 
   Ledger& ledger_;
+  std::unique_ptr<OperatorKind> kind_ = OperatorKind::of(ledger_.shape());
   const ExplainQuery& query_;
   const Style& style_;
   Output& out_;

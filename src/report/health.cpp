@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "engine/operator_kind.hpp"
 #include "report/figures.hpp"
 
 namespace wmark {
@@ -66,7 +67,7 @@ void check_late_shares(Ledger& ledger, Time since, const HealthLimits& limits, H
         whose, format_duration(limits.recent), limits.max_late_percent->to_string()));
   };
   check(health.recent.late, health.recent.events, "");
-  if (ledger.shape().by.empty() || ledger.shape().join) return;
+  if (ledger.shape().by.empty() || OperatorKind::of(ledger.shape())->lists_events()) return;
   const auto by_name = recent_groups(ledger, since);
   std::vector<std::pair<std::string, GroupActivity>> worst(by_name.begin(), by_name.end());
   std::erase_if(worst,

@@ -16,7 +16,7 @@ Totals& part_for(const Publication& publication, Period& window) {
 }
 
 const WindowSpec& fixed_windows_of(const JobShape& shape) {
-  if (shape.has_fixed_windows()) return shape.windows;
+  if (const WindowSpec* windows = OperatorKind::of(shape)->fixed_windows()) return *windows;
   throw Error(
       ErrorKind::usage,
       "the report needs fixed windows; for sessions and joins see wm explain and wm status");

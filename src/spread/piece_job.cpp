@@ -1,4 +1,5 @@
 #include "spread/piece_job.hpp"
+#include "engine/operator_kind.hpp"
 
 namespace wmark {
 
@@ -9,7 +10,7 @@ AuditJob reading_of(const StreamJob& job) {
 AuditJob reading_of(const Request& request) {
   if (const auto* audit = std::get_if<AuditRequest>(&request)) return audit->job;
   const auto* stream = std::get_if<StreamRequest>(&request);
-  if (stream == nullptr || !stream->job.engine.shape.has_fixed_windows())
+  if (stream == nullptr || OperatorKind::of(stream->job.engine.shape)->fixed_windows() == nullptr)
     throw Error(ErrorKind::usage, "only the audits, tune and fixed windows can be spread");
   return reading_of(stream->job);
 }

@@ -76,7 +76,7 @@ TEST_P(AnyThreads, GiveTheSameBytes) {
     const Outcome one = wm(command + " --threads 1");
     ASSERT_EQ(one.code, 0) << one;
     // Small blocks make small rounds, so that the shards' threads are used.
-    for (const int threads : {2, 7}) {
+    for (const int threads : {2, 4, 7}) {
       const Outcome many = wm(fmt::format("{} --threads {} --block-bytes {}", command, threads,
                                           seed * threads % 300 + 1));
       ASSERT_EQ(many.out, one.out) << threads;
@@ -93,7 +93,7 @@ TEST_P(AnyThreads, ResumeOneAnothersLedger) {
     SCOPED_TRACE("seed " + std::to_string(seed) + ": " + scenario.flags("."));
     const std::string expected = resumed(scenario, seed, {1, 1, 1});
     ASSERT_THAT(expected, testing::HasSubstr(R"("ok":true)"));
-    const std::array<std::array<int, 3>, 3> changes{{{7, 2, 1}, {2, 7, 2}, {1, 7, 2}}};
+    const std::array<std::array<int, 3>, 3> changes{{{7, 4, 1}, {4, 7, 2}, {1, 7, 4}}};
     ASSERT_EQ(resumed(scenario, seed, changes[static_cast<size_t>(seed % 3)]), expected);
   }
 }
@@ -114,7 +114,7 @@ TEST(Shards, AgreeOnABusyStreamWhoseSealedStateMovesToDisk) {
         "join " + events + " " + events + " --on user --between=1,20 --outer"}) {
     const std::string expected = wm_ok(job + " --lateness 5 --threads 1");
     EXPECT_THAT(expected, testing::HasSubstr("correction"));
-    for (const char* more : {" --threads 2", " --threads 7 --memory 6MiB"})
+    for (const char* more : {" --threads 4", " --threads 7 --memory 6MiB"})
       EXPECT_TRUE(wm_ok(job + " --lateness 5" + more) == expected) << job << more;
   }
 }

@@ -67,6 +67,8 @@ class WindowKind final : public OperatorKind {
                                                        : key;
   }
 
+  [[nodiscard]] const WindowSpec* fixed_windows() const override { return &shape_.windows; }
+
   // Not for hops that do not divide their size, or that count from each local midnight.
   [[nodiscard]] bool has_disjoint_windows() const override {
     const WindowSpec& spec = windowing_.spec();
