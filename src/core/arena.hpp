@@ -6,8 +6,8 @@
 
 namespace wmark {
 
-// Keeps many small texts at addresses that hold until it is cleared, even if it is moved. Eight
-// bytes from the start of each can be read.
+// Stores many small strings. Their addresses are stable until `clear`, even if the arena is moved.
+// It is safe to read eight bytes from the start of any stored string.
 class Arena {
  public:
   Arena() = default;
@@ -29,7 +29,7 @@ class Arena {
     return {chunk.data() + chunk.size() - text.size(), text.size()};
   }
 
-  // Keeps the largest chunk for reuse.
+  // Keeps the newest chunk for reuse.
   void clear() {
     if (chunks_.empty()) return;
     chunks_.erase(chunks_.begin(), chunks_.end() - 1);

@@ -12,13 +12,13 @@
 
 namespace wmark {
 
-// Where a record stands in its batch's text.
+// The position of a record in Batch::text.
 struct Record {
   uint32_t begin = 0;
   uint32_t end = 0;   // Before the line break.
   uint32_t line = 0;  // Counted from the batch's first line.
-  // Under --unnest, the events of one record share the rest, and this counts them from 1 among the
-  // batch's `elements`.
+  // Under --unnest, a 1-based index into Batch::elements; otherwise 0. Events from one record share
+  // the other members.
   uint32_t element = 0;
 
   [[nodiscard]] bool is_sibling_of(const Record& other) const {
@@ -26,49 +26,51 @@ struct Record {
   }
 };
 
-// Where an element and its array stand in their record.
+// Byte offsets of an unnested element and of its array, within their record.
 struct Element {
   uint32_t array_begin = 0;
   uint32_t begin = 0;
   uint32_t end = 0;
   uint32_t array_end = 0;
-  std::string nulls;  // JSON members for what it lacks, and alone would take from its record.
+  // JSON null members for fields that the element lacks. Without them, `text_alone` would let the
+  // element inherit those fields from its record.
+  std::string nulls;
 };
 
 struct BadRecord {
   size_t before_row = 0;
   Record record;
   std::string problem;
-  bool can_skip = true;       // Not if it may have swallowed its neighbours.
-  bool is_malformed = false;  // It is not JSON, or no object.
+  bool can_skip = true;       // False if it may have swallowed adjacent records.
+  bool is_malformed = false;  // Not JSON, or not a JSON object.
 };
 
 // A field that the last events of a batch lack.
 struct AbsentField {
-  size_t field = 0;  // Among the projection's.
+  size_t field = 0;  // Index among the projection's fields.
   size_t events = 0;
 };
 
-// Something that all of a field's numbers must agree on, at the first of a batch's records to show
+// A notation that all of a field's numbers must share, with the first record in the batch to use
 // it.
 struct Convention {
   enum class Kind : char { currency = '$', decimal_mark = '.' };
 
-  size_t field = 0;  // Among the projection's.
+  size_t field = 0;  // Index among the projection's fields.
   Kind kind = Kind::currency;
   std::string sign;  // A point is listed only where it was assumed, as for 1.234.
   Record record;
 };
 
-// What decoding noticed, and only the whole stream can judge.
+// What a decoder noticed in one batch but can be judged only against the whole stream.
 struct Findings {
   std::vector<Convention> conventions;
-  int64_t ambiguous_times = 0;  // Local event times in an hour that came twice.
-  std::string false_epoch;      // A sentence, if the leading times look like no epoch numbers.
-  bool keeps_epoch = false;     // They are promised to be read as such all the same.
+  int64_t ambiguous_times = 0;  // Local event times in an hour that a clock change repeated.
+  std::string false_epoch;      // A message, if the first times do not look like epoch numbers.
+  bool keeps_epoch = false;     // The times must be read as epoch numbers despite `false_epoch`.
 };
 
-// Consecutive events of one source, a column for each thing that was asked of them.
+// Consecutive events of one source, with one column for each requested field.
 struct Batch {
   std::vector<Element> elements;  // Under --unnest.
   std::vector<Time> event_time;
@@ -78,8 +80,8 @@ struct Batch {
   // Empty, unless a backfill has accounted for some of the events already.
   std::vector<uint8_t> is_backfilled;
 
-  std::string_view source;  // Its name.
-  std::string_view header;  // What must come before records for them to be valid input again.
+  std::string_view source;  // The source's name.
+  std::string_view header;  // The prefix that makes copied records valid input again.
   std::string_view text;
   int64_t first_line = 1;
   std::vector<Record> records;
@@ -88,7 +90,7 @@ struct Batch {
   Findings findings;
   std::vector<AbsentField> absent_at_end;  // Only the amount and fields that the user named.
   std::vector<std::string> last_names;     // The last event's fields, if any is absent.
-  Arena arena;                             // Holds the long keys that `text` does not.
+  Arena arena;                             // Owns the long keys that do not point into `text`.
 
   [[nodiscard]] size_t size() const { return event_time.size(); }
   [[nodiscard]] int64_t line_of(const Record& record) const { return first_line + record.line; }
@@ -99,7 +101,7 @@ struct Batch {
   [[nodiscard]] std::string_view text_of(const Record& record) const {
     return text.substr(record.begin, record.end - record.begin);
   }
-  // The same with no other element in its array, so that it gives just this event again.
+  // Like `text_of`, but drops the array's other elements, so the text decodes to this event only.
   [[nodiscard]] std::string text_alone(const Record& record) const {
     const std::string_view whole = text_of(record);
     if (record.element == 0) return std::string(whole);

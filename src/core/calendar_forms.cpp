@@ -9,7 +9,7 @@ constexpr Parsed<ClockReading> kNotATime{
     .problem = "is not an epoch number or an RFC 3339 time; for other forms give --time-pattern"};
 constexpr Parsed<ClockReading> kNotADate{.problem = "is not a date of the calendar"};
 
-// Explains a date of digits that ends with its year, which is never guessed at.
+// Returns the error for a numeric date with the year last. Day and month order is never guessed.
 Parsed<ClockReading> refuse_other_form(std::string_view text) {
   TimeCursor cursor(text);
   const int first = cursor.number(1, 2);
@@ -23,7 +23,7 @@ Parsed<ClockReading> refuse_other_form(std::string_view text) {
   return {.problem = "does not begin with its year; give --time-pattern, such as %d/%m/%Y"};
 }
 
-// Returns kNoTime for what is malformed. ISO 8601's basic format has no colons.
+// Returns kNoTime for malformed text. `has_colons` is false for ISO 8601's basic format.
 Duration take_time_of_day(TimeCursor& cursor, bool has_colons = true) {
   const auto has_more = [&] { return has_colons ? cursor.take(':') : cursor.at_digit(); };
   int hour = cursor.number(has_colons ? 1 : 2, 2);
@@ -58,8 +58,8 @@ void take_zone(TimeCursor& cursor, ClockReading& clock) {
   if (clock.offset || !clock.abbreviation.empty()) cursor = ahead;
 }
 
-// After an exact offset, the zone's name adds nothing. Java writes [Europe/Paris], mail (CET), and
-// Go either CET or +03, and then perhaps its monotonic clock.
+// True if nothing is left but a zone name, which is redundant after an exact offset. Java writes
+// [Europe/Paris], mail (CET), and Go either CET or +03, perhaps followed by its monotonic clock.
 bool ends_time(TimeCursor cursor, const ClockReading& clock) {
   if (cursor.done()) return true;
   if (!clock.offset) return false;

@@ -5,7 +5,7 @@
 
 namespace wmark {
 
-// CRC-64. Passing the checksum of what came before gives that of the whole, even in a later run.
+// CRC-64. To extend a checksum, pass the earlier result as `before`. Stable across runs.
 [[nodiscard]] uint64_t checksum(std::string_view bytes, uint64_t before = 0);
 
 }  // namespace wmark

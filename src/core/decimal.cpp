@@ -33,7 +33,7 @@ char* Decimal::write_any(char* out) const {
     fraction = static_cast<uint64_t>(magnitude % kUnitsPerOne);
   }
   if (fraction == 0) return out;
-  // The added one keeps the leading zeros, and the point then takes its place.
+  // Adding kUnitsPerOne keeps the fraction's leading zeros. The point overwrites the extra 1.
   char* end = write_digits(out, fraction + kUnitsPerOne);
   *out = '.';
   while (end[-1] == '0') --end;

@@ -18,8 +18,8 @@ class SumOverflow : public Error {
       : Error(ErrorKind::bad_data, "a sum overflows: exact sums reach about 1.7e26 either way") {}
 };
 
-// An exact number with twelve fractional digits, up to about 1.7e26 either way, or null.
-// Arithmetic is for numbers only, and where it would overflow, throws and changes nothing.
+// An exact fixed-point number with twelve fractional digits and a magnitude up to about 1.7e26, or
+// null. Arithmetic requires non-null operands. On overflow it throws and changes nothing.
 class Decimal {
  public:
   static constexpr int kFractionDigits = 12;

@@ -29,7 +29,7 @@ std::string_view take_digits(std::string_view& text) {
   return digits;
 }
 
-// Of at most 18 digits.
+// `digits` has at most 18 digits.
 int64_t value_of(std::string_view digits) {
   int64_t value = 0;
   for (const char digit : digits) value = value * 10 + (digit - '0');
@@ -78,7 +78,7 @@ Parsed<Decimal> parse_unsigned(std::string_view text) {
     const int sign = take_sign(text) ? -1 : 1;
     const std::string_view exponent = take_digits(text);
     if (exponent.empty() || !text.empty()) return kNotANumber;
-    // Eighteen digits already put every number out of range, one way or the other.
+    // An 18-digit exponent already overflows or underflows any number, so the rest is ignored.
     const size_t zeros = std::min(exponent.find_first_not_of('0'), exponent.size());
     return scale_digits(whole, fraction, sign * value_of(exponent.substr(zeros, 18)));
   }
@@ -133,7 +133,7 @@ size_t currency_sign_at(std::string_view text) {
   return is_in("\u20A0", "\u20BF") || is_in("฿", "฿") || is_in("￥", "￦") ? 3 : 0;
 }
 
-// Returns the text without its currency sign, which must stand at one end, a minus aside.
+// Strips a leading or trailing currency sign and stores it in `sign`. A minus may come first.
 std::string without_currency(std::string_view text, std::string_view& sign) {
   const size_t last = text.find_last_of("0123456789");
   const size_t first = text.find_first_of("0123456789.,");
@@ -181,7 +181,7 @@ Parsed<Decimal> parse_decimal(std::string_view text, DecimalMark mark) {
     return {.problem = "has a decimal comma, but this input has decimal points"};
   }
   if (!with_point && point_is_safe) {
-    // Taking it would hide that a neighbour's 1.234 had been misread.
+    // Accepting the comma would hide that a 1.234 in another record had been misread.
     return {.problem = "has a decimal comma; give --decimal-mark comma"};
   }
   if (!with_point || with_point.value == with_comma.value) return with_comma;
@@ -196,7 +196,7 @@ Parsed<Amount> parse_amount(std::string_view text, DecimalMark mark) {
   const bool may_have_sign =
       !text.empty() && !(is_digit(text.back()) && is_digit(text[text[0] == '-' ? 1 : 0]));
   const std::string bare = may_have_sign ? without_currency(text, amount.currency) : "";
-  // Money seldom has three decimals, so €1.234 may well be a thousand and more.
+  // Money seldom has three decimals, so €1.234 may well mean 1234.
   const bool is_doubtful = mark == DecimalMark::likely_point && could_be_thousands(bare);
   const Parsed<Decimal> number =
       amount.currency.empty() ? parse_decimal(text, mark)

@@ -30,13 +30,13 @@ struct Amount {
 };
 [[nodiscard]] Parsed<Amount> parse_amount(std::string_view text, DecimalMark mark);
 
-// Whether it is like 1.234, which in some countries is more than a thousand.
+// True for text like 1.234, where some locales read the point as a thousands separator.
 [[nodiscard]] inline bool could_be_thousands(std::string_view text) {
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
   return text.size() > 4 && text.size() < 8 && text[text.size() - 4] == '.' && text[0] != '0';
 }
 
-// The mark that this number proves its writer to use, or `unknown`.
+// The decimal mark that `text` must be using, or `unknown` if the text does not settle it.
 [[nodiscard]] DecimalMark mark_proved_by(std::string_view text);
 
 }  // namespace wmark

@@ -16,7 +16,7 @@ static_assert(std::endian::native == std::endian::little);
   return word;
 }
 
-// Every time and amount passes through these, so unlike <charconv> they have no loop.
+// Every time and amount is parsed by these functions, so unlike <charconv> they have no loop.
 
 // Reads the first `count` bytes of a word, 1 to 8, as digits. Returns false if any is not one.
 [[nodiscard, gnu::always_inline]] inline bool read_word(uint64_t word, size_t count,
@@ -29,7 +29,7 @@ static_assert(std::endian::native == std::endian::little);
   return faults == 0;
 }
 
-// Reads text that is 1 to 16 digits and nothing else, where eight bytes from its start can be read.
+// Parses text of 1 to 16 digits and nothing else. Eight bytes from its start must be readable.
 [[nodiscard, gnu::always_inline]] inline bool read_digits(std::string_view text, int64_t& value) {
   const size_t size = text.size();
   if (size - 1 < 8) [[likely]] {
@@ -47,12 +47,13 @@ static_assert(std::endian::native == std::endian::little);
 // The digits of each number below 10^4, as bytes from 0 to 9 in the order of writing.
 extern const std::array<uint32_t, 10'000> kFourDigits;
 
-// These return the number's end. They may spoil the bytes after that, up to eight from `out`.
+// The writers below return the end of the number. They may overwrite bytes past that end, up to
+// eight bytes from `out`.
 
 // The value is below 10^8.
 [[gnu::always_inline]] inline char* write_eight_digits(char* out, uint32_t value,
                                                        bool pads = false) {
-  const uint64_t first_shown = pads ? 1 : uint64_t{1} << 56;  // Even if it is a zero.
+  const uint64_t first_shown = pads ? 1 : uint64_t{1} << 56;  // The last digit is always written.
   const uint64_t digits = kFourDigits[value / 10'000] | uint64_t{kFourDigits[value % 10'000]} << 32;
   const int zeros = std::countr_zero(digits | first_shown) / 8;
   const uint64_t text = (digits | 0x3030303030303030) >> zeros * 8;

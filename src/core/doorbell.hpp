@@ -9,8 +9,8 @@
 
 namespace wmark {
 
-// Wakes the threads that wait for something to change. A waiter notes `rings()` before it looks
-// at what it waits for, so that no ring is missed.
+// Wakes threads that wait for a condition. To miss no wake-up, a waiter reads `rings()` before it
+// checks the condition, and passes that count to `wait`.
 class Doorbell {
  public:
   [[nodiscard]] uint64_t rings() const { return rings_.load(); }
@@ -19,7 +19,7 @@ class Doorbell {
   // Returns once it has rung since `seen`, or after `limit`.
   void wait(uint64_t seen, Duration limit);
 
-  // The same, for a ring that is expected sooner than a sleeping thread could be woken.
+  // Like `wait`, but spins first. For a ring expected sooner than a sleeping thread could wake.
   void wait_briskly(uint64_t seen, Duration limit);
 
  private:

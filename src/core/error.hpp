@@ -24,14 +24,14 @@ class Error : public std::runtime_error {
 [[noreturn]] void throw_system_error(std::string_view action);
 [[noreturn]] void throw_no_such_file(const std::string& path);
 
-// Receives what the user should know but that does not stop the work.
+// Receives warnings and notices for the user, which do not stop the work.
 using Notify = std::function<void(const std::string&)>;
 
 // The result of reading a value from text. Bad records are routine, so this is not an exception.
 template <typename T>
 struct Parsed {
   T value{};
-  const char* problem = nullptr;  // Completes a sentence that begins with the text.
+  const char* problem = nullptr;  // A predicate for the quoted text, such as "is not a number".
 
   explicit operator bool() const { return problem == nullptr; }
 };

@@ -42,7 +42,7 @@ const FalseEpoch* form_of(Decimal number, bool is_csv) {
   const std::string digits = text.substr(0, text.find('.'));
   const auto* found = std::ranges::find(kDigitForms, digits.size(), &DigitForm::digits);
   if (found == kDigitForms.end() || digits < "1990" || digits >= "2100") return nullptr;
-  // Ten such digits are also the epoch seconds of 2033 to 2036, once those years have come.
+  // Ten such digits are also epoch seconds in 2033 to 2036. Prefer that reading once it is past.
   if (found->digits == 10 && number <= in_seconds(wall_clock() + kDay)) return nullptr;
   if (!TimePattern(found->pattern).match(digits)) return nullptr;
   return digits.size() == 14 && text != digits ? &kWithFraction : &found->form;
@@ -87,7 +87,8 @@ const FalseEpoch* find_false_epoch(size_t count, const NumberAt& number_at, bool
       return nullptr;
     if (form != &kWithFraction) form = own;
   }
-  // Seconds that are counted from zero pass through the serial days.
+  // A placeholder such as 0 suggests seconds counted from zero, which pass through the range of
+  // serial days.
   return form == &kSerialDay && has_placeholder ? nullptr : form;
 }
 

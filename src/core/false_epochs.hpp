@@ -10,28 +10,29 @@
 
 namespace wmark {
 
-// A way of writing times as numbers that would pass for epoch times, decades away.
+// A numeric time format, such as 20260131, that would be misread as an epoch time decades away.
 struct FalseEpoch {
   const char* looks_like;
   const char* remedy;
 
-  // A sentence about a field's value, with both ways on.
+  // A message about the field's value that offers both fixes: `remedy`, or an explicit epoch unit.
   [[nodiscard]] std::string describe(std::string_view field, Decimal number) const;
 };
 
-// None of the forms lands in the years 1992 to 2031, where nearly all true epoch times are.
+// A cheap pre-check. Read as an epoch, no FalseEpoch format falls in the years 1992 to 2031, where
+// nearly all real epoch times are.
 [[nodiscard]] constexpr bool may_be_false_epoch(Time time) {
   return time < 22 * kDay * 365 || time > 62 * kDay * 365;
 }
 
-// Whether it is how databases mark "no date" among real ones: 0, 19000101, 99991231.
+// True for the values that databases use for "no date", such as 0, 19000101 and 99991231.
 [[nodiscard]] bool is_placeholder_date(Decimal number);
 
-// One of a source's times, read as a number; nothing if it has no value.
+// Returns a source's time at an index, parsed as a number, or nullopt if the value is missing.
 using NumberAt = std::function<std::optional<Parsed<Decimal>>(size_t)>;
 
-// The form that all the leading ones of `count` times fit, placeholders aside, if any.
-// Spreadsheets' days are looked for only with `is_csv`.
+// The format that fits all of the first few of `count` times, ignoring placeholders, or null.
+// Spreadsheet serial days are considered only if `is_csv`.
 [[nodiscard]] const FalseEpoch* find_false_epoch(size_t count, const NumberAt& number_at,
                                                  bool is_csv);
 

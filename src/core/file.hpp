@@ -29,7 +29,7 @@ class Descriptor {
   int number_ = -1;
 };
 
-// What the file system says of a file. Equal stamps mean that its content is unchanged.
+// A file's metadata. Equal stamps mean that the content is unchanged.
 struct FileStamp {
   int64_t inode = 0;
   int64_t size = 0;
@@ -39,7 +39,7 @@ struct FileStamp {
   int64_t born_ns = 0;  // Zero where the file system does not say.
   int64_t modified_ns = 0;
 
-  // The time of birth tells a file from a deleted one whose inode it got.
+  // The birth time distinguishes a new file from a deleted one whose inode it reuses.
   using Identity = std::array<int64_t, 3>;
   [[nodiscard]] Identity identity() const { return {device, inode, born_ns}; }
   [[nodiscard]] bool is_same_file(const FileStamp& other) const {

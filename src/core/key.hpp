@@ -17,8 +17,8 @@ namespace wmark {
 // The values of zero or more text fields, such as a group, as bytes that sort as the values do:
 // they are joined by a zero byte, and a null is 0xFF, which UTF-8 never holds.
 //
-// Up to 15 bytes stand in the key itself, so that hashing and comparing take a few instructions.
-// A longer key points to text that it does not own; `kept_in` gives it a home.
+// Up to 15 bytes are stored inline, so hashing and comparing take a few instructions. A longer key
+// points to text that it does not own; `kept_in` copies that text to an arena.
 class Key {
  public:
   static constexpr char kSeparator = '\0';
@@ -46,7 +46,8 @@ class Key {
     words_[1] |= uint64_t{size} << 56;
   }
 
-  // For text of which eight bytes can be read, however short it is.
+  // A faster constructor. Eight bytes from the start of `text` must be readable, even if it is
+  // shorter.
   [[gnu::always_inline]] static Key of_padded(std::string_view text) {
     if (text.size() - 1 >= 8) return Key(text);
     Key key;
@@ -55,7 +56,7 @@ class Key {
     return key;
   }
 
-  // Adds another field's value, if the result is still short. Otherwise it changes nothing.
+  // Appends another field's value if the result fits inline. Otherwise returns false, unchanged.
   [[nodiscard, gnu::always_inline]] bool try_append(const Key& part) {
     const size_t offset = (words_[1] >> 56) + 1;
     const size_t size = offset + (part.words_[1] >> 56);  // A long key's flag makes this large.
@@ -78,7 +79,7 @@ class Key {
     return kept;
   }
 
-  // False only if its text lacks this byte, which must be above 15. A short key needs no loop.
+  // False only if the text lacks `byte`, which must be above 15. Always true for a long key.
   [[nodiscard, gnu::always_inline]] bool may_have(char byte) const {
     constexpr uint64_t kOnes = 0x0101010101010101;
     const auto has_in = [&](uint64_t word) {
@@ -90,7 +91,7 @@ class Key {
 
   [[nodiscard]] bool ends_in_null() const { return text().ends_with(kNull[0]); }
 
-  // Eight bytes, or zeros past the end, as a number that sorts as they do.
+  // The eight bytes from `at`, zero-padded, as a big-endian number, which sorts as the bytes do.
   [[nodiscard]] uint64_t bytes_from(size_t at) const {
     if (!is_long()) return static_cast<uint64_t>(big_endian() >> 8 << 8 << at * 8 >> 64);
     uint64_t word = 0;
@@ -147,8 +148,8 @@ void append_key_part(std::string& key_text, std::optional<std::string_view> valu
 
 [[nodiscard]] std::string with_zeros_restored(std::string_view part);
 
-// Calls `visit(field, value)` for each field of a key; the value is nothing for null. It
-// points into the key, unless it holds a zero byte: then it lasts only for the call.
+// Calls `visit(field, value)` for each field of a key, with nullopt for null. `value` points into
+// `key_text`, unless it contains a zero byte: then it is valid only during the call.
 template <typename Visit>
 void for_each_key_part(std::string_view key_text, size_t field_count, Visit visit) {
   const bool has_zeros = key_text.find('\xC0') != std::string_view::npos;

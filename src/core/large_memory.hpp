@@ -50,7 +50,7 @@ class LargeVector {
   T& operator[](size_t index) { return data_[index]; }
   const T& operator[](size_t index) const { return data_[index]; }
 
-  // Adds values that the caller must write, and returns the first.
+  // Appends `count` uninitialized values and returns a pointer to the first.
   [[gnu::always_inline]] T* extend(size_t count) {
     if (capacity_ - size_ < count) [[unlikely]] {
       reserve(std::max(size_ + count, grown()));

@@ -6,7 +6,7 @@
 namespace wmark {
 namespace {
 
-// An input with fewer items is over before threads would have paid for themselves.
+// Smaller inputs end before threads would repay their start-up cost.
 constexpr size_t kItemsBeforeThreads = 3;
 constexpr size_t kItemsOfAllBeforeThreads = 16;
 constexpr size_t kConsumerThread = 0;
@@ -32,7 +32,7 @@ PipelineCore::~PipelineCore() {
 }
 
 PipelineState PipelineCore::advance() {
-  // Destroying an item may be slow or take other locks, so that waits until ours is released.
+  // Destroying an item may be slow or take other locks, so `used` must outlive `lock`.
   std::unique_ptr<Slot> used = std::move(current_);
   Lock lock(pool_.mutex_);
   if (used && ahead_.size() + spare_.size() <= depth()) spare_.push_back(std::move(used));
@@ -81,7 +81,7 @@ void PipelineCore::join_pool() {
   pool_.start();
 }
 
-// Two pipelines get their whole depth, and more share that much between them.
+// Up to two pipelines each get their full depth. More than two share twice that depth.
 size_t PipelineCore::depth() const {
   const bool has_helpers = pool_.threads_ > 1 || setup_.reading == ReadingThread::own;
   if (!is_in_pool_ || !has_helpers || is_closing_) return 1;
@@ -101,7 +101,7 @@ bool PipelineCore::has_done_first() const {
   return !ahead_.empty() && ahead_.front()->stage == Slot::Stage::done;
 }
 
-// Joins the pool's queue if a worker could do anything here, and returns whether it has.
+// Queues this pipeline in the pool if it has work for a worker. Returns true if newly queued.
 bool PipelineCore::enqueue() {
   if (!is_in_pool_ || is_queued_ || pool_.threads_ == 1) return false;
   const bool workers_read =
@@ -215,7 +215,7 @@ void PipelineCore::await_change(Lock& lock, bool is_near) {
   lock.lock();
 }
 
-// A read may wait for ever, so with no worker to call, each item is processed before the next read.
+// A read may block indefinitely, so without workers each item is processed before the next read.
 void PipelineCore::read_on_own_thread() {
   for (Lock lock(pool_.mutex_); !has_read_all_ && !is_closing_;) {
     const bool has_read = can_read() && read_next(lock);

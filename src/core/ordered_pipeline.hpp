@@ -14,20 +14,21 @@ namespace wmark {
 
 // Which thread runs a pipeline's `read` stage. Reads never overlap.
 enum class ReadingThread : uint8_t {
-  // Whichever is free. It goes on to process what it has read, while that is in its cache.
+  // Any free thread. It then processes the item that it read, while the item is in its CPU cache.
   any,
-  // One worker for as long as there is room, so that a decompressor's history stays in one cache.
+  // One worker keeps reading until the pipeline is full, so that a decompressor's history stays in
+  // one CPU cache.
   same,
-  // A thread of the pipeline's own, since a read may wait for ever. The consumer never works or
-  // waits, so that it stays free to notice silence.
+  // A dedicated thread, for reads that may block indefinitely. The consumer never processes items
+  // or blocks, so it can notice an idle source.
   own,
-  // The consumer, inside `advance`, for a source that belongs to its thread.
+  // The consumer, inside `advance`, for a source that only the consumer's thread may use.
   consumer,
 };
 
 enum class ReadResult : uint8_t {
   item,
-  nothing_yet,  // Only where the consumer reads.
+  nothing_yet,  // Only with ReadingThread::consumer.
   end,
 };
 
@@ -40,10 +41,10 @@ enum class PipelineState : uint8_t {
 
 struct PipelineSetup {
   ReadingThread reading = ReadingThread::any;
-  // The most items that are read before the consumer asks for them. Where many pipelines share a
-  // pool, each gets fewer, down to one.
+  // The read-ahead limit, in items. Where many pipelines share a pool, each gets less, down to one.
   size_t depth = 1;
-  // For ReadingThread::own: ends a read that waits, and is rung when `advance` may have news.
+  // For ReadingThread::own. `cancel` interrupts a blocked read. `news` is rung when `advance` may
+  // return something new.
   std::function<void()> cancel;
   Doorbell* news = nullptr;
 };
@@ -55,16 +56,16 @@ class PipelineCore {
   PipelineCore(const PipelineCore&) = delete;
   PipelineCore& operator=(const PipelineCore&) = delete;
 
-  // Gives up the current item and moves to the next. If a stage threw for that item, this throws
-  // the same, now and on every later call.
+  // Releases the current item and moves to the next. If a stage threw for the next item, rethrows
+  // that exception, now and on every later call.
   PipelineState advance();
   // Whether `advance` would return without processing or waiting for an item.
   [[nodiscard]] bool is_next_done();
   // How many items after the current one have been read.
   [[nodiscard]] size_t items_ahead();
 
-  // A pipeline starts to work ahead by itself after its first few items. This starts it now, unless
-  // the whole input has so far been too small for threads.
+  // Starts read-ahead now, unless the pool's total input is still too small for threads. Otherwise
+  // read-ahead starts after the pipeline's first few items.
   void look_ahead();
   // Whether `look_ahead` would change anything.
   [[nodiscard]] bool would_look_ahead() const;
@@ -99,7 +100,8 @@ class PipelineCore {
   friend class WorkerPool;
   using Lock = std::unique_lock<std::mutex>;
 
-  // These are called with the pool's mutex held. Those that take the lock release it meanwhile.
+  // The methods below need the pool's mutex. Those that take a Lock release it while they work or
+  // wait.
   void join_pool();
   [[nodiscard]] size_t depth() const;
   [[nodiscard]] bool can_read() const;
@@ -124,28 +126,28 @@ class PipelineCore {
   std::vector<std::unique_ptr<Slot>> ahead_;  // In order.
   std::vector<std::unique_ptr<Slot>> spare_;
   size_t delivered_ = 0;
-  size_t running_ = 0;  // Stages, on any thread.
+  size_t running_ = 0;  // Stage calls in progress, on any thread.
   bool is_reading_ = false;
-  bool has_read_all_ = false;  // Or has failed.
+  bool has_read_all_ = false;  // Also set when a stage fails.
   bool is_in_pool_ = false;
   bool is_queued_ = false;
   bool is_closing_ = false;
   std::jthread own_thread_;
 };
 
-// Reads items one after another, processes them on all of a WorkerPool's threads, and hands them to
-// one consumer in the order in which they were read. So are failures: the consumer gets every item
-// before the one that threw.
+// Reads items sequentially, processes them in parallel on a WorkerPool, and delivers them to one
+// consumer in read order. Exceptions keep that order too: the consumer gets every item before the
+// one that threw.
 //
-// The consumer pulls, and processes items itself when it would otherwise wait. Until a pipeline has
-// delivered a few, that is all that happens, so a small input starts no thread. Items are used
-// again, with whatever they held, so that their buffers are allocated once.
+// The consumer pulls, and processes items itself when it would otherwise wait. It does all the work
+// for the first few items, so a small input starts no thread. Items are recycled without being
+// cleared, so their buffers are allocated once.
 template <typename Item>
 class OrderedPipeline : public PipelineCore {
  public:
-  // `process` is told which thread it is on, as a number below the pool's `threads`, to find that
-  // thread's scratch state. Workers keep theirs across pipelines. The consumer is 0, and so is the
-  // thread of a pipeline with ReadingThread::own.
+  // `process` gets a thread index below the pool's `threads`, to select per-thread scratch state. A
+  // worker has the same index in every pipeline. Index 0 is the consumer, or the dedicated thread
+  // under ReadingThread::own.
   OrderedPipeline(WorkerPool& pool, PipelineSetup setup, std::function<ReadResult(Item&)> read,
                   std::function<void(Item&, size_t thread)> process)
       : PipelineCore(pool, std::move(setup),

@@ -5,10 +5,10 @@
 #include "core/batch.hpp"
 #include "core/error.hpp"
 
-// A Decimal knows that it overflowed, and only its callers know where.
+// Decimal detects an overflow but cannot say where it happened. These helpers add the location.
 namespace wmark {
 
-// Calls `work()`. If a sum overflows in it, the error begins with what `place()` returns.
+// Calls `work()`. If a sum overflows, rethrows with `place()` as the message's prefix.
 template <typename Work, typename Place>
 void summing(Work work, Place place) {
   try {
@@ -29,7 +29,7 @@ class EventOverflow : public Error {
 
 [[noreturn, gnu::cold]] void throw_overflow_at(const Batch& batch, size_t row);
 
-// The same for the work of one event. It costs nothing until a sum overflows.
+// Like `summing`, with the event at `row` as the location. Costs nothing unless a sum overflows.
 template <typename Work>
 [[gnu::always_inline]] inline void summing_event(const Batch& batch, size_t row, Work work) {
   try {

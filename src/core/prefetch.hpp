@@ -2,8 +2,8 @@
 
 namespace wmark {
 
-// Starts loading memory. GCC takes a loop or function that only prefetches for one with no effect,
-// and drops it; the empty statement keeps it.
+// Prefetches a cache line. GCC treats a loop or function that only prefetches as dead code; the
+// empty asm statement stops it from being removed.
 [[gnu::always_inline]] inline void prefetch(const void* address) {
   __builtin_prefetch(address);
   asm volatile("");

@@ -10,8 +10,8 @@
 
 namespace wmark {
 
-// Sorts by `less`, which must agree with the order of the 64-bit numbers that `rank_of` gives. It
-// deals the items out by those, in place, since comparing costs a wrong guess for every other step.
+// In-place MSD radix sort on the 64-bit ranks from `rank_of`. `less` sorts small ranges and ties,
+// and must agree with the ranks. A comparison sort would mispredict every other branch.
 template <typename T, typename RankOf, typename Less = std::less<>>
 void radix_sort(std::span<T> items, RankOf rank_of, Less less = {}) {
   constexpr size_t kFewest = 24;
@@ -40,8 +40,8 @@ void radix_sort(std::span<T> items, RankOf rank_of, Less less = {}) {
     pile = {begin, begin + pile.end};
     begin = used.emplace_back(&pile)->end;
   }
-  // Each swap puts one item in its pile. Those that it displaces wait for the next round, so that
-  // no swap depends on the one before.
+  // Each swap puts one item in its pile. Displaced items wait for the next pass, so that no swap
+  // depends on the previous one.
   for (std::vector<Pile*> unfinished = used; !unfinished.empty();) {
     for (const Pile* pile : unfinished) {
       for (size_t at = pile->next, end = pile->end; at < end; ++at) {

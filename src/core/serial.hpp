@@ -12,7 +12,7 @@
 // The compact form in which state is saved: zigzag variable-length integers, low bits first.
 namespace wmark {
 
-// Writes into room that the caller has made.
+// Writes at `end` with no bounds check. The caller must have reserved the space.
 struct SerialCursor {
   static constexpr size_t kMostIntegerBytes = 10;
   static constexpr size_t kMostDecimalBytes = 20;

@@ -11,7 +11,7 @@ namespace wmark {
 // The two inputs of a join.
 inline constexpr std::array<std::string_view, 2> kSideNames{"left", "right"};
 
-// The name, among all of a join's partitions, of one side's own.
+// Qualifies a partition's name with its join side, such as "left/3".
 [[nodiscard]] inline std::string partition_of_side(size_t side, std::string_view partition) {
   return std::string(kSideNames[side])
       .append("/")

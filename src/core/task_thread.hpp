@@ -9,8 +9,8 @@
 
 namespace wmark {
 
-// Runs tasks in order on a thread of its own. Once one throws, the rest are dropped, and every
-// later call throws the same. Tasks that have not begun when it is destroyed are dropped too.
+// Runs tasks in order on a dedicated thread. If a task throws, the rest are dropped and every later
+// call rethrows the exception. The destructor drops tasks that have not started.
 class TaskThread {
  public:
   explicit TaskThread(size_t most_waiting) : most_waiting_(most_waiting) {}
@@ -18,7 +18,7 @@ class TaskThread {
   TaskThread& operator=(const TaskThread&) = delete;
   ~TaskThread();
 
-  // Waits while too many tasks do.
+  // Blocks while the queue is full.
   void add(std::function<void()> task);
   void wait_until_idle();
   [[nodiscard]] bool is_idle();

@@ -26,17 +26,17 @@ inline constexpr std::string_view kCapitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 [[nodiscard]] bool is_ascii(std::string_view text);
 
-// Spells out control characters, so that a terminal shows them and does not obey them.
+// Escapes control characters, so that a terminal displays them and does not interpret them.
 [[nodiscard]] std::string printable(std::string_view text);
 
 inline constexpr size_t kMostBytesPerEscape = 6;
 
-// These write a JSON string. No control character is left raw, so a terminal can show it. The first
-// needs room for the quotes and an escape of every byte, and returns the end.
+// Write a JSON string with every control character escaped, so it is safe for a terminal.
+// `write_json_string` returns the end, and needs kMostBytesPerEscape per byte plus two for quotes.
 char* write_json_string(char* out, std::string_view text);
 void append_json_string(std::string& out, std::string_view text);
 
-// The longest start of UTF-8 text that fits, and ends between characters.
+// The longest prefix of UTF-8 `text` that has at most `most` bytes and splits no character.
 [[nodiscard]] std::string_view first_bytes(std::string_view text, size_t most);
 
 // A user's value for a message: printable, quoted, and cut short if long.

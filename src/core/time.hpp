@@ -19,8 +19,8 @@ inline constexpr Duration kMinute = 60 * kSecond;
 inline constexpr Duration kHour = 60 * kMinute;
 inline constexpr Duration kDay = 24 * kHour;
 
-// Times and durations that are read stay within this, the end of the year 9999, so that sums of a
-// few of them cannot overflow.
+// The bound on parsed times and durations: the end of the year 9999. Adding a few values within
+// this bound cannot overflow.
 inline constexpr Time kTimeLimit = 253'402'300'800 * kSecond;
 
 inline constexpr Time kNoTime = std::numeric_limits<Time>::min();  // Before every time.
@@ -40,7 +40,7 @@ inline constexpr Time kNever = std::numeric_limits<Time>::max();   // After ever
   return Decimal::from_units(Int128{microseconds} * (Decimal::kUnitsPerOne / kSecond));
 }
 
-// The way back, for a number that `in_seconds` gave and that is not null.
+// The inverse of `in_seconds`. `seconds` must not be null.
 [[nodiscard]] constexpr int64_t in_microseconds(Decimal seconds) {
   return static_cast<int64_t>(seconds.units() / in_seconds(1).units());
 }

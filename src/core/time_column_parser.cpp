@@ -10,7 +10,8 @@ namespace wmark {
 TimeColumnParser::Number TimeColumnParser::number_like(std::string_view text) const {
   const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
   if (digits <= 8 || digits > 19 || text[0] == '0') return {};
-  // The magnitudes at which the unit changes are powers of ten; the last valid time is not.
+  // The unit changes at powers of ten, so the digit count fixes it. The time limit is not a power
+  // of ten, so the largest number with this many digits is checked below.
   Int128 least = 1;
   for (size_t digit = 1; digit < digits; ++digit) least *= 10;
   const auto time_of = [&](Int128 number) {
@@ -23,7 +24,7 @@ TimeColumnParser::Number TimeColumnParser::number_like(std::string_view text) co
 }
 
 TimeColumnParser::Epoch TimeColumnParser::epoch_like(const Number& number, std::string_view text) {
-  // The last eight digits of microseconds span too little for the others to stay the same.
+  // Not for microseconds: eight digits span only 100 s, so the leading digits change too often.
   constexpr int64_t kTails = 100'000'000;
   int64_t value = 0;
   if (text.size() != number.whole_digits || number.unit == 1 || !read_digits(text, value))
@@ -46,7 +47,7 @@ TimeColumnParser::Calendar TimeColumnParser::calendar_like(const TimeParser& par
       like.fraction_unit /= 10;
     }
   }
-  // Local clocks may be changed within the day, and AM and PM count hours their own way.
+  // The fast path needs a fixed UTC offset and a 24-hour clock: no local time, and no AM or PM.
   const bool has_fixed_offset =
       trim(offset).empty() ? parser.is_in_utc() : TimeCursor(trim(offset)).utc_offset().has_value();
   if (!has_fixed_offset || offset.size() > 8 || like.fraction_digits > 6 ||
@@ -61,15 +62,16 @@ TimeColumnParser::Calendar TimeColumnParser::calendar_like(const TimeParser& par
   return like;
 }
 
-// The parser is asked about the start and the end of the day. If those lie as far apart as their
-// digits say, then the digits are the clock, it has 24 hours, and it was not changed that day.
+// Learns a frame by parsing two probe times, at the start and the end of the day. If the results
+// are as far apart as the digits say, the digits are a 24-hour clock that did not change that day.
 void TimeColumnParser::learn_frame(std::string_view text, DecimalMark mark) {
   if (frame_.text.empty() || !frame_.fits(text)) {
-    // A late event from another day must not cost the usual frame.
+    // One late event from another day must not evict the current frame.
     if (frame_.midnight != kNoTime && ++frame_.misses < 8) return;
     frame_ = {};
     Duration unused = 0;
-    // From the end, since an access log's year ends in "26:10:00" too.
+    // Search backwards, since in an access log's "2026:10:00:00", "26:10:00" looks like a clock
+    // too.
     for (size_t at = text.size(); at >= 8; --at) {
       if (!read_clock(&text[at - 8], unused)) continue;
       const bool has_mark = at < text.size() && (text[at] == '.' || text[at] == ',');
@@ -80,7 +82,7 @@ void TimeColumnParser::learn_frame(std::string_view text, DecimalMark mark) {
     }
     return;
   }
-  // Only a frame that has come twice is worth the test.
+  // A frame is probed once, the second time that it is seen.
   if (std::exchange(frame_.is_tested, true)) return;
   const auto time_at = [&](const char* clock, char tenths) {
     std::string probe = frame_.text;

@@ -10,15 +10,15 @@
 
 namespace wmark {
 
-// Neighbouring times in a stream differ only in their last digits. This remembers what the rest of
-// one meant to a TimeParser, and reads only those digits of the next.
+// Parses a column of times. Consecutive times usually differ only in their last digits, so this
+// caches the TimeParser's result for the common part and parses only the digits that change.
 class TimeColumnParser {
  public:
   TimeColumnParser(const TimeParser& parser, DecimalMark mark)
       : parser_(parser), takes_points_(mark != DecimalMark::comma) {}
 
-  // Reads texts for as long as they are like the last that `parse` read, and returns how many were.
-  // Eight bytes from the start of each can be read.
+  // Parses lexemes while they have the format of the last `parse` call, and returns how many did.
+  // Eight bytes from the start of each lexeme must be readable.
   template <typename Lexeme>
   [[gnu::noinline]] size_t parse_like_last(std::span<const Lexeme> lexemes, Time* times) const {
     size_t count = 0;
@@ -63,11 +63,11 @@ class TimeColumnParser {
  private:
   static constexpr size_t kNoSize = std::string_view::npos;
 
-  // A number with so many digits before its point, if it has one. That fixes its unit.
+  // A number with a fixed count of whole digits, which determines its time unit.
   struct Number {
     size_t whole_digits = kNoSize;
-    size_t kept_digits = 0;  // The others are nanoseconds.
-    Duration unit = 0;       // Of the last that is kept.
+    size_t kept_digits = 0;  // Any further whole digits are nanoseconds.
+    Duration unit = 0;       // The value of the last kept digit.
     bool takes_point = false;
   };
 
@@ -99,7 +99,7 @@ class TimeColumnParser {
     size_t fraction_digits = 0;
     bool is_tested = false;
     int misses = 0;
-    Time midnight = kNoTime;  // Given if the digits alone tell the time of day.
+    Time midnight = kNoTime;  // Set only if the digits alone give the time of day.
 
     [[nodiscard]] size_t clock_end() const {
       return clock_at + 8 + (fraction_digits > 0 ? fraction_digits + 1 : 0);
@@ -119,7 +119,7 @@ class TimeColumnParser {
 
   [[gnu::always_inline]] static bool read_number(const Number& like, std::string_view text,
                                                  Time& time) {
-    // What eight digits or fewer after a point are worth, in hundred-millionths.
+    // Indexed by a fraction's digit count: the value of its last digit, in units of 1e-8.
     static constexpr std::array<int64_t, 9> kWorth{0,    10'000'000, 1'000'000, 100'000, 10'000,
                                                    1000, 100,        10,        1};
     int64_t kept = 0;
@@ -140,7 +140,7 @@ class TimeColumnParser {
   [[gnu::always_inline]] static bool read_clock(const char* bytes, Duration& time_of_day) {
     constexpr uint64_t kColons = 0x0000FF0000FF0000;
     const uint64_t clock = load_word(bytes) ^ 0x30303A30303A3030;
-    // In the lowest byte of each pair of digits, its value.
+    // Puts the value of each two-digit pair in the pair's low byte.
     const uint64_t pairs = clock * 10 + (clock >> 8);
     const auto hour = static_cast<int64_t>(pairs & 0xFF);
     const auto minute = static_cast<int64_t>(pairs >> 24 & 0xFF);
@@ -151,7 +151,7 @@ class TimeColumnParser {
            minute < 60 && second < 60;
   }
 
-  // Of up to eight digits that end at `end`.
+  // Parses the `digits` digits, at most eight, that end at `end`.
   [[gnu::always_inline]] static bool read_fraction(const char* end, size_t digits, int64_t& value) {
     return read_word(load_word(end - 8) >> (8 - digits) * 8, digits, value);
   }

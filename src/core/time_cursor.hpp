@@ -24,7 +24,7 @@ struct ClockReading {
   return day.time_since_epoch().count() * kDay;
 }
 
-// Takes the parts of a written time from the left. What is not there is not taken.
+// Consumes the parts of a written time, left to right. A part that is absent consumes nothing.
 class TimeCursor {
  public:
   explicit TimeCursor(std::string_view text) : rest_(text) {}
@@ -40,7 +40,7 @@ class TimeCursor {
     return true;
   }
 
-  // In either case.
+  // Ignores case.
   bool take(std::string_view word) {
     if (!absl::StartsWithIgnoreCase({rest_.data(), rest_.size()}, {word.data(), word.size()}))
       return false;
@@ -48,14 +48,14 @@ class TimeCursor {
     return true;
   }
 
-  // Returns the bytes that were taken, which are all among `bytes`.
+  // Consumes and returns the longest prefix made of characters in `bytes`.
   std::string_view take_all(std::string_view bytes) {
     const std::string_view taken = rest_.substr(0, rest_.find_first_not_of(bytes));
     rest_.remove_prefix(taken.size());
     return taken;
   }
 
-  // Returns -1 if there are fewer than `least` digits.
+  // Returns -1 if there are fewer than `least` digits. They are consumed even then.
   int number(int least, int most) {
     int value = 0;
     int count = 0;
@@ -70,7 +70,7 @@ class TimeCursor {
     return value;
   }
 
-  // These take an English name, whole or as three letters, and count from 1; or return -1.
+  // Consume an English name, in full or as three letters. Return its 1-based number, or -1.
   int month() {
     if (take("Sept")) {
       take("ember");

@@ -25,8 +25,8 @@ Parsed<Time> checked(Int128 time) {
   return {static_cast<Time>(time)};
 }
 
-// 02:00 is 0.08333... of a day, so the written digits fall a little short or over. What was meant
-// is the roundest time that has those digits.
+// A serial day is inexact: 02:00 is 0.08333... of a day. Returns the roundest time (minute, second
+// or millisecond) that is consistent with the written digits.
 Parsed<Time> reading_of_serial_day(Decimal days) {
   constexpr int64_t kUnixEpoch = 25'569;
   // Excel counts a 29 February 1900 that never was.
@@ -97,7 +97,7 @@ std::optional<Parsed<Time>> TimeParser::parse_by_patterns(std::string_view text,
                           "with %s for epoch numbers"};
 }
 
-// Returns nothing if it is no number.
+// Returns nullopt if `text` is not a number.
 std::optional<Parsed<Time>> TimeParser::parse_number(std::string_view text,
                                                      DecimalMark mark) const {
   auto number = parse_decimal(text, mark);

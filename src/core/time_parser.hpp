@@ -25,16 +25,16 @@ enum class TimeUnit {
 struct TimeSyntax {
   TimeUnit unit = TimeUnit::by_magnitude;
   std::vector<TimePattern> patterns;
-  bool insists_on_pattern = true;     // Otherwise the built-in forms are tried after the patterns.
-  std::optional<Zone> zone = Zone();  // Of times that name none; without it they are refused.
+  bool insists_on_pattern = true;     // If false, the built-in forms are tried after the patterns.
+  std::optional<Zone> zone = Zone();  // For times without a zone; nullopt rejects them.
 
   [[nodiscard]] bool guesses_epochs() const {
     return unit == TimeUnit::by_magnitude && patterns.empty();
   }
 };
 
-// Reads epoch numbers, the calendar forms, and the user's patterns. Whatever is finer than a
-// microsecond is floored. Every thread has its own.
+// Parses epoch numbers, the built-in calendar forms and the user's patterns, rounding down to a
+// microsecond. Not thread-safe: each thread has its own.
 class TimeParser {
  public:
   explicit TimeParser(TimeSyntax syntax = {});
@@ -42,7 +42,8 @@ class TimeParser {
   [[nodiscard]] Parsed<Time> parse(std::string_view text,
                                    DecimalMark mark = DecimalMark::likely_point) const;
 
-  // Nothing if it is no time, is in an hour that came twice, or may match several patterns.
+  // Returns nullopt if `text` is invalid, falls in a repeated hour, or might match several
+  // patterns.
   [[nodiscard]] std::optional<Time> parse_if_certain(std::string_view text, DecimalMark mark) const;
 
   [[nodiscard]] bool is_in_utc() const { return zone_is_utc_; }
@@ -52,10 +53,10 @@ class TimeParser {
   }
   [[nodiscard]] bool has_pattern() const { return !syntax_.patterns.empty(); }
   [[nodiscard]] Parsed<Time> from_epoch(Decimal number) const;
-  // For a clock's reading that names no zone, given as if it were UTC.
+  // Converts a local time, encoded as if it were UTC, using the input's time zone.
   [[nodiscard]] Parsed<Time> from_local(Time reading) const;
 
-  // How many local times since the last call fell in an hour that came twice.
+  // Returns and resets the count of local times that fell in an hour repeated by a clock change.
   [[nodiscard]] int64_t take_ambiguous_count() const { return std::exchange(ambiguous_, 0); }
 
  private:

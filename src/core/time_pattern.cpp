@@ -8,7 +8,7 @@
 namespace wmark {
 namespace {
 
-// What a directive stands for in the C locale, if it stands for others.
+// The expansion of a composite directive in the C locale, or "" for any other directive.
 std::string_view expansion_of(char letter) {
   switch (letter) {
     case 'F': return "%Y-%m-%d";
@@ -34,7 +34,7 @@ TimePattern::TimePattern(std::string_view pattern)
   check_parts();
   find_spelt_offset();
   is_all_digits_ = std::ranges::all_of(steps_, [](const Step& step) { return step.width > 0; });
-  // Only their widths part numbers that touch.
+  // Adjacent numbers can be separated only by their widths, so both must be padded.
   for (size_t at = 1; at < steps_.size(); ++at) {
     if (steps_[at - 1].width > 0 && (steps_[at].width > 0 || steps_[at].part == fraction))
       steps_[at - 1].is_padded = steps_[at].is_padded = true;
@@ -104,7 +104,7 @@ void TimePattern::compile(std::string_view pattern) {
                              : ""));
     }
     if (step->part != literal) has_.set(step->part);
-    // A fraction takes its own mark, since writers leave both out at a whole second.
+    // The fraction's step absorbs the preceding mark, since writers omit both at a whole second.
     const bool has_mark = step->part == fraction && !steps_.empty() &&
                           (steps_.back().letter == '.' || steps_.back().letter == ',');
     if (has_mark) {
@@ -115,7 +115,8 @@ void TimePattern::compile(std::string_view pattern) {
   }
 }
 
-// Users write the Z of ISO 8601, UTC or +0000 after the time of day as it stands in their data.
+// Treats a literal Z, UTC or +0000 after the time of day as the offset, since users copy such
+// suffixes from their data into the pattern.
 void TimePattern::find_spelt_offset() {
   const auto is_clock = [](const Step& step) { return step.part >= hour && step.part <= fraction; };
   std::string text;
@@ -170,7 +171,7 @@ bool TimePattern::take(const Step& step, TimeCursor& cursor, Values& values) {
   if (step.width > 0) {
     const bool has_space = cursor.take(' ');  // As %e pads.
     value = cursor.number(step.is_padded && !has_space ? step.width : 1, step.width);
-    // Otherwise "%d %m" would part 112 where it liked.
+    // Otherwise "%d %m" would split 112 at an arbitrary point.
     const bool runs_on = !step.is_padded && cursor.at_digit();
     return value >= step.least && value <= step.most && !runs_on;
   }
@@ -232,7 +233,7 @@ std::optional<ClockReading> TimePattern::match(std::string_view text) const {
     return clock.offset || !clock.abbreviation.empty();
   };
   if (is_epoch_ || !std::ranges::all_of(steps_, matches)) return std::nullopt;
-  // pandas makes 20260131.0 of a column that has a null.
+  // pandas writes 20260131.0 if the column has a null.
   if (is_all_digits_ && cursor.take('.')) cursor.take_all("0");
   if (!cursor.done()) return std::nullopt;
   const auto date = date_of(values);
@@ -254,7 +255,7 @@ bool TimePattern::resembles(std::string_view text) const {
     const bool may_be_shorter = steps_[0].part != year;
     return text.size() == digits || (may_be_shorter && text.size() + 1 == digits);
   }
-  // The other forms that begin with a year go on with the month.
+  // The built-in year-first forms have the month next, so they would misread year-day-month.
   return steps_.size() > 2 && steps_[0].part == year && steps_[2].part == day &&
          !std::ranges::all_of(text, is_digit);
 }

@@ -11,18 +11,18 @@
 
 namespace wmark {
 
-// A strptime pattern in which every directive counts. The libraries' versions accept some and then
-// ignore them, and read 1022026 under %d%m%Y as 10 February.
+// A strict strptime pattern. Library versions accept some directives and then ignore them, and read
+// 1022026 under %d%m%Y as 10 February.
 class TimePattern {
  public:
   // Throws a usage error for a pattern that cannot mean one time.
   explicit TimePattern(std::string_view pattern);
 
-  // Whether it is %s, which stands for any epoch number and is not matched here.
+  // True for %s, which stands for any epoch number. `match` does not handle it.
   [[nodiscard]] bool is_epoch() const { return is_epoch_; }
   [[nodiscard]] std::optional<ClockReading> match(std::string_view text) const;
-  // Whether a value that does not match may be a damaged one of this pattern all the same, and so
-  // must not be read in another way.
+  // True if `text`, which did not match, may be a corrupt value of this pattern. Such a value must
+  // not be parsed by a fallback format.
   [[nodiscard]] bool resembles(std::string_view text) const;
 
  private:
@@ -52,7 +52,7 @@ class TimePattern {
 
   struct Step {
     Part part = literal;
-    char letter = 0;  // Of the directive; or the literal byte.
+    char letter = 0;  // The directive's letter, or the literal byte.
     int least = 0;
     int most = 0;
     int width = 0;  // Zero unless it is a number.

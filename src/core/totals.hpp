@@ -13,7 +13,8 @@ struct Totals {
 
   void count(Decimal event_amount) { *this += {1, event_amount.or_zero()}; }
 
-  // For a statistic, which must not stop a job: past a sum's range, the amount is null for good.
+  // Adds without throwing, for statistics that must not stop a job. After an overflow, `amount`
+  // stays null.
   void tally(const Totals& other) {
     Int128 units = 0;
     const bool is_known = !amount.is_null() && !other.amount.is_null() &&

@@ -29,7 +29,8 @@ void WorkerPool::serve(size_t thread) {
       pipeline.serve(lock, thread);
       continue;
     }
-    // Another thread's read ends sooner than this one could be put to sleep and woken.
+    // Spin if a short read is in progress: it will end sooner than this thread could sleep and
+    // wake.
     const bool is_work_near = short_reads_ > 0;
     const uint64_t seen = has_work_.rings();
     lock.unlock();

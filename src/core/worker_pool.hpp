@@ -11,9 +11,9 @@ namespace wmark {
 
 class PipelineCore;
 
-// The threads that any number of OrderedPipelines share. They start when a pipeline first has
-// enough work for them, and serve the pipelines in turn. All those pipelines have the same consumer
-// thread, and are destroyed before the pool.
+// Worker threads shared by any number of OrderedPipelines. The threads start when a pipeline first
+// has enough work, and serve the pipelines round-robin. All the pipelines must have the same
+// consumer thread and be destroyed before the pool.
 class WorkerPool {
  public:
   // `threads` counts the consumer, which works too when it would otherwise wait.
@@ -36,12 +36,12 @@ class WorkerPool {
   std::mutex mutex_;                 // Guards the rest, and the state of every pipeline.
   std::deque<PipelineCore*> queue_;  // The pipelines that may have work for a worker.
   size_t pipelines_ = 0;
-  size_t delivered_ = 0;    // Items, by all pipelines.
+  size_t delivered_ = 0;    // Items delivered by all pipelines.
   size_t short_reads_ = 0;  // Reads in progress that do not wait for a writer.
   bool is_started_ = false;
   bool is_stopping_ = false;
-  Doorbell has_work_;     // Workers wait for this one,
-  Doorbell has_changed_;  // and every other thread for this.
+  Doorbell has_work_;     // Workers wait on this.
+  Doorbell has_changed_;  // Consumers and dedicated readers wait on this.
   std::vector<std::jthread> workers_;
 };
 

@@ -25,10 +25,10 @@ class Zone {
     bool is_ambiguous = false;  // The clocks were set back, and showed the reading twice.
   };
 
-  // The instant at which this zone's clocks show what UTC's show at `reading`. A reading that
-  // occurs twice is the earlier instant, and one that is skipped moves forward by the skip.
+  // Converts a local time, encoded as if it were UTC, to an instant. A repeated local time gives
+  // the earlier instant; a skipped one moves forward by the length of the gap.
   [[nodiscard]] Instant from_local(Time reading) const;
-  // The same for a reading marked as CET or the like. Nothing if the clocks never showed that.
+  // Also requires the zone to use `abbreviation`, such as CET, at that time. Otherwise nullopt.
   [[nodiscard]] std::optional<Instant> from_local(Time reading,
                                                   std::string_view abbreviation) const;
 
