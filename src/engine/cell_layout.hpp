@@ -32,7 +32,7 @@ class CellLayout {
 
   [[nodiscard]] static bool has_events(ConstCells cells) { return cells[kEvents] != Decimal(); }
   [[nodiscard]] static size_t rows_with_events(const StateTable& table);
-  // Whether enough of its rows have events for its keys to be worth passing on.
+  // True if at least 3/4 of the rows have events, which makes the keys worth sharing.
   [[nodiscard]] static bool is_dense(const StateTable& table) {
     return rows_with_events(table) * 4 >= size_t{table.size()} * 3;
   }
@@ -46,9 +46,9 @@ class CellLayout {
     add_amount(cells.data(), batch.numbers[0][row]);
     if (has_other_numbers()) add_aggregates(cells, batch, row);
   }
-  // That is all of `add`, unless `has_other_numbers`.
+  // The fast path: equivalent to `add` unless `has_other_numbers()`.
   [[gnu::always_inline]] static void add_amount(Decimal* cells, Decimal amount) {
-    // No count can reach a sum's limit.
+    // A count cannot overflow, so skip the check.
     cells[kEvents] = Decimal::from_units(cells[kEvents].units() + Decimal::kUnitsPerOne);
     cells[kAmount] += amount.or_zero();
   }
@@ -76,7 +76,8 @@ class CellLayout {
       delta[value] = has_delta ? after[value] - before[value] : Decimal::null();
     }
   }
-  // The delta of events that no window took: whether their values were new is not known.
+  // The delta for missed events. Among the aggregates only sums get one: for example, it is unknown
+  // whether a distinct value was new.
   void missed_delta_of(ConstCells cells, std::span<Decimal> delta) const;
 
   // Whether `value` should replace `held` as the slot's minimum or maximum.

@@ -11,15 +11,14 @@ namespace wmark {
 // What became of every record that a job has read.
 struct Counters {
   int64_t on_time = 0;
-  Totals late;         // These two are tallies.
-  Totals dropped;      // Among the late.
-  int64_t future = 0;  // Among the others.
+  Totals late;         // `late` and `dropped` are summed with Totals::tally.
+  Totals dropped;      // A subset of `late`.
+  int64_t future = 0;  // Also counted as on time or late.
   int64_t duplicates = 0;
   int64_t bad = 0;
-  // Of the events on time and late, for checking the books. It may wrap, which does a check no
-  // harm.
+  // The sum of on-time and late amounts, for `wm verify`. Wrapping is harmless to that comparison.
   UInt128 amount_units = 0;
-  int64_t future_in_a_row = 0;  // How many of the very last events were from the future.
+  int64_t future_in_a_row = 0;  // The current run of consecutive events from the future.
 
   [[nodiscard]] int64_t read() const { return on_time + late.events + duplicates + bad; }
 

@@ -21,18 +21,19 @@ namespace wmark {
 struct DedupeSpec {
   size_t column = 0;  // Among a batch's keys.
   bool has_several_fields = false;
-  // Without it, an id lasts for as long as its event's windows can change, and at least a day.
+  // How long an id is remembered. By default, as long as its event's windows can change, and at
+  // least a day.
   std::optional<Duration> within;
-  size_t memory = size_t{1} << 30;  // Old ids move to disk before they take more.
+  size_t memory = size_t{1} << 30;  // Bytes of ids in memory; older ids then spill to disk.
 
-  // It is if any of its fields is.
+  // A composite id is null if any of its fields is.
   [[nodiscard]] bool is_null(const Key& id) const {
     return has_several_fields ? has_null_part(id.text()) : is_null_id(id);
   }
 };
 
-// Recognises repeats exactly. It may hold a day of ids, so it is leaner than a StateTable: a list
-// of the values in order of arrival, which is also its saved form, and an index of places in that.
+// Detects duplicate ids exactly. It may hold a day of ids, so it is leaner than a StateTable: a
+// list of ids in arrival order, which is also the saved form, and a hash index into the list.
 class Deduplicator {
  public:
   // Gives the earliest time at which an event can still change a window, or kNoTime for any.

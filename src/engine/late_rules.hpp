@@ -14,7 +14,7 @@ namespace wmark {
 // Says what a late event does to a sealed window. A window keeps the policy under which it sealed.
 class LateRules {
  public:
-  // Windows that the watermark has yet to seal take these.
+  // Sets the policy for the windows that `watermark` has not sealed, and the horizon.
   void change(Policy policy, std::optional<Duration> horizon, Watermark watermark);
 
   [[nodiscard]] Policy policy_of(Time window_end) const {
@@ -23,7 +23,7 @@ class LateRules {
     return era->policy;
   }
 
-  // Windows that end by this time are past the horizon. It never moves back.
+  // Windows that end by the returned time are past the horizon. The time never decreases.
   [[nodiscard]] Time frozen_through(Watermark watermark) const {
     if (!horizon_ || watermark.time == kNoTime) return frozen_through_;
     return std::max(frozen_through_, watermark.time - *horizon_);

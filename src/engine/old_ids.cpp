@@ -18,7 +18,7 @@ TableId filter_of(const TableId& lot) { return {TableId::Kind::seen_values, lot.
 }  // namespace
 
 void OldIds::add(std::span<const SeenId> ids, Time from, Time to, size_t count) {
-  // The ids that stay recent expire later, so no later lot has this time.
+  // The ids left in the Deduplicator expire after `to`, so the table's id is unique.
   Lot lot{{TableId::Kind::old_ids, to, detail_}, BloomFilter(count)};
   StateTable table(1);
   table.reserve(count);

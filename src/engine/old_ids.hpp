@@ -10,20 +10,20 @@ namespace wmark {
 
 struct SeenId {
   Key value;
-  Time expiry = 0;  // When the watermark gets here, it is no longer recent.
+  Time expiry = 0;  // The id expires when the watermark reaches this time.
 };
 
-// The ids that a Deduplicator has moved out. Each lot is a sealed table, which is written once and
-// goes to disk. Its filter stays in memory, so a new id seldom costs a read.
+// The ids that a Deduplicator has evicted. Each lot of ids is an immutable sealed table that goes
+// to disk. The lot's Bloom filter stays in memory, so a new id seldom costs a disk read.
 class OldIds {
  public:
-  // Its tables and filters are saved under this `detail`.
+  // `detail` is the TableId::detail of the saved tables and filters.
   OldIds(SealedTables& tables, int64_t detail) : tables_(tables), detail_(detail) {}
 
   [[nodiscard]] bool empty() const { return lots_.empty(); }
   [[nodiscard]] size_t bytes() const { return bytes_; }
 
-  // Takes those of `ids` that expire after `from` and by `to`, which are `count` many.
+  // Makes a lot of the `ids` that expire in (from, to]. `count` is how many do.
   void add(std::span<const SeenId> ids, Time from, Time to, size_t count);
   [[nodiscard]] Time expiry_of(const Key& value);  // The latest, or kNoTime.
   void look_ahead(const Key& value) const;

@@ -15,7 +15,7 @@ struct Partition {
 
   std::string name;
   Time newest = kNoTime;
-  Time last_heard = 0;  // On the clock by which silence is measured.
+  Time last_heard = 0;  // On the idle-timeout clock.
   State state = State::active;
 };
 
@@ -23,11 +23,11 @@ struct Partition {
   return std::array{"active", "idle", "finished"}[static_cast<size_t>(state)];
 }
 
-// As it is shown to a person.
+// The partition's name for display.
 [[nodiscard]] std::string partition_name(const Partition& partition);
 
-// Each partition's progress. Hearing from one takes constant time, or logarithmic if it is the
-// slowest: the two heaps hold old values, and an entry is renewed only when it comes to the top.
+// Tracks each partition's progress. An update is O(1), or O(log n) for the slowest partition: the
+// two heaps are lazy, and a stale entry is refreshed only when it reaches the top.
 class Partitions {
  public:
   using Id = uint32_t;
@@ -38,7 +38,7 @@ class Partitions {
   }
   Id add(Partition partition);
 
-  // Returns whether the slowest may have changed.
+  // Records an event from partition `id`. Returns true if `slowest()` may have changed.
   bool hear(Id id, Time event_time, Time now) {
     Partition& partition = all_[id];
     partition.last_heard = now;
@@ -51,7 +51,7 @@ class Partitions {
     return is_newer && by_newest_.top().second == id;
   }
 
-  // For a new clock, on which nobody has been silent yet.
+  // Resets every partition's idle timer to `now`, for a newly started clock.
   void restart_silence(Time now);
 
   void set_idle(Id id) { set_state(id, Partition::State::idle); }

@@ -8,7 +8,7 @@ namespace wmark {
 
 WatermarkTracker::Observed WatermarkTracker::observe_plain(const Events& events, Time now,
                                                            Time until, Watermark* before) {
-  // Even where such events may move the watermark, the sequencer has to remark on them.
+  // Stop at a far-future event even if it may advance the watermark: the sequencer must report it.
   const Duration most_lead = std::min(spec_.max_future.value_or(kNever), kDefaultMaxFuture);
   const Time* const times = &events.batch->event_time[events.begin];
   const Time* const arrivals = &events.batch->ingest_time[events.begin];
@@ -96,7 +96,7 @@ bool WatermarkTracker::pass_time(Time now, Time goal) {
   const Partition* silent = partitions_.longest_silent();
   while (silent != nullptr && silent->last_heard + timeout <= now) {
     clock_ = std::max(clock_, silent->last_heard + timeout);
-    // Those that fall idle at the same moment leave together.
+    // Partitions that time out at the same moment go idle together.
     for (; silent != nullptr && silent->last_heard + timeout <= clock_;
          silent = partitions_.longest_silent()) {
       partitions_.set_idle(partitions_.id_of(*silent));
@@ -110,7 +110,7 @@ bool WatermarkTracker::pass_time(Time now, Time goal) {
     clock_ = now;
     return true;
   }
-  // Event time goes on at the clock's pace.
+  // All partitions are idle, so the watermark advances at the clock's rate.
   const Time base = newest_ - spec_.lateness;
   const Time goal_reached_at =
       goal == kNever ? kNever : all_idle_at + (std::max(goal, base) - base);
@@ -142,7 +142,7 @@ void WatermarkTracker::restore(SerialReader& in) {
     partitions_.add({std::string(in.text()), in.integer(), in.integer(),
                      static_cast<Partition::State>(in.integer())});
   }
-  partitions_.slowest();  // Clears idle ones from the top, as `Partitions::hear` expects.
+  partitions_.slowest();  // Pops idle partitions off the heap, as `Partitions::hear` expects.
 }
 
 }  // namespace wmark

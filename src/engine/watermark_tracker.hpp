@@ -22,7 +22,7 @@ struct WatermarkSpec {
   std::optional<Duration> idle_timeout;
   std::optional<Duration> max_future;
   bool advances_by_file = false;
-  // In a join, each side is a partition, or has its own among a batch's keys.
+  // In a join, each side is one partition, unless it has a partition column of its own.
   bool has_sides = false;
   std::array<std::optional<size_t>, 2> side_partition_columns;
 };
@@ -36,7 +36,7 @@ struct WatermarkSpec {
   return lead_of(batch.event_time[row], batch.ingest_time[row], now);
 }
 
-// Such an event counts in its window, but may not move the watermark.
+// An event from the future counts in its window, but must not advance the watermark.
 [[nodiscard]] inline bool is_from_future(const Batch& batch, size_t row, Time now,
                                          const std::optional<Duration>& max_future) {
   return max_future && lead_of(batch, row, now) > *max_future;
@@ -44,8 +44,8 @@ struct WatermarkSpec {
 
 // Moves the watermark: the newest event time of the slowest active partition, less the lateness.
 //
-// It has no clock of its own. Silence is measured on whatever `pass_time` is given: ingest times in
-// a replay, and otherwise only the time in which input was awaited and did not come.
+// The tracker reads no clock. Idleness is measured by the times given to `pass_time`: ingest times
+// in a replay, and otherwise only the time spent waiting for input.
 class WatermarkTracker {
  public:
   explicit WatermarkTracker(WatermarkSpec spec) : spec_(std::move(spec)) {}
@@ -60,17 +60,17 @@ class WatermarkTracker {
   // The active partition that is furthest behind, or null.
   [[nodiscard]] const Partition* slowest() { return partitions_.slowest(); }
 
-  // Whether a replay may move its clock to this ingest time. No recording comes from the future.
+  // Whether a replay may advance its clock to `ingest_time`. A future ingest time must be wrong.
   [[nodiscard]] bool trusts_arrival(Time ingest_time, Time now) const {
     return !spec_.max_future || ingest_time - *spec_.max_future <= now;
   }
 
-  // The listener hears of each move of the watermark that only an idle timeout allowed.
+  // The listener is called for each watermark advance that is due only to an idle timeout.
   using SilenceListener = std::function<void(Time from, Time to)>;
   void on_move_by_silence(SilenceListener listener) { silence_listener_ = std::move(listener); }
 
-  // Lets an event move the watermark, once it has been judged. Returns false if it is from the
-  // future, and so may not.
+  // Advances the watermark for an event that has been judged. Returns false for an event from the
+  // future, whose time is ignored.
   bool observe(const Batch& batch, size_t row, Time now, size_t side = 0) {
     const bool counts = !is_from_future(batch, row, now, spec_.max_future);
     const Time time = counts ? batch.event_time[row] : kNoTime;
@@ -92,8 +92,8 @@ class WatermarkTracker {
   [[nodiscard]] bool is_plain() const {
     return !spec_.partition_column && !spec_.has_sides && !spec_.advances_by_file;
   }
-  // `observe` for many events, if `is_plain`. It writes the watermark before each to `before`, and
-  // stops once that has reached `until`, or at an event from the future.
+  // A batched `observe`; requires `is_plain()`. Writes the watermark before each event to `before`.
+  // Stops when the watermark reaches `until`, or at an event from the future.
   struct Observed {
     size_t events = 0;
     int64_t out_of_order = 0;
@@ -105,18 +105,19 @@ class WatermarkTracker {
     hear(partitions_.find_or_add(partition, clock_), time);
   }
 
-  // A known partition holds the watermark until it speaks, falls idle or finishes.
+  // Registers a partition, which holds the watermark back until it sends an event, goes idle or
+  // finishes.
   void expect(const std::string& partition);
   void finish(const std::string& partition);
-  // The partition has events to come, so it is not silent.
+  // Resets the idle timer of a partition that has unread events.
   void keep_awake(const std::string& partition);
   void end_file();
 
   // Sets the clock for the first time.
   void start_clock(Time now);
 
-  // Moves the clock towards `now`, but stops at the moment at which silence takes the watermark to
-  // `goal`. Returns whether it reached `now`.
+  // Advances the clock towards `now`, but stops early if idle timeouts take the watermark to
+  // `goal`. Returns true if the clock reached `now`.
   bool pass_time(Time now, Time goal = kNever);
 
   void raise_to(Time time) { watermark_.time = std::max(watermark_.time, time); }
@@ -151,7 +152,7 @@ class WatermarkTracker {
   Time last_heard_ = 0;
   Partitions partitions_;
   SilenceListener silence_listener_;
-  std::array<std::optional<Partitions::Id>, 2> side_partitions_;  // Where a side is one.
+  std::array<std::optional<Partitions::Id>, 2> side_partitions_;  // For unpartitioned join sides.
 };
 
 }  // namespace wmark

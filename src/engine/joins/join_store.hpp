@@ -9,7 +9,7 @@
 
 namespace wmark {
 
-// An event of a join. Its text is that of a Key, and points into another's memory.
+// An event of a join. `carried` is the text of a Key, and is not owned.
 struct JoinEvent {
   enum class State : char { unmatched, matched, published_alone };
 
@@ -19,12 +19,12 @@ struct JoinEvent {
   int64_t number = 0;  // Counted within its side.
   bool is_late = false;
   State state = State::unmatched;
-  size_t place = 0;  // In its list.
+  size_t place = 0;  // Byte offset in its list.
 };
 
-// One side's events, in a list for each key and stretch of time. A stretch is as long as the join's
-// range, so an event's matches are in at most two lists. The lists are sealed tables, so the old
-// ones move to disk.
+// One join side's events, in a list per key and stretch (a time bucket). A stretch is as long as
+// the join's range, so an event's matches are in at most two lists. The lists are in sealed tables,
+// so old ones can be evicted to disk.
 class JoinStore {
  public:
   JoinStore(SealedTables& tables, size_t side, Duration range_length)
@@ -33,16 +33,16 @@ class JoinStore {
         stretch_(range_length + 1),
         table_length_(stretch_ * (kMinute / stretch_ + 1)) {}
 
-  // Returns its place.
+  // Returns the event's `place`.
   size_t add(const Key& key, const JoinEvent& event);
 
-  // Calls `visit(event)` for those from `from` to `to`, both included. It may change their state.
+  // Calls `visit(event)` for the key's events in [from, to]. `visit` may change `event.state`.
   template <typename Visit>
   void for_each_between(const Key& key, Time from, Time to, Visit visit) {
     for (Time stretch = stretch_of(from); stretch <= to; stretch += stretch_) {
       const auto [table, list_key] = list_of(key, stretch);
       const std::string_view list = tables_.read_text(table, list_key);
-      // Without the bounds, a hot key could be searched again and again for nothing.
+      // The bounds save scanning a hot key's list repeatedly when nothing in it can match.
       if (list.empty() || bound(list, kLatest) < from || bound(list, kEarliest) > to) continue;
       for (SerialReader in(list.substr(kFirstPlace)); !in.done();) {
         JoinEvent event = read(in, list, stretch);
@@ -54,7 +54,7 @@ class JoinStore {
     }
   }
 
-  // Asks for the lists that hold those events.
+  // Queues a prefetch of the lists that hold the key's events in [from, to].
   void ask(TextLoader& loader, const Key& key, Time from, Time to) {
     for (Time stretch = stretch_of(from); stretch <= to; stretch += stretch_) {
       const auto [table, list_key] = list_of(key, stretch);
@@ -63,7 +63,7 @@ class JoinStore {
   }
 
   [[nodiscard]] JoinEvent at(const Key& key, Time time, size_t place);
-  // Leaves the list where it is in memory.
+  // Updates in place, so views into the list stay valid.
   void set_state(const Key& key, const JoinEvent& event);
 
   [[nodiscard]] Duration table_length() const { return table_length_; }
@@ -79,7 +79,7 @@ class JoinStore {
   }
   static JoinEvent read(SerialReader& in, std::string_view list, Time stretch);
 
-  // The start of the stretch that holds this time. Most are in the same one as the last.
+  // The start of the stretch that contains `time`. Caches the last result, which usually repeats.
   [[nodiscard]] Time stretch_of(Time time) {
     if (!recent_.holds(time)) [[unlikely]] {
       const Time start = floor_to(time, stretch_);
@@ -91,7 +91,7 @@ class JoinStore {
   [[nodiscard]] TableId table_for(Time time) const {
     return {TableId::Kind::join_events, floor_to(time, table_length_) + table_length_, side_};
   }
-  // Where the key's events of the stretch that begins then are. Valid until the next call.
+  // The table and row key of the list for `key` and `stretch`. Valid until the next call.
   std::pair<TableId, Key> list_of(const Key& key, Time stretch) {
     if (table_length_ != stretch_) return list_in_shared_table(key, stretch);
     return {{TableId::Kind::join_events, stretch + stretch_, side_}, key};

@@ -18,8 +18,9 @@ struct Alarm {
   friend bool operator>(const Alarm& left, const Alarm& right) { return left.time > right.time; }
 };
 
-// Says when to look at a group again. Most sessions have grown by then, so keeping every alarm in
-// order would be wasted. Distant ones lie in buckets, and ring early, when their bucket begins.
+// Timers that say when to check a group's sessions again. Most sessions have been extended by then,
+// so exact ordering would be wasted. Distant alarms are bucketed, and fire early, at the start of
+// their bucket.
 class Alarms {
  public:
   // About a hundred buckets cover `horizon`, but none is shorter than about a second.
@@ -38,13 +39,13 @@ class Alarms {
     bucket.push_back(alarm);
   }
 
-  // When the next rings, or kNever.
+  // The time of the next alarm, or kNever.
   [[nodiscard]] Time next() const {
     return std::min(near_.empty() ? kNever : near_.top().time,
                     starts_.empty() ? kNever : starts_.top());
   }
 
-  // Replaces `rung` with those that ring up to `time`.
+  // Replaces `rung` with the alarms that fire at or before `time`.
   void ring_through(Time time, std::vector<Alarm>& rung) {
     rung.clear();
     rung_through_ = time;

@@ -8,8 +8,8 @@
 
 namespace wmark {
 
-// One group's sessions, none of which touch. There is nearly always just one, so the last stands in
-// place and only the others take memory of their own.
+// One group's sessions, no two of which touch. There is nearly always just one, so the last is
+// stored inline and only the earlier ones are allocated.
 class GroupSessions {
  public:
   [[nodiscard]] bool empty() const { return !last_; }

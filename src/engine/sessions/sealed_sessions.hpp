@@ -9,11 +9,11 @@
 
 namespace wmark {
 
-// Finds published sessions by group and time, with nothing but look-ups by key.
+// Finds published sessions by group and time, using only point look-ups.
 //
-// A session of level L is at least 2^L gaps long, and is filed by its start on a grid of that
-// length. A group's sessions do not overlap, so no two share a cell, and those that touch a moment
-// are in one of a few cells of each level.
+// A session of level L is at least 2^L gaps long, and is stored by its start on a grid of that
+// step. A group's sessions do not overlap, so each grid slot has at most one, and a search for a
+// given time checks only a few slots per level.
 class SealedSessions {
  public:
   struct Found {
@@ -26,18 +26,18 @@ class SealedSessions {
 
   // The end of the group's last published session, or kNoTime. It is kept under every policy.
   [[nodiscard]] Time last_end(const Key& group);
-  void look_ahead(std::span<const Key> groups, size_t at);  // For `add`. See KeyTable.
+  void look_ahead(std::span<const Key> groups, size_t at);  // Prefetches for `add`.
   void add(const Key& group, Session session, int64_t revision);
 
-  // Of those that late events may still change.
+  // The group's sessions that touch `window`, among those that late events may still correct.
   [[nodiscard]] std::vector<Found> touching(const Key& group, Window window);
-  // The result replaces what was published.
+  // Removes a session. When published again, the result replaces the earlier row.
   [[nodiscard]] Session take(const Key& group, const Found& found);
 
   void free_before(Time time);
-  // Puts the sessions of `large_` in their tables, as saving needs.
+  // Flushes `large_` to the sealed tables. Call before saving.
   void write_out_large();
-  [[nodiscard]] int64_t levels() const { return levels_; }  // How many have had a session.
+  [[nodiscard]] int64_t levels() const { return levels_; }  // The highest level used, plus one.
   void restore_levels(int64_t levels) { levels_ = levels; }
 
  private:
@@ -57,8 +57,9 @@ class SealedSessions {
   const CellLayout& layout_;
   Duration gap_;
   int64_t levels_ = 0;
-  // Recently corrected sessions with distinct values, of which the tables have only the beginning.
-  // Packing and unpacking one for every late event would be quadratic.
+  // A write-back cache of recently corrected sessions with many distinct values; the tables hold
+  // only their revision and window. Serializing such a session for every late event would be
+  // quadratic.
   std::map<TableAndGroup, Large> large_;
   Time next_freeing_ = kNoTime;
   std::string text_;

@@ -29,18 +29,18 @@ class Session {
     layout.add(cells_, batch, row);
     if (!layout.distincts().empty()) add_distinct(batch, row, layout);
   }
-  // Costs time for the smaller of the two only.
+  // Merges `other` in, in time proportional to the smaller session.
   void absorb(Session other, const CellLayout& layout);
   [[nodiscard]] ConstCells cells() const { return cells_; }
 
   [[nodiscard]] size_t distinct_values() const;
 
-  void save_window(SerialWriter& out) const;  // What `save` begins with.
+  void save_window(SerialWriter& out) const;  // Writes the prefix of `save`'s output.
   void save(SerialWriter& out) const;
-  static Window saved_window(SerialReader& in);  // Reads no more than that.
+  static Window saved_window(SerialReader& in);  // Reads only that prefix.
   static Session restored(SerialReader& in, const CellLayout& layout);
 
-  // What it replaces is withdrawn when it is published.
+  // Records an earlier version, to be withdrawn or corrected when this session is published.
   void replace(PublishedSession published) { rest().replaced = {std::move(published)}; }
   [[nodiscard]] std::vector<PublishedSession> take_replaced();  // In order.
 
@@ -48,7 +48,7 @@ class Session {
   bool is_late = false;  // It is published as a correction.
 
  private:
-  // What most sessions lack stands apart, so that many fit in the cache.
+  // Rarely used members are stored out of line, so that more sessions fit in the CPU cache.
   struct Rest {
     std::vector<PublishedSession> replaced;
     std::vector<absl::flat_hash_set<std::string>> values;  // For each distinct aggregate.

@@ -5,7 +5,7 @@
 namespace wmark {
 namespace {
 
-// Any move of the watermark may seal a session in some shard, so each releases the corrections.
+// Any watermark advance may seal a session in some shard, so every advance releases corrections.
 class SessionSchedule final : public BarrierSchedule {
  public:
   [[nodiscard]] Time next_barrier(Watermark watermark) const override { return watermark.time + 1; }

@@ -51,7 +51,7 @@ Verdict SessionOperator::add_one(const Batch& batch, size_t row) {
   Time merged_end = own.end;
   bool is_late = false;
   bool is_inside_open = false;
-  std::optional<Time> frozen_end;  // Of a sealed session that it touches, and may not correct.
+  std::optional<Time> frozen_end;  // End of a touched session that can no longer be corrected.
   if (id != KeyTable::kAbsent) {
     const GroupSessions& sessions = groups_[id].unpublished;
     sessions.for_each(
@@ -72,7 +72,7 @@ Verdict SessionOperator::add_one(const Batch& batch, size_t row) {
   if (!is_inside_open && is_complete(own.start)) {
     const bool reaches_back = own.start <= sealed_.last_end(key);
     is_late |= reaches_back || is_complete(merged_end);
-    // Sessions that may not be corrected are not kept, so the event's own time decides.
+    // Sessions past correction are not stored, so judge by the event's own time.
     if (is_late && !corrects(own.start)) return refuse(batch, row, own, own.start);
     if (reaches_back) touched = sealed_.touching(key, own);
     for (const auto& found : touched) {
@@ -158,7 +158,7 @@ void SessionOperator::seal(bool with_corrections) {
 
 void SessionOperator::wake(const Alarm& alarm) {
   Group& group = groups_[alarm.group];
-  if (group.alarm != alarm.time - 1) return;  // An earlier one has replaced it.
+  if (group.alarm != alarm.time - 1) return;  // Stale: an earlier alarm replaced this one.
   const Session* const next = group.unpublished.first_from(std::exchange(group.alarm, kNever));
   if (next == nullptr) return;
   if (is_complete(next->window.end)) {
@@ -224,7 +224,7 @@ void SessionOperator::publish_complete() {
   complete_.clear();
 }
 
-// It renumbers the groups, so it waits until most are empty.
+// Compaction renumbers the groups, so it runs only when most are empty.
 void SessionOperator::forget_empty_groups() {
   constexpr size_t kFewest = 1024;
   if (groups_.size() < 2 * (static_cast<size_t>(session_count_) + unsaved_.size()) + kFewest)
@@ -272,7 +272,7 @@ void SessionOperator::publish_session(const Key& group, Session& session) {
 }
 
 void SessionOperator::publish(const Row& row) {
-  // An event from before the job began may belong to a session that starts within a gap of that.
+  // A session that starts within one gap of `begins_at` may lack events from before the job began.
   if (row.window.start - gap_ < context_.begins_at) {
     context_.withhold(totals_of(row.added()));
   } else {
@@ -310,7 +310,7 @@ size_t SessionOperator::private_bytes() const {
   return bytes;
 }
 
-// A group that changed is saved whole, and one that has gone as an empty text.
+// A changed group is saved in full. An empty text is the tombstone of a removed group.
 void SessionOperator::prepare_save() {
   sealed_.write_out_large();
   if (const StateTable* old = context_.open.find(kOpenSessions);

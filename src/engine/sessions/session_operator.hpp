@@ -80,7 +80,7 @@ class SessionOperator final : public Operator {
   int64_t session_count_ = 0;
   bool has_corrections_ = false;
 
-  // Kept only for their memory.
+  // Scratch buffers, kept to avoid reallocation.
   std::vector<Alarm> rung_;
   std::vector<Complete> complete_;
   std::vector<Decimal> values_;

@@ -10,11 +10,11 @@
 
 namespace wmark {
 
-// A Bloom filter that keeps each hash's bits in one word, so a test waits for memory once. It errs
-// about once in a thousand. Its bytes are its saved form.
+// A blocked Bloom filter: all of a hash's bits are in one word, so a test costs one cache miss. The
+// false positive rate is about 0.1%. `bytes()` is the serialized form.
 class BloomFilter {
  public:
-  // What a test needs of a hash, which is the same for every filter.
+  // A hash's position and bit mask. Computed once, it serves for any filter.
   struct Probe {
     explicit Probe(uint64_t hash) : place(hash * 0x9E3779B97F4A7C15) {
       const uint64_t mixed = (place ^ place >> 32) * 0xD6E8FEB86659FD93;

@@ -29,7 +29,7 @@ void HashIndex::resize(size_t size) {
   LargeVector<Place> old = std::move(places_);
   places_ = {};
   std::fill_n(places_.extend(size), size, Place{});
-  // Which places are free cannot be predicted, so the others are first gathered without a branch.
+  // Compact the occupied slots without branching first, since occupancy is unpredictable.
   size_t taken = 0;
   for (const Place place : old) {
     old[taken] = place;

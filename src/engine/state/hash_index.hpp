@@ -8,10 +8,10 @@
 
 namespace wmark {
 
-// Finds the rows of a list by the hashes of their keys, which the list holds.
+// A linear-probing hash index from key hashes to row numbers. The caller stores the keys.
 //
-// Abseil's table would hold the keys a second time, and wait for memory twice where linear probing
-// waits once. Part of the hash stands beside each row, so neither a miss nor growing reads a key.
+// Abseil's table would store the keys again, and cost two cache misses where this costs one. Each
+// slot has 32 bits of the hash, so neither a failed look-up nor a resize reads a key.
 class HashIndex {
  public:
   using Row = uint32_t;
@@ -23,7 +23,7 @@ class HashIndex {
     return static_cast<uint32_t>(Key::Hash{}(key));
   }
 
-  // A row with this hash for which `matches(row)`.
+  // Returns a row with this hash for which `matches(row)` is true, or kAbsent.
   template <typename Matches>
   [[nodiscard, gnu::always_inline]] Row find(uint32_t hash, Matches matches) const {
     for (size_t at = likely_place(hash);; at = after(at)) {
@@ -32,7 +32,7 @@ class HashIndex {
     }
   }
 
-  // Most often the row with this hash, if there is one, and otherwise the first. It has no branch.
+  // A branchless guess at the row with this hash, or row 0. The caller must check the key.
   [[nodiscard, gnu::always_inline]] Row guess(uint32_t hash) const {
     const Place place = places_[likely_place(hash)];
     return place.row & -(Row{place.hash == hash} & Row{place.row != kAbsent});
@@ -61,7 +61,8 @@ class HashIndex {
   [[nodiscard]] size_t capacity() const { return places_.size() * 5 / 8; }
   [[nodiscard]] size_t home_of(uint32_t hash) const { return hash * places_.size() >> 32; }
   [[nodiscard]] size_t after(size_t at) const { return (at + 1) & (places_.size() - 1); }
-  // Nearly every search ends at one of two places. Which cannot be predicted, so it is computed.
+  // Nearly every probe ends at the home slot or the next. A branch between the two would
+  // mispredict, so the choice is arithmetic.
   [[nodiscard, gnu::always_inline]] size_t likely_place(uint32_t hash) const {
     const size_t at = home_of(hash);
     const bool is_taken = places_[at].row != kAbsent;

@@ -22,7 +22,7 @@ void KeyTable::guess_rows(std::span<const Key> keys, Index* rows) const {
     for (const Key& key : keys) *rows++ = index_.guess(HashIndex::hash_of(key));
     return;
   }
-  // Two short loops keep more keys in flight than one long one.
+  // Two short loops keep more memory loads in flight than one long loop.
   for (size_t at = 0; at < keys.size(); ++at)
     index_.prefetch_place(rows[at] = HashIndex::hash_of(keys[at]));
   for (Index& row : std::span(rows, keys.size())) {
@@ -44,7 +44,7 @@ size_t KeyTable::shared_prefix(std::span<const Index> rows) const {
 
 void KeyTable::sort_by_key(std::span<Index> rows) const {
   if (rows.size() < 2) return;
-  // The keys' leading bytes stand beside the rows, so that sorting seldom touches anything else.
+  // Each entry caches its key's leading bytes, so the sort seldom reads the keys.
   struct Entry {
     uint64_t leading;
     Index row;

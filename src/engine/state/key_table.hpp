@@ -11,7 +11,7 @@
 
 namespace wmark {
 
-// Numbers keys in the order in which they come, and keeps their text.
+// Interns keys: numbers them in insertion order and owns their text.
 class KeyTable {
  public:
   using Index = HashIndex::Row;
@@ -38,12 +38,12 @@ class KeyTable {
 
   [[nodiscard]] bool fits_cache() const { return size() <= 4096; }
 
-  // Gives for each key a row that is likely to be its own, if it has one, and starts loading that
-  // row's key. The table may not be empty.
+  // Writes each key's likely row to `rows`, and prefetches the key stored there. The caller must
+  // check each guess. The table must not be empty.
   void guess_rows(std::span<const Key> keys, Index* rows) const;
 
-  // The same for a caller that goes through `keys` and has come to `at`. Every so often, it calls
-  // `prefetch_rows(rows)` for those that come next.
+  // Prefetches for a caller that iterates over `keys` and is at index `at`. Every kAhead keys,
+  // calls `prefetch_rows(rows)` with the guessed rows of the upcoming keys.
   static constexpr size_t kAhead = 32;
   template <typename PrefetchRows>
   [[gnu::always_inline]] void look_ahead(std::span<const Key> keys, size_t at,

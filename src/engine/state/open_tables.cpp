@@ -5,7 +5,7 @@
 namespace wmark {
 namespace {
 
-constexpr size_t kRowsPerAppend = 4;  // What one more append to a log costs to store and read.
+constexpr size_t kRowsPerAppend = 4;  // The overhead of storing and reading one append, in rows.
 
 }  // namespace
 
@@ -34,7 +34,7 @@ size_t OpenTables::bytes() const {
 void OpenTables::list_logs_to_drop(std::set<TableId>& dropped) {
   for (const TableId& id : std::exchange(dropped_, {})) dropped.insert(id);
   for (const auto& [id, logged] : tables_) {
-    // A log that is mostly outdated is written afresh, which at most doubles the writing.
+    // Compact a log that is mostly stale rows. This at most doubles the bytes written.
     const size_t unsaved = logged.table.unsaved_rows();
     if (unsaved > 0 && logged.log_length + unsaved > 2 * (logged.table.size() + kRowsPerAppend))
       dropped.insert(id);

@@ -9,7 +9,7 @@
 
 namespace wmark {
 
-// The tables that must stay in memory. They keep their addresses.
+// The tables that must stay in memory. Their addresses are stable.
 class OpenTables {
  public:
   struct Entry {
@@ -29,7 +29,7 @@ class OpenTables {
     auto* const entry = tables_.find(id);
     return entry != nullptr ? &entry->second.table : nullptr;
   }
-  // The first table of this kind whose id is no less.
+  // The first table of the same kind with an id at or after `id`.
   [[nodiscard]] Entry first_from(const TableId& id);
   [[nodiscard]] Entry first(TableId::Kind kind) { return first_from({kind, kNoTime, kNoTime}); }
   [[nodiscard]] Entry after(const TableId& id) {
@@ -41,8 +41,9 @@ class OpenTables {
   [[nodiscard]] size_t count() const { return tables_.size(); }
   [[nodiscard]] size_t bytes() const;
 
-  // Saving has two steps, since shards share the logs. The first adds the logs that this shard
-  // wants dropped. The second is given those of all shards, and writes such tables whole.
+  // Saving has two phases, since all shards append to a table's one log. `list_logs_to_drop` adds
+  // the logs that this shard wants dropped. `save` gets the union from all shards, and rewrites
+  // those tables in full.
   void list_logs_to_drop(std::set<TableId>& dropped);
   void save(const std::set<TableId>& dropped, std::vector<SavedRows>& appended);
   void restore(const SavedRows& saved);

@@ -11,7 +11,7 @@
 
 #include "core/time.hpp"
 
-// What passes between the engine and whatever keeps its state on disk.
+// The types that the engine exchanges with its state store.
 namespace wmark {
 
 struct TableId {
@@ -21,16 +21,16 @@ struct TableId {
     total = 2,           // A cumulative period's windows so far.
     distinct_index = 3,  // For the period that ends at `time`, the windows that hold each value.
     window = 4,          // A sealed window's latest cells, and their revision.
-    corrected = 5,       // Late events that a sealed window has taken and not yet published.
-    missed = 6,          // What a sealed window has missed and not yet published.
+    corrected = 5,       // A sealed window's pending corrections.
+    missed = 6,          // A sealed window's missed events, not yet published.
     backfilled_ids = 7,  // The events that the backfill of generation `time` counted.
     seen_values = 8,     // For --dedupe: recent ids, or with an odd `detail`, a filter of old ones.
     open_sessions = 9,
     sealed_sessions = 10,
     last_session_ends = 11,
-    join_events = 12,     // Of side `detail`, from before `time`.
+    join_events = 12,     // Join side `detail`'s events before `time`.
     awaiting_match = 13,  // An outer join's left events of `time`.
-    silent_steps = 14,    // The ranges of cumulative steps that silence sealed.
+    silent_steps = 14,    // Ranges of cumulative steps sealed by an idle timeout.
     old_ids = 15,         // For --dedupe. None expires after `time`.
   };
 
@@ -47,7 +47,8 @@ struct SavedRows {
   std::string rows;  // See StateTable.
 };
 
-// Open tables are logs, in which later rows replace earlier ones. Drops come first.
+// Open tables are saved as logs, in which later rows replace earlier ones. Apply `dropped` before
+// `appended`.
 struct OpenChanges {
   std::vector<TableId> dropped;
   std::vector<SavedRows> appended;
@@ -57,7 +58,7 @@ struct OpenChanges {
 // may each have rows of one table.
 struct SealedChanges {
   std::vector<SavedRows> merged;
-  std::vector<TableId> freed_through;  // Each with all earlier tables of its kind.
+  std::vector<TableId> freed_through;  // Each also frees all earlier tables of its kind.
 
   void append(SealedChanges other) {
     std::ranges::move(other.merged, std::back_inserter(merged));
@@ -66,7 +67,7 @@ struct SealedChanges {
 };
 
 struct StateChanges {
-  std::string header;  // The watermark, the counters and the like, whole.
+  std::string header;  // The watermark, counters and so on, rewritten in full each time.
   OpenChanges open;
   SealedChanges sealed;
 };
@@ -84,7 +85,7 @@ class Archive {
   Archive& operator=(const Archive&) = delete;
   virtual ~Archive() = default;
 
-  // Of its last table of this kind, or kNoTime.
+  // The time of the latest archived table of this kind, or kNoTime.
   [[nodiscard]] virtual Time last_time_of(TableId::Kind kind) = 0;
 
   // Returns the row's saved cells.

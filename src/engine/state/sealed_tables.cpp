@@ -170,7 +170,7 @@ EvictedTables SealedTables::evict_to(size_t bytes) {
   let_go(
       bytes, [](const Held&) { return true; },
       [&](const TableId& id, StateTable&& table) {
-        // Keys that are shared belong to this thread.
+        // Shared keys are not thread-safe, so such a table is serialized here.
         if (table.keys().use_count() > 1) {
           evicted.changes.merged.push_back(saved_rows_of(id, table));
         } else {

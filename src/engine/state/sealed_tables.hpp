@@ -11,7 +11,7 @@
 
 namespace wmark {
 
-// Tables that have left memory with changes unsaved. Any thread may save them.
+// Evicted tables with unsaved changes. Any thread may serialize them.
 struct EvictedTables {
   SealedChanges changes;
   std::vector<std::pair<TableId, StateTable>> unsaved;  // Their rows are not among `changes`.
@@ -19,7 +19,7 @@ struct EvictedTables {
 
 class SealedTables;
 
-// Takes sealed tables out of memory, for a job that never saves them.
+// Spills sealed tables out of memory, for a job that does not checkpoint.
 class Spill {
  public:
   explicit Spill(size_t limit) : limit_(limit) {}
@@ -35,27 +35,28 @@ class Spill {
   size_t limit_;
 };
 
-// The tables that only late events need. Those that have been saved can leave memory, and their
-// rows then come back from the archive one at a time.
+// A cache of the tables that only late events need. Saved tables can be evicted; their rows are
+// then loaded from the Archive one at a time.
 class SealedTables {
  public:
   void use_archive(Archive& archive) { archive_ = &archive; }
   void use_spill(std::unique_ptr<Spill> spill) { spill_ = std::move(spill); }
-  // No cells or texts of these tables may be in use.
+  // May evict, so the caller must hold no cells or texts of these tables.
   void make_room() {
     if (spill_ && bytes_ > spill_->limit()) spill_->evict_from(*this);
   }
 
-  // Takes a table that is whole, and that the archive does not have.
+  // Takes a complete table that is not yet in the archive.
   void adopt(const TableId& id, StateTable table);
 
-  // Empty if there is no such row. Both results hold until the next call.
+  // `read` returns an empty span for a missing row; `change` adds it with the cells `fresh`. Both
+  // results are valid until the next call.
   [[nodiscard]] ConstCells read(const TableId& id, const Key& key, size_t width);
   [[nodiscard]] Cells change(const TableId& id, const Key& key, ConstCells fresh);
-  // For a caller that sets every cell, and so need not wait for the archive.
+  // Like `change`, but skips the archive read. The caller must set every cell.
   [[nodiscard]] Cells overwrite(const TableId& id, const Key& key, ConstCells fresh);
 
-  // The same for tables of texts. A text stays where it is until one in its table grows.
+  // `read` and `change` for tables of texts. A text is valid until any text in its table grows.
   [[nodiscard]] std::string_view read_text(const TableId& id, const Key& key);
   template <typename Change>
   void change_text(const TableId& id, const Key& key, Change change) {
@@ -75,11 +76,11 @@ class SealedTables {
 
   [[nodiscard]] size_t bytes() const { return bytes_; }
   [[nodiscard]] SealedChanges save();
-  // Lets go of the oldest tables that the archive has, until the rest fit. The changes of the last
-  // `saves_in_flight` calls to `save` have not reached it yet.
+  // Evicts the oldest tables that the archive has, until the rest fit in `bytes`. The last
+  // `saves_in_flight` results of `save` have not reached the archive yet.
   void shrink_to(size_t bytes, int64_t saves_in_flight);
-  // In place of those two, where nothing is saved but to make room. The archive must have the
-  // result before it answers again.
+  // Replaces `save` and `shrink_to` for a job that saves only to free memory. The result must be
+  // written to the archive before the archive's next look-up.
   [[nodiscard]] EvictedTables evict_to(size_t bytes);
 
  private:
@@ -88,7 +89,7 @@ class SealedTables {
     bool is_whole = false;
     int64_t needs_save = 0;  // The number of the save that holds, or will hold, its last change.
     size_t bytes = 0;
-    bool is_in_use = false;  // It has changed since it was last the oldest.
+    bool is_in_use = false;  // Second-chance bit: set by a change, cleared by `let_go`.
   };
   using Entry = TableMap<Held>::Entry;
 

@@ -16,11 +16,11 @@ namespace wmark {
 using Cells = std::span<Decimal>;
 using ConstCells = std::span<const Decimal>;
 
-// Maps keys to rows of numbers, all of one width, and knows which rows have not been saved. All of
-// a job's state, but for a few counters, is in such tables. Cells move when a row is added.
+// Maps keys to fixed-width rows of numbers, and tracks which rows are unsaved. Except for a few
+// counters, all job state is in such tables. Adding a row invalidates all Cells.
 //
-// One window tends to have the groups of the last, so tables can share their keys, with the index
-// and the order of those. A table copies shared keys before it adds one.
+// Consecutive windows tend to have the same groups, so tables can share a KeyTable, including its
+// hash index and sort order. The sharing is copy-on-write.
 class StateTable {
  public:
   using Index = KeyTable::Index;
@@ -30,9 +30,10 @@ class StateTable {
   static constexpr size_t kHoldsTexts = 0;  // As a width: each row is a text, and not numbers.
 
   explicit StateTable(size_t width) : width_(width), keys_(std::make_shared<KeyTable>()) {}
-  // Has a fresh row for each of the keys.
+  // Shares `keys`, and initializes every row to `fresh`.
   StateTable(SharedKeys keys, ConstCells fresh);
-  // The same for a table that will outlive `other`, and so answers for the keys' memory.
+  // Shares the keys of `other` and takes over their memory accounting. For a table that will
+  // outlive `other`.
   [[nodiscard]] static StateTable succeeding(StateTable& other, ConstCells fresh);
 
   [[nodiscard]] bool fits_cache() const { return keys_->fits_cache(); }
@@ -58,8 +59,8 @@ class StateTable {
     return row != kAbsent ? row : add(key, fresh);
   }
 
-  // Where some keys were last found, in any table that had them at the same rows. A hint takes one
-  // load where the index takes several, and is always checked.
+  // A direct-mapped cache from key hash to row, reusable across tables that share keys. A hint
+  // costs one load where the index costs several, and is always verified.
   using Hints = std::array<uint16_t, 1 << 14>;
 
   // Calls `change_cells(cells, at)` for each `at` of `selected`, with the cells of `keys[at]`,
@@ -75,7 +76,7 @@ class StateTable {
       const Key* const known = keys_->all().data();
       Decimal* const cells = cells_.begin();
       const size_t width = width_;
-      const Index first = saved_rows_;  // A change to an earlier row must be noted.
+      const Index first = saved_rows_;  // Changes to earlier rows need `note_change`.
       const Index count = size() - first;
       for (; at != end; ++at) {
         const Index row = hint_for(keys[*at]);
@@ -90,7 +91,7 @@ class StateTable {
     }
   }
 
-  // See KeyTable. These start loading the cells too.
+  // Like KeyTable's methods of the same names, but also prefetch the cells.
   void guess_rows(std::span<const Key> keys, std::vector<Index>& rows) const;
   void look_ahead(std::span<const Key> keys, size_t at) const {
     if (at % KeyTable::kAhead == 0) prefetch_from(keys, at);
@@ -111,16 +112,17 @@ class StateTable {
     prefetch(text.data() + text.size());
   }
 
-  // Calls `visit(row)`, which may not add one.
+  // Calls `visit(row)`, which must not add rows.
   template <typename Visit>
   void for_each_in_key_order(Visit visit) {
     for_each_of(keys_->in_key_order(), visit);
   }
 
-  // Keeps its memory. It is for a table of numbers that shares no keys.
+  // Keeps the allocated memory. Only for a table of numbers whose keys are not shared.
   void clear();
   void reserve(size_t rows);
-  // Makes look-ups quicker at a cost in memory, if these keys came whole from another table.
+  // Lowers the index's load factor, trading memory for speed, if the keys were inherited unchanged
+  // from another table.
   void settle_keys() const {
     if (!counts_keys_ && fits_cache()) keys_->spread_index();
   }
@@ -157,8 +159,8 @@ class StateTable {
   size_t width_;
   SharedKeys keys_;
   LargeVector<Decimal> cells_;
-  Index saved_rows_ = 0;     // These come first. Of them, those in `changed_` are unsaved again.
-  bool counts_keys_ = true;  // In its bytes.
+  Index saved_rows_ = 0;     // Rows below this are saved, except those in `changed_`.
+  bool counts_keys_ = true;  // Whether `bytes()` includes the keys.
   TextColumn texts_;
   std::vector<Index> changed_;
   std::vector<bool> is_changed_;

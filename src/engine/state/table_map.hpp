@@ -9,8 +9,8 @@
 
 namespace wmark {
 
-// Values by table, in order and at fixed addresses. A job asks for the same few again and again,
-// so those that were found are remembered, as is the last that was not.
+// An ordered map from TableId, with stable addresses. A job looks up the same few ids repeatedly,
+// so recent hits and the last miss are cached.
 template <typename Value>
 class TableMap {
  public:
@@ -32,7 +32,7 @@ class TableMap {
     return std::move(values_.extract(id).mapped());
   }
 
-  // The first of this id's kind that is no less, or null.
+  // The first entry of the same kind with an id at or after `id`, or null.
   [[nodiscard]] Entry* first_from(const TableId& id) {
     const auto entry = values_.lower_bound(id);
     return entry != values_.end() && entry->first.kind == id.kind ? &*entry : nullptr;

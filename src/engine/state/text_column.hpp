@@ -10,8 +10,8 @@
 
 namespace wmark {
 
-// A text for each row, all in one block. One that outgrows its room moves to the end, and a long
-// one then gets half as much again, so what is left behind stays in proportion.
+// One text per row, in a single buffer. A text that outgrows its slot moves to the end. Long texts
+// then get 50% spare capacity, which keeps abandoned space proportional to live data.
 class TextColumn {
  public:
   void add_row() { places_.push_back({}); }
@@ -20,7 +20,7 @@ class TextColumn {
     return {bytes_.begin() + places_[row].offset, places_[row].size};
   }
 
-  // Keeps the text's beginning, and returns where that is. If the text grows, every text may move.
+  // Keeps the text's prefix and returns its start. Growing one text may move all of them.
   char* resize(size_t row, size_t size) {
     Place& place = places_[row];
     if (size > place.room) {

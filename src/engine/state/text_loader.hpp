@@ -4,8 +4,8 @@
 
 namespace wmark {
 
-// Brings texts of several tables into the cache. Each is three waits for memory away, so all take
-// one step before any takes the next.
+// Prefetches texts from several tables. Each text is three dependent cache misses away (index, row,
+// bytes), so each step is issued for all requests before the next step.
 class TextLoader {
  public:
   // The table may be null, and must not change before `load`.

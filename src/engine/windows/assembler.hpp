@@ -8,8 +8,8 @@
 
 namespace wmark {
 
-// Builds each window from slices as it seals, at a cost that follows its rows. A slice is the table
-// of the events that count in one range of windows.
+// Builds each window from slices as it seals, at a cost proportional to the window's rows. A slice
+// is the table of the events that count in one range of windows.
 class Assembler {
  public:
   Assembler() = default;
@@ -17,14 +17,14 @@ class Assembler {
   Assembler& operator=(const Assembler&) = delete;
   virtual ~Assembler() = default;
 
-  // Windows come in order, and every one that has rows comes. Rows with no events do not count.
+  // Must be called in order, for every window that has rows. Ignore result rows with no events.
   virtual StateTable& assemble(Window window) = 0;
 
-  // Lets go of what `next`, the window after the one assembled, does not need. Returns whether
-  // anything is carried into it.
+  // Frees the state that `next`, the window after `assembled`, does not need. Returns true if any
+  // state carries over into `next`.
   virtual bool move_on(Window assembled, Window next) = 0;
 
-  // Picks up from restored tables, and returns the same.
+  // Rebuilds from restored tables. Returns true if any state carries over, as `move_on` does.
   virtual bool resume(Watermark watermark) = 0;
 
   [[nodiscard]] virtual size_t private_bytes() const = 0;
@@ -34,7 +34,7 @@ class Assembler {
 [[nodiscard]] std::unique_ptr<Assembler> make_growing_assembler(OpenTables& tables,
                                                                 const CellLayout& layout);
 
-// For hopping windows, whose slices come and go.
+// For hopping windows, where slices enter and leave as the window slides.
 [[nodiscard]] std::unique_ptr<Assembler> make_sliding_assembler(OpenTables& tables,
                                                                 const CellLayout& layout);
 

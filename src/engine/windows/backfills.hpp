@@ -12,7 +12,7 @@ namespace wmark {
 struct Backfill {
   Time from = 0;
   Time to = 0;
-  bool has_ids = false;  // Without them, a straggler cannot be told from an event that it counted.
+  bool has_ids = false;  // Without ids, a late event may or may not have been counted already.
 
   [[nodiscard]] bool covers(Window window) const {
     return from <= window.start && window.end <= to;
@@ -22,14 +22,14 @@ struct Backfill {
 // A job's backfills. Each has a generation, counted from 1.
 class Backfills {
  public:
-  // Whether a backfill counted an event that comes later.
+  // Whether a backfill has already counted an event that arrives after it.
   enum class Knows { no, yes, unsure };
 
-  // A backfill keeps a mark with each id that it counted. An id may name a device and not an event,
-  // so the mark holds the event's time, or is null if the recount saw ids repeat.
+  // A backfill stores a mark with each id that it counted. An id may name a device and not an
+  // event, so the mark encodes the event's time. It is null if the recount saw repeated ids.
   [[nodiscard]] static Decimal mark_of(Time time) { return Decimal::whole(2 * time + 1); }
   [[nodiscard]] static Knows compare(Decimal mark, Time time) {
-    const bool has_no_time = mark == Decimal();  // As the first version saved it.
+    const bool has_no_time = mark == Decimal();  // Older ledgers store a mark of zero.
     return has_no_time || mark == mark_of(time) ? Knows::yes : Knows::unsure;
   }
 
@@ -39,7 +39,7 @@ class Backfills {
   }
   void add(Backfill backfill) { all_.push_back(backfill); }
 
-  // Of the last one that recounted the window, or 0.
+  // The generation of the last backfill that covered `window`, or 0.
   [[nodiscard]] int64_t generation_of(Window window) const {
     int64_t generation = count();
     while (generation > 0 && !at(generation).covers(window)) --generation;

@@ -5,7 +5,7 @@
 namespace wmark {
 namespace {
 
-// A range is kept in one cell, as offsets from the period's bounds, which are short to save.
+// A range is packed into one cell as offsets from the period's bounds, which serialize compactly.
 constexpr Decimal kNeverSeen = Decimal::null();
 
 Decimal pack(EndRange range, Window period) {
@@ -37,7 +37,7 @@ EndRange DistinctIndex::record(const Event& event, size_t distinct) {
   const Time time = event.batch.event_time[event.row];
 
   EndRange fresh = event.windows;
-  // No range of windows lies strictly inside another, so each cuts from one side.
+  // No range of windows lies strictly inside another, so `known` trims only one end of `fresh`.
   const auto exclude = [&](EndRange known) {
     if (known.empty()) return;
     if (known.first <= event.windows.first) {

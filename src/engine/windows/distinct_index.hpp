@@ -17,10 +17,10 @@ struct EndRange {
   [[nodiscard]] bool holds(Time end) const { return first <= end && end <= last; }
 };
 
-// Makes distinct counts exact. Within one period, the windows that hold a value are consecutive, so
-// one range for each value says for which windows an event is the first to bring it.
+// Makes distinct counts exact. Within one period, the windows that contain a value are consecutive,
+// so one EndRange per value shows in which windows an event's value is new.
 //
-// A backfill recounts some windows, and keeps their sightings apart as a new generation.
+// A backfill stores the ranges for its recounted windows separately, as a new generation.
 class DistinctIndex {
  public:
   struct Event {
@@ -40,8 +40,8 @@ class DistinctIndex {
   // Records the event's value for one distinct aggregate. Returns the windows to which it is new.
   EndRange record(const Event& event, size_t distinct);
 
-  // Of `rows`, which count from the first event and are all on time for `windows`, those whose
-  // value may be new to one of these. Valid until the next call.
+  // Filters `rows` to those whose value may be new to one of `windows`. `rows` are relative to
+  // `events.begin`, and all on time for `windows`. The result is valid until the next call.
   std::span<const uint32_t> unseen_among(const Events& events, std::span<const uint32_t> rows,
                                          EndRange windows, size_t distinct);
 
@@ -70,7 +70,7 @@ class DistinctIndex {
   std::vector<uint32_t> unseen_;
 };
 
-// The `detail` of a table of sightings.
+// The TableId::detail of a distinct index's table.
 [[nodiscard]] constexpr int64_t distinct_index_detail(size_t distinct, int64_t generation) {
   return generation << 16 | static_cast<int64_t>(distinct);
 }

@@ -8,8 +8,8 @@
 
 namespace wmark {
 
-// Keeps sealed windows' cells, and gathers late events until they are added to those and published,
-// in one correction for each window and group.
+// Keeps the cells of sealed windows and accumulates late events. `publish` merges the two, and
+// emits one correction per window and group.
 class Restatements {
  public:
   Restatements(OperatorContext& context, const Windowing& windowing, const CellLayout& layout);
@@ -17,7 +17,7 @@ class Restatements {
   // Keeps the rows of a window that has just sealed.
   void keep(Window window, StateTable& assembled);
 
-  // Returns the cells that gather the group's late events, for the caller to add one to.
+  // Returns the cells of the group's pending correction. The caller adds the late event to them.
   [[nodiscard]] Cells correct(Time window_end, const Key& group);
 
   // Adds the group's cells, as they would be after the next correction, to `cells`.
@@ -27,7 +27,7 @@ class Restatements {
   void overwrite(Window window, const Key& group, ConstCells cells, int64_t revision);
 
   [[nodiscard]] bool has_unpublished();
-  void publish(int phase);  // That of their RowOrder.
+  void publish(int phase);  // `phase` goes into the rows' RowOrder.
 
  private:
   [[nodiscard]] StateTable empty_table();
@@ -38,7 +38,7 @@ class Restatements {
   OperatorContext& context_;
   const Windowing& windowing_;
   const CellLayout& layout_;
-  std::vector<StateTable> spare_;  // Making a table costs more than gathering a few events in it.
+  std::vector<StateTable> spare_;  // Reused: creating a table costs more than adding a few events.
   std::vector<Decimal> never_sealed_;  // Empty cells, and then the revision.
   std::vector<Decimal> before_;
 };

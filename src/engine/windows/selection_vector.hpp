@@ -9,8 +9,8 @@
 
 namespace wmark {
 
-// Most events of a batch are on time for one window. Which ones cannot be predicted, so they are
-// sorted out without a branch, and can then be summed without a look-up.
+// Partitions a batch's rows into the usual ones, which are on time for one slice, and the others.
+// The split is branchless, since it is unpredictable. The usual rows then need no slice look-up.
 class SelectionVector {
  public:
   // A time that most of the events are likely to be near.
@@ -36,7 +36,7 @@ class SelectionVector {
     usual_count_ = static_cast<size_t>(next_usual - usual_.data());
   }
 
-  // Rows count from the first of the events.
+  // Row numbers are relative to `events.begin`.
   [[nodiscard]] std::span<const uint32_t> usual() const { return {usual_.data(), usual_count_}; }
   [[nodiscard]] std::span<const uint32_t> others() const {
     return {others_.data(), others_.size() - usual_count_};

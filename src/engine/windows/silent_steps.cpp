@@ -8,7 +8,7 @@ namespace {
 
 constexpr TableId kSilentRanges{TableId::Kind::silent_steps, 0};
 
-// A row has the two arguments of `add`.
+// Each row holds the `from` and `to` of one range.
 Time silent_from(const StateTable& ranges, StateTable::Index row) {
   return ranges.read(row)[0].whole_part();
 }

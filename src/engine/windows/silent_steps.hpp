@@ -5,14 +5,14 @@
 
 namespace wmark {
 
-// The steps of cumulative windows that an idle timeout sealed. That was a guess, so unlike other
-// steps they take corrections. They are kept as ranges of window ends, in order, in an open table.
+// The cumulative window steps that an idle timeout sealed. A timeout is only a guess, so unlike
+// other steps these accept corrections. Stored in an open table as sorted ranges of window ends.
 class SilentSteps {
  public:
   SilentSteps(OpenTables& tables, const Windowing& windowing)
       : tables_(tables), windowing_(windowing) {}
 
-  // Adds those that end after `from` and by `to`, which are later than all that it has.
+  // Adds the steps that end in (from, to]. They must be later than all steps added so far.
   void add(Time from, Time to);
   void add_all_of(const SilentSteps& other);
 

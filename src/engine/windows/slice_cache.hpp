@@ -6,8 +6,8 @@
 
 namespace wmark {
 
-// Something about each of the slices that were met lately. It finds an event's without a division,
-// or a branch that depends on which it is.
+// A direct-mapped cache of one Value per recently used slice. A hit needs no division, and no
+// branch that depends on which slice it is.
 template <typename Value>
 class SliceCache {
  public:
@@ -20,13 +20,13 @@ class SliceCache {
     Value value{};
   };
 
-  // `value_of(slice)` is asked if it is not here.
+  // Calls `value_of(slice)` on a miss.
   template <typename ValueOf>
   [[gnu::always_inline]] Entry& at(Time time, ValueOf value_of) {
     if (phase_ == kNoTime) [[unlikely]] {
       phase_ = windowing_.slice_of(time).from;
     }
-    // Any place will do, since the entry is checked; the bias only makes truncation a floor.
+    // Rounding errors are harmless, since the entry is checked. The bias makes truncation a floor.
     const double place = static_cast<double>(time - phase_) * slices_per_microsecond_;
     Entry& entry = entries_[static_cast<size_t>(static_cast<int64_t>(place + 1048576.000001)) %
                             entries_.size()];

@@ -7,8 +7,8 @@
 namespace wmark {
 namespace {
 
-// A sum can have a slice subtracted from it, but a maximum cannot. This keeps every value that will
-// be the maximum once those before it have left.
+// A monotonic queue for a sliding minimum or maximum, from which a slice cannot be subtracted as it
+// can from a sum. Keeps each value that will be the extreme once earlier slices have left.
 class Successors {
  public:
   void add(const CellLayout::Slot& slot, Decimal value, Time last_end) {
@@ -72,7 +72,7 @@ class SlidingAssembler : public Assembler {
   }
 
  private:
-  // Those whose first window ends in this range.
+  // Adds to `running_` the slices whose first window ends in [from, through].
   void enter_slices(Time from, Time through) {
     auto slice = tables_.first_from({TableId::Kind::slice, from, kNoTime});
     for (; slice && slice.id.time <= through; slice = tables_.after(slice.id)) {
@@ -117,7 +117,7 @@ class SlidingAssembler : public Assembler {
   OpenTables& tables_;
   const CellLayout& layout_;
   std::priority_queue<LastAndFirstEnd, std::vector<LastAndFirstEnd>, std::greater<>> inside_;
-  StateTable running_;  // The sum of the slices inside. It is not saved, since they are.
+  StateTable running_;  // The sum of the slices in `inside_`. Not saved: `resume` rebuilds it.
   size_t live_rows_ = 0;
   std::vector<Successors> successors_;  // For each row, one for each minimum and maximum.
 };

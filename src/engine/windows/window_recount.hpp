@@ -8,8 +8,8 @@
 
 namespace wmark {
 
-// Recounts fixed windows with a second operator, whose watermark stays away until every event has
-// come, so that none is late. The ledger's own operator is the `job`.
+// Recounts fixed windows with a second operator, `counter_`, whose watermark is held back until
+// `finish` so that no event is late. `job` is the ledger's own operator.
 class WindowRecount final : public Recount, private OperatorListener {
  public:
   WindowRecount(WindowOperator& job, Window range);
@@ -39,7 +39,7 @@ class WindowRecount final : public Recount, private OperatorListener {
   OperatorContext context_;
   WindowOperator counter_;
   std::vector<Watermark> no_watermarks_;
-  StateTable ids_{1};  // Each with Backfills::mark_of its event.
+  StateTable ids_{1};  // Maps each id to Backfills::mark_of(its event's time).
   std::map<TableId, StateTable> windows_;
   std::map<TableId, StateTable> distinct_index_;
 };
