@@ -36,7 +36,7 @@ LeftOpen& left_open() {
   return the_list;
 }
 
-// Taking up one that was left open keeps their number down in a process that reads again and again.
+// Reuses a descriptor that was left open, so that repeated reads do not accumulate descriptors.
 Descriptor open_for_locks(const std::string& path, int flags, const std::string& action) {
   const auto fits = [&](const Descriptor& file) {
     struct stat wanted{};

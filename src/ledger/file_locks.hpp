@@ -13,22 +13,22 @@ struct ByteRange {
   int64_t length = 0;  // With 0, all from `start` on.
 };
 
-// Open file description locks on one file. SQLite uses POSIX locks, which belong to the process: a
-// process never conflicts with itself, and loses them all when it closes any descriptor of the
-// file. These belong to this object, and conflict with POSIX locks even of the same process.
+// Open file description (OFD) locks on one file. SQLite's POSIX locks belong to the process: they
+// never conflict within it, and closing any descriptor of the file drops them all. OFD locks belong
+// to this object, and conflict even with POSIX locks of the same process.
 class FileLocks {
  public:
   enum class Kind { shared, exclusive };
 
   FileLocks() = default;
-  // `flags` are those of open(). A failure is an error about `action`.
+  // `flags` are passed to open(). On failure, throws an error that describes `action`.
   FileLocks(const std::string& path, int flags, const std::string& action);
   FileLocks(FileLocks&&) = default;
   FileLocks& operator=(FileLocks&&) = default;
   // Unlocks. The descriptor stays open for as long as closing it could drop SQLite's locks.
   ~FileLocks();
 
-  // Returns false if another holds a conflicting lock for all of `patience`.
+  // Returns false if a conflicting lock is still held after waiting for `patience`.
   [[nodiscard]] bool lock(ByteRange range, Kind kind, Duration patience = 0);
   void unlock(ByteRange range);
   [[nodiscard]] bool is_locked_by_another(ByteRange range) const;

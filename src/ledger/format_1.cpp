@@ -78,7 +78,7 @@ IntervalJoinStage old_join(const OldFlags& job, const OldFlags& reading) {
                          .most = parse_duration(bounds.at(1)).value,
                          .is_outer = job.has("outer"),
                          .carried = {job.all("left-fields"), job.all("right-fields")}};
-  // `job` has the left key. With --left-on, a right key that --on gave was not recorded.
+  // `job` has only the left key. If --left-on was given, a right key from --on was not recorded.
   if (!reading.has("right-on") && !reading.has("left-on")) join.on[1] = join.on[0];
   for (const std::string& list : reading.all("right-on")) {
     for (const std::string& field : std::vector<std::string>(absl::StrSplit(list, ',')))

@@ -6,7 +6,7 @@
 #include "ledger/sqlite.hpp"
 #include "plan/plan.hpp"
 
-// The tables `plan` and `checkpoint`, which say what the job is and where it stands.
+// The `plan` and `checkpoint` tables: the job's definition and its progress.
 namespace wmark {
 
 struct JobRecord {
@@ -19,7 +19,7 @@ struct JobRecord {
 
 void write_plan(const Database& database, const Plan& plan);
 
-// Sets its `digest` first, so this comes after a transaction's other changes.
+// Computes `checkpoint.digest` from other tables, so call this last in a transaction.
 void write_checkpoint(const Database& database, Checkpoint& checkpoint);
 
 // Throws unless `checkpoint.digest` matches `job_table`, `settings` and `backfills`.

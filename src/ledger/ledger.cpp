@@ -30,7 +30,7 @@ Publication read_publication(Statement& row, const Database& database) {
   publication.published_at = row.integer();
   publication.watermark = row.integer_or_null().value_or(kNoTime);
   publication.added = {row.integer(), row.decimal()};
-  // The time is stamped last, so it is mixed in last.
+  // `published_at` is set at commit, after the checksum is computed, so it is XORed in separately.
   publication.checksum = static_cast<uint64_t>(row.integer() ^ publication.published_at);
   return publication;
 }

@@ -32,7 +32,7 @@ class Ledger {
 
   [[nodiscard]] const Database& database() const { return database_; }
   [[nodiscard]] const JobShape& shape() const { return shape_; }
-  // These two are as they were when the ledger was opened.
+  // The plan and the checkpoint as of when the ledger was opened.
   [[nodiscard]] const Plan& plan() const { return job_.plan; }
   [[nodiscard]] const Checkpoint& checkpoint() const { return job_.checkpoint; }
   [[nodiscard]] Archive& archive() { return archive_; }
@@ -47,7 +47,7 @@ class Ledger {
   // Without its tables the state still gives the watermark, the partitions and the counters.
   [[nodiscard]] SavedState state(bool with_tables = true) const;
 
-  // At the last commit before the minute that holds `time`.
+  // The counters at the last commit before the minute that contains `time`.
   [[nodiscard]] Activity activity_as_of(Time time) const;
   [[nodiscard]] int64_t last_sequence_as_of(Time time) const;
 
@@ -57,14 +57,14 @@ class Ledger {
   // In publishing order.
   void for_each_publication_after(int64_t sequence,
                                   const std::function<void(const Publication&)>& visit) const;
-  // Those that hold any of the rows from `first` to `last`, in publishing order.
+  // The publications that contain any row numbered `first` to `last`, in publishing order.
   [[nodiscard]] std::vector<Publication> publications_holding(int64_t first, int64_t last) const;
   [[nodiscard]] int64_t count_rows(RowKind kind, Cause cause) const;
   void for_each_row(const Publication& publication, const std::function<void(const Row&)>& visit);
-  // Those whose event times are in [from, to).
+  // Visits the late events whose event times are in `range`.
   void for_each_late_event(TimeRange range,
                            const std::function<void(const LateEvent&)>& visit) const;
-  // Those that came after this row was published, in no particular order.
+  // Visits the late events that arrived after row `sequence` was published, in no particular order.
   void for_each_late_event_after(int64_t sequence,
                                  const std::function<void(const LateEvent&)>& visit) const;
 

@@ -54,7 +54,7 @@ Database open_ledger(const std::string& path) {
 void create_ledger(const std::string& path, const Plan& plan) {
   const JobShape shape = shape_of(plan);
   const std::string draft = beside_ledger(path, "-new");
-  // A log that outlived a deleted ledger would be applied to the new one.
+  // A WAL left by a deleted ledger would be applied to the new one.
   for (const char* suffix : {"-new", "-new-wal", "-new-journal", "-wal", "-shm"})
     ::unlink(beside_ledger(path, suffix).c_str());
   {

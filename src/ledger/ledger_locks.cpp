@@ -12,11 +12,11 @@ namespace {
 
 using LockKind = FileLocks::Kind;
 
-// SQLite's own, which are part of its file format: every connection shares the first on the
-// database, and the second on the -shm file.
+// SQLite's lock ranges, fixed by its file format. Every connection holds a shared lock on
+// kSqliteSharedBytes of the database, and on kSqliteIndexInUseByte of the -shm file.
 constexpr ByteRange kSqliteSharedBytes{(1 << 30) + 2, 510};
 constexpr ByteRange kSqliteIndexInUseByte{128, 1};
-// Ours, on the database.
+// wmark's own lock bytes, in the database file.
 constexpr ByteRange kWriterByte{0, 1};
 constexpr ByteRange kFrozenByte{1, 1};
 
@@ -54,14 +54,16 @@ std::string beside_ledger(const std::string& path, const char* suffix) {
 
 WriterLock::WriterLock(const std::string& ledger_path)
     : path_(beside_ledger(ledger_path, "-lock")) {
-  // The log goes by name, so under a second name the last commits may be missing, or be made twice.
+  // The WAL is found by file name, so through a hard link recent commits could be missed or
+  // repeated.
   if (has_hard_links(ledger_path)) {
     throw Error(ErrorKind::failure,
                 ledger_path +
                     " has a hard link, and a ledger has one writer and one name; remove the name "
                     "that has no -wal file beside it, or make it a copy");
   }
-  // The last holder removes the file, perhaps just after it was opened here.
+  // The previous holder unlinks the file, perhaps just after this open(), so retry until the locked
+  // file is the one at `path_`.
   do {
     file_ = Descriptor(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666),
                        "cannot write " + ledger_path);
@@ -84,14 +86,14 @@ bool WriterLock::is_held(const std::string& ledger_path) {
 
 LogGuard::LogGuard(const std::string& ledger_path)
     : ledger_(ledger_path, O_RDWR, "cannot write " + ledger_path) {
-  // The file may have been renamed under its writer.
+  // WriterLock goes by name, so it misses a writer whose ledger was renamed. This lock does not.
   if (!ledger_.lock(kWriterByte, LockKind::exclusive)) refuse_second_writer(ledger_path);
   wait_for_lock(ledger_, kFrozenByte, LockKind::exclusive, ledger_path);
   wait_for_lock(ledger_, kSqliteSharedBytes, LockKind::shared, ledger_path);
 
   const std::string index = beside_ledger(ledger_path, "-shm");
   index_ = FileLocks(index, O_RDWR | O_CREAT, "cannot write " + index);
-  // As SQLite does, the first to come empties the index, since a crash may have left it stale.
+  // As in SQLite, the first opener truncates the WAL index, which a crash may have left stale.
   if (index_.lock(kSqliteIndexInUseByte, LockKind::exclusive) &&
       ::ftruncate(index_.file().number(), 0) != 0) {
     throw_system_error("cannot write " + index);
@@ -111,10 +113,10 @@ ReadAccess gain_read_access(const std::string& ledger_path) {
   }
   if (may_write) return {};
 
-  // From here on, a log that exists stays.
+  // While this lock is held, SQLite cannot delete an existing WAL.
   wait_for_lock(locks, kSqliteSharedBytes, LockKind::shared, ledger_path);
   const auto has_log = [&] { return stamp_of(beside_ledger(ledger_path, "-wal")).is_regular; };
-  // A writer that has the lock is about to make the log.
+  // A writer that holds kFrozenByte is about to create the WAL.
   for (const Duration start = steady_clock(); !has_log();) {
     if (locks.lock(kFrozenByte, LockKind::shared, 20 * kMillisecond) && !has_log())
       return {std::move(locks), true};

@@ -6,10 +6,10 @@
 #include "core/file.hpp"
 #include "ledger/file_locks.hpp"
 
-// Who may use a ledger at the same time. The system lets go of every lock if the process dies.
+// Locks that control concurrent use of a ledger. The kernel releases them if the process dies.
 namespace wmark {
 
-// The path of a file that stands beside the ledger, such as "-wal". Symbolic links are followed.
+// The path of one of the ledger's companion files, such as "-wal". Follows symbolic links.
 [[nodiscard]] std::string beside_ledger(const std::string& path, const char* suffix);
 
 // Held by the one job that may write or replace the ledger of this name.
@@ -27,10 +27,9 @@ class WriterLock {
   Descriptor file_;
 };
 
-// Held by the writer from before it opens the ledger. It repeats the locks by which SQLite knows
-// that a write-ahead log is in use, in a form that a second copy of SQLite in this process sees
-// and cannot drop. Such a copy would otherwise reset the log's index, and delete the log on
-// closing.
+// The writer takes this before it opens the ledger. It duplicates SQLite's "WAL in use" locks as
+// OFD locks, which a second copy of SQLite in this process can see and cannot drop. Otherwise that
+// copy would reset the WAL index, and delete the WAL on close.
 class LogGuard {
  public:
   explicit LogGuard(const std::string& ledger_path);
@@ -43,7 +42,8 @@ class LogGuard {
 // What a reader holds while the ledger is open.
 struct ReadAccess {
   FileLocks locks;
-  // There is no log and this user cannot make one, so the file is read alone. Writers wait.
+  // There is no WAL and this user cannot create one, so the file is read as immutable. Writers wait
+  // until the reader is done.
   bool is_frozen = false;
 };
 

@@ -10,7 +10,7 @@
 namespace wmark {
 namespace {
 
-// A blob is copied whole several times on its way to the disk.
+// Limits blob size, since a blob is copied in full several times on its way to disk.
 constexpr size_t kMostBytesInBlob = size_t{16} << 20;
 
 std::string places_for(size_t columns) {
@@ -23,12 +23,13 @@ std::string insert_sql(const char* table, size_t columns) {
   return "INSERT OR REPLACE INTO " + std::string(table) + " VALUES " + places_for(columns);
 }
 
-// Running a statement costs as much as inserting a row. Every SQLite allows 999 parameters.
+// Rows per INSERT. Running a statement costs as much as inserting a row, so rows are batched within
+// the 999 parameters that every SQLite allows.
 size_t facts_at_once(const JobShape& shape) {
   return std::clamp<size_t>(999 / fact_columns(shape), 1, 64);
 }
 
-// A failure ends the whole transaction, so SQLite need not be ready to undo the statement alone.
+// OR FAIL avoids SQLite's statement journal. A failure abandons the whole transaction anyway.
 std::string insert_facts_sql(const JobShape& shape, size_t rows) {
   const std::string places = places_for(fact_columns(shape));
   std::string sql = "INSERT OR FAIL INTO facts VALUES " + places;
@@ -170,8 +171,8 @@ void LedgerTables::write_publications(const Commit& commit) {
   close_publication();
   Statement insert(database_, insert_sql("runs", 12));
   for (const Publication& publication : std::exchange(publications_, {})) {
-    // Outside a replay, rows are published when they can be read, which is at the commit. The
-    // stamps never go back, so that the ledger as of any time is a prefix of it.
+    // Outside a replay, a row's publication time is its commit time, when it becomes readable.
+    // These times never decrease, so the ledger as of any time is a prefix of its rows.
     const bool is_replayed = commit.checkpoint.replays && publication.cause != Cause::backfill;
     last_published_at_ = std::max(last_published_at_, is_replayed ? publication.published_at
                                                                   : commit.checkpoint.committed_at);

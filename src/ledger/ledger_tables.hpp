@@ -26,16 +26,16 @@ struct Entries {
   std::vector<KeptBadRecord> bad_records;
 };
 
-// All that one transaction adds to the entries written before it.
+// What a commit writes on top of the Entries already in its transaction.
 struct Commit {
   StateChanges state;
-  Checkpoint checkpoint;     // The writer fills in what only it knows.
+  Checkpoint checkpoint;     // LedgerTables::commit completes it.
   std::optional<Plan> plan;  // Replaces the stored one.
   std::vector<SourcePosition> sources;
   std::vector<OutputPosition> outputs;
   std::vector<SettingsRecord> settings;
   std::optional<BackfillRecord> backfill;
-  Time clock = kNoTime;  // The job's. With it, `activity` is recorded.
+  Time clock = kNoTime;  // The job's clock. If set, `activity` is recorded.
   Activity activity;
 };
 
@@ -44,10 +44,10 @@ class LedgerTables {
  public:
   LedgerTables(const std::string& path, const JobShape& shape, const Checkpoint& last);
 
-  // Nobody sees these before the commit.
+  // Writes into the open transaction. Readers see nothing until `commit`.
   void write(const Entries& entries);
   void commit(Commit& commit);
-  // Commits the last checkpoint again with these problems, unless entries have been written since.
+  // Rewrites the last checkpoint with `problems`. Does nothing if a transaction is open.
   void report(std::vector<std::string> problems);
 
  private:
@@ -66,7 +66,7 @@ class LedgerTables {
   Statement insert_fact_;
   Statement insert_facts_;
   PageArchive archive_;
-  Checkpoint checkpoint_;  // The last.
+  Checkpoint checkpoint_;  // The last one committed.
   bool is_in_transaction_ = false;
   int64_t last_sequence_;
   Time last_published_at_;

@@ -21,7 +21,7 @@ const std::string& existing(const std::string& path, const Plan* plan) {
 const std::string& made_if_absent(const std::string& path, const Plan* plan) {
   const FileStamp stamp = stamp_of(path);
   const bool is_absent = stamp == FileStamp{} || (stamp.is_regular && stamp.size == 0);
-  // One that has counted nothing, as after a mistyped flag, need not stand in another job's way.
+  // Another job's ledger may be replaced if it has counted nothing, as after a mistyped flag.
   const auto is_unused = [&] {
     const Ledger ledger(path);
     return !describe_difference(ledger.plan(), *plan).empty() &&

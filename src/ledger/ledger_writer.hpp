@@ -10,11 +10,11 @@
 
 namespace wmark {
 
-// The one writer of a ledger. The writing happens on a thread of its own while the job goes on, so
-// a failure is thrown by a later call. Whatever has not been committed is lost with it.
+// A ledger's only writer. Writes run on a background thread, so a failure is thrown by a later
+// call, and everything uncommitted is then lost.
 class LedgerWriter {
  public:
-  // With a plan, makes the ledger if there is none, and refuses one that belongs to another job.
+  // If `plan` is given, creates a missing ledger, and refuses one that belongs to another job.
   LedgerWriter(const std::string& path, const Plan* plan);
 
   // For the caller's thread.
@@ -28,8 +28,8 @@ class LedgerWriter {
   // Begins a commit of all that was added, after waiting for the one before it. `then` runs on the
   // writing thread once the commit is durable.
   void commit(Commit commit, std::function<void()> then = [] {});
-  // Tells `wm status` of problems, and commits nothing that was added. It does nothing once so much
-  // was added that the writing has begun.
+  // Records problems for `wm status` without committing anything that was added. Does nothing if
+  // the writer thread already has a transaction open.
   void report(std::vector<std::string> problems);
   void wait() { thread_.wait_until_idle(); }
   [[nodiscard]] bool is_idle() { return thread_.is_idle(); }
@@ -39,8 +39,8 @@ class LedgerWriter {
   void send_entries();
 
   WriterLock lock_;
-  // The guard is taken before `ledger_` opens. It must go before that closes, or SQLite would leave
-  // the log unmerged, so it moves from one member to the other.
+  // The guard must be taken before `ledger_` opens, but released before `ledger_` closes, or SQLite
+  // would not checkpoint the WAL. So it is moved from `opening_guard_` to `guard_`.
   LogGuard opening_guard_;
   Ledger ledger_;
   LogGuard guard_;

@@ -8,7 +8,7 @@
 namespace wmark {
 namespace {
 
-// A little under a quarter of an SQLite page, past which a value spills into pages of its own.
+// Just under a quarter of an SQLite page, above which a value spills to overflow pages.
 constexpr size_t kPageBytes = 1700;
 
 // Walks saved rows in key order.
@@ -38,7 +38,7 @@ class RowWalk {
   std::string_view cells_;
 };
 
-// Neither has a key of the other.
+// Merges two sorted runs of rows that have no key in common.
 std::string interleaved(std::string_view one, std::string_view other) {
   std::string rows;
   rows.reserve(one.size() + other.size());
@@ -108,7 +108,7 @@ Time PageArchive::last_time_of(TableId::Kind kind) {
 }
 
 void PageArchive::apply(const SealedChanges& changes) {
-  // Each shard brings its own rows of a table. Together they rewrite its pages only once.
+  // Combine all shards' rows of a table first, so that its pages are rewritten only once.
   std::map<TableId, std::vector<std::string_view>> parts;
   for (const SavedRows& saved : changes.merged) parts[saved.table].emplace_back(saved.rows);
   for (const auto& [table, rows] : parts)
@@ -146,7 +146,7 @@ void PageArchive::merge(const TableId& table, std::string_view rows) {
 
 void PageArchive::write_pages(const TableId& table, std::string_view first_key,
                               std::string_view rows) {
-  // Equal shares, so that a page that has just overflowed does not shed a single row.
+  // Split evenly, so that a page that has just overflowed does not leave a page of one row.
   const size_t share = rows.size() / (rows.size() / kPageBytes + 1);
   for (RowWalk row(rows); !row.done(); first_key = row.key()) {
     const std::string_view rest(row.bytes().begin(), rows.end());

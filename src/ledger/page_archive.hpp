@@ -25,7 +25,8 @@ CREATE TABLE sealed_state (
   void check_pages() const;
 
  private:
-  // The page that would hold the key, and the key that begins the next; or empty texts.
+  // The page that would contain `key`, or "" if the table has none. Stores that page's first key in
+  // `*first_key`, unless the pointer is null.
   [[nodiscard]] std::string page_for(const TableId& table, std::string_view key,
                                      std::string* first_key);
   void merge(const TableId& table, std::string_view rows);

@@ -28,7 +28,7 @@ void PublicationDigest::complete(Publication& publication) const {
   publication.checksum = checksum(bytes, checksum_);
 }
 
-// Numbers are differences from the event before, which makes them short.
+// Numbers are delta-encoded against the previous event, to keep them short.
 void EvidencePack::add(const LateEvent& event) {
   SerialWriter out(bytes_);
   const bool has_ingest = event.ingest_time != kNoTime;

@@ -21,7 +21,7 @@ struct Settings {
   std::optional<Duration> horizon;
   std::optional<Duration> idle_timeout;
   std::optional<Duration> max_future;
-  std::optional<Time> until;  // The lateness is temporary.
+  std::optional<Time> until;  // If set, `lateness` is temporary and ends at this time.
 
   friend bool operator==(const Settings&, const Settings&) = default;
 };
@@ -71,14 +71,14 @@ class PublicationDigest {
   std::string bytes_;
 };
 
-// The evidence for one late event. It points into its sender's memory.
+// The evidence for one late event. The string views are not owned.
 struct LateEvent {
   int64_t next_sequence = 0;  // The rows that it caused have this number or a later one.
-  std::string_view id;        // These two are the texts of Keys.
+  std::string_view id;        // `id` and `group` are the texts of Keys.
   std::string_view group;
   Time event_time = 0;
   Time ingest_time = kNoTime;
-  Time watermark = 0;  // By which it was judged.
+  Time watermark = 0;  // The watermark when it arrived.
   Decimal amount;
   std::string_view source;
   int64_t line = 0;
@@ -91,7 +91,8 @@ class EvidencePack {
   void add(const LateEvent& event);
   [[nodiscard]] const std::string& bytes() const { return bytes_; }
 
-  // Reads a pack's next event. `event` holds the one before it, or is new.
+  // Reads a pack's next event. The pack is delta-encoded, so `event` must hold the previous event,
+  // or be default-constructed for the first.
   static void read(SerialReader& in, LateEvent& event);
 
  private:
@@ -126,13 +127,13 @@ struct Checkpoint {
   Time committed_at = 0;  // On the wall clock.
   bool replays = false;
   bool is_live = false;
-  bool has_stopped = true;  // In good order.
+  bool has_stopped = true;  // The job shut down cleanly.
   std::vector<std::string> fields_seen;
   // Where a join last read its left and its right side, so that a swap can be refused.
   std::vector<std::string> join_sources;
   uint64_t digest = 0;                // Of the tables plan, settings and backfills.
-  std::vector<std::string> problems;  // What an operator must look at, a sentence each.
-  std::string absences;               // Of fields from recent events; see Survey.
+  std::vector<std::string> problems;  // Messages for whoever runs the job, a sentence each.
+  std::string absences;               // Fields missing from recent events; see Survey.
 
   [[nodiscard]] std::string save() const;
   static Checkpoint restored(std::string_view bytes);

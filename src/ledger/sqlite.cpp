@@ -19,7 +19,7 @@ Statement::Statement(const Database& database, std::string_view sql) : database_
   const int result = sqlite3_prepare_v2(database.handle(), sql.data(), static_cast<int>(sql.size()),
                                         &prepared, nullptr);
   statement_.reset(prepared);
-  // The statements are fixed, so one that makes no sense means that a table has been altered.
+  // The SQL is fixed, so a failure to prepare it means that a table was altered.
   if (result == SQLITE_ERROR) database.throw_damaged(sqlite3_errmsg(database.handle()));
   database.check(result);
 }

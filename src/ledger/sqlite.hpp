@@ -26,7 +26,7 @@ class Statement {
  public:
   Statement(const Database& database, std::string_view sql);
 
-  // Begins anew with these parameters. `bind` adds more.
+  // Resets the statement and binds `values`. `bind` adds more.
   template <typename... Values>
   Statement& with(const Values&... values) {
     reset();
@@ -44,7 +44,7 @@ class Statement {
   void bind(const std::string& text) { bind(std::string_view(text)); }
   void bind(Blob blob);
   void bind(std::nullopt_t /*null*/);
-  // As an integer if whole; else as a real if that gives the same digits back; else as text.
+  // Binds an integer if `value` is whole, a real if that round-trips exactly, and otherwise text.
   void bind(Decimal value);
   void bind_copy(std::string_view text);
   template <typename T>
@@ -54,7 +54,7 @@ class Statement {
 
   // Moves to the next row. Returns false if there is none.
   bool next();
-  // Runs to the end, which also lets go of the snapshot that it was reading.
+  // Steps to the end, which also releases the statement's read snapshot.
   void finish();
   void reset();
 
@@ -84,7 +84,7 @@ class Database {
   enum class Open {
     existing,
     create,
-    frozen,  // Nothing changes the file, so it is read with no log and none of SQLite's locks.
+    frozen,  // Immutable: read with no WAL and none of SQLite's locks.
   };
 
   // An empty path gives a temporary database, which is deleted when closed. `locks` are held until
@@ -102,7 +102,7 @@ class Database {
 
   // The file's first bytes. Reading them takes no lock and makes no file.
   [[nodiscard]] std::string header() const;
-  // Closing the last connection normally moves the write-ahead log into the file.
+  // Whether closing the last connection checkpoints the WAL, which is SQLite's default.
   void set_tidies_on_close(bool tidies) const;
 
   [[nodiscard]] sqlite3* handle() const { return handle_.get(); }
@@ -119,7 +119,7 @@ class Database {
   std::unique_ptr<sqlite3, Close> handle_;
 };
 
-// A name in double quotes, whatever it holds.
+// Quotes and escapes an SQL identifier.
 [[nodiscard]] std::string sql_name(std::string_view name);
 
 }  // namespace wmark

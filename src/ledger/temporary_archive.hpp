@@ -7,11 +7,11 @@
 
 namespace wmark {
 
-// Where sealed state goes when there is no ledger and memory will not hold it. It is written on a
-// thread of its own, for which a look-up waits.
+// Holds evicted sealed state in a temporary database, for a job with no ledger. Writes run on a
+// background thread, and a look-up waits for them.
 //
-// Most tables are never asked for again, so their rows are first stored as they come, and sorted
-// into pages only at the first look-up.
+// Most tables are never read again, so rows are stored unsorted, and sorted into pages only at a
+// table's first look-up.
 class TemporaryArchive : public Archive {
  public:
   TemporaryArchive();
@@ -27,7 +27,7 @@ class TemporaryArchive : public Archive {
 
   Database database_;
   PageArchive pages_;
-  std::set<TableId> unsorted_;  // The tables that have rows in the SQL table of that name.
+  std::set<TableId> unsorted_;  // Tables with rows in the SQL table `unsorted`.
   TaskThread writing_{2};
 };
 

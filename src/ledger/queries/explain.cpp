@@ -58,8 +58,8 @@ class WindowExplainer {
     return window;
   }
 
-  // A session that was withdrawn lives on in the longer one that replaced it, so the two are one
-  // change: from what was published before to what is published now.
+  // Folds each withdrawn session into the longer session that replaced it, and reports the two as
+  // one change.
   void fold_sessions(const std::vector<WindowChange>& changes,
                      const std::function<void(const WindowChange&)>& visit) const {
     std::map<std::string_view, std::map<Time, std::pair<Time, GroupChange>>>
@@ -204,7 +204,8 @@ void for_each_event_behind(const Ledger& ledger, const WindowChange& change,
         kind->tag_of({event.group, event.id, event.event_time, {event.watermark}}, change.window);
     const auto found = tag && !event.is_dropped ? by_tag.find(*tag) : by_tag.end();
     if (found == by_tag.end()) return;
-    // A row that lists events names them. Behind totals are those that came between two revisions.
+    // A row that lists events names them directly. For an aggregate, take the events that arrived
+    // between its two revisions.
     const GroupChange& group = *found->second;
     if (kind->lists_events() || (event.next_sequence > group.sequence_before &&
                                  event.next_sequence <= group.sequence_after))

@@ -16,11 +16,11 @@ struct ExplainQuery {
   Time until = kNever;
   TimeRange range;
   GroupFilter groups;
-  size_t value = 1;  // The one by which groups are ranked.
+  size_t value = 1;  // Index of the value by which groups are ranked.
 };
 
-// Numbers are in the order of JobShape::value_names. For counts and sums, before + late + backfill
-// equals after; for other values the two causes are null.
+// Each vector is in the order of JobShape::value_names. For counts and sums, before + late +
+// backfill equals after; for other values, `late` and `backfill` are null.
 struct Change {
   std::vector<Decimal> before;
   std::vector<Decimal> late;
@@ -35,21 +35,21 @@ struct Change {
 struct GroupChange {
   std::string group;
   Change change;
-  // The corrections concerned come after the first of these rows, up to the second.
+  // The change's corrections have sequence numbers in (sequence_before, sequence_after].
   int64_t sequence_before = 0;
   int64_t sequence_after = 0;
 };
 
 struct WindowChange {
   Window window;
-  Change
-      change;  // Summed over groups, so null for what is not a count or a sum, if there are groups.
+  // Summed over groups. If the job has groups, values other than counts and sums are null.
+  Change change;
   Totals missed;
   std::vector<GroupChange> groups;  // Those that changed, the largest change first.
   std::set<int64_t> backfills;      // Their generations.
 };
 
-// Of the windows that do not overlap. before + late + backfill + newly_sealed equals after.
+// Totals over the non-overlapping windows. before + late + backfill + newly_sealed equals after.
 struct RangeChange {
   Totals before;
   Totals late;

@@ -6,7 +6,7 @@
 
 namespace wmark {
 
-// Picks groups by conditions such as region=south. Those on one field are alternatives.
+// Selects groups by conditions such as region=south. Conditions on the same field are ORed.
 class GroupFilter {
  public:
   GroupFilter() = default;

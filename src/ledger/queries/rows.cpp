@@ -22,7 +22,7 @@ LatestRows latest_rows(Ledger& ledger, std::span<const Publication> publications
   for (const Publication& publication : publications) {
     if (publication.kind == RowKind::missed || publication.published_at > as_of) continue;
     ledger.for_each_row(publication, [&](const Row& row) {
-      // Seals come in order, for which the hint is right.
+      // Seals come in key order, so `end()` is the right insertion hint.
       if (groups.passes(row.group))
         latest.try_emplace(latest.end(), std::string(row.group))->second.keep(row);
     });

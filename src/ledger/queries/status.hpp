@@ -20,11 +20,11 @@ struct Status {
   Time newest = kNoTime;
   Counters counters;
   std::vector<Partition> partitions;
-  Time silence_clock = 0;  // The one on which the partitions were last heard.
+  Time silence_clock = 0;  // The clock of Partition::last_heard.
   std::optional<std::string> held_by;
   std::string reason;  // Why the watermark is where it is, in words.
   std::vector<SettingsRecord> settings;
-  std::vector<std::string> problems;  // These two are sentences.
+  std::vector<std::string> problems;  // `problems` and `gaps` hold sentences.
   std::vector<std::string> gaps;
 
   [[nodiscard]] Duration lag() const {

@@ -85,7 +85,7 @@ class Verifier : private RowListener {
         digest.add(row);
         count(row);
         if (row.kind == RowKind::missed) return;
-        // Seals come in order, for which the hint is right.
+        // Seals come in key order, so `end()` is the right insertion hint.
         KeptRow& before = latest.try_emplace(latest.end(), std::string(row.group))->second;
         check_step(before, row);
         before.keep(row);
@@ -156,7 +156,7 @@ class Verifier : private RowListener {
     Totals evidence;
     ledger_.for_each_late_event(
         {}, [&](const LateEvent& event) { evidence.tally({1, event.amount.or_zero()}); });
-    // Whether a tally leaves the range depends on the order of adding.
+    // Whether a tally overflows depends on the order of addition, so skip amounts if either did.
     if (evidence.amount.is_null() || counters_.late.amount.is_null())
       evidence.amount = counters_.late.amount;
     require(evidence == counters_.late, [&] {
