@@ -24,10 +24,10 @@ struct TopicIdentity {
 [[nodiscard]] inline bool is_kafka(std::string_view name) { return name.starts_with("kafka://"); }
 [[nodiscard]] KafkaAddress parse_kafka_address(std::string_view url);
 
-// librdkafka's properties, of which a later one wins. They may hold secrets.
+// librdkafka properties. A later value overrides an earlier one. Values may be secrets.
 class KafkaSettings {
  public:
-  // `assignment` is NAME=VALUE. `place` stands for it in a message.
+  // `assignment` is NAME=VALUE. Error messages show `place` instead, to keep secrets out.
   void add(std::string_view assignment, const std::string& place);
   // One assignment a line. Comments begin with #.
   void add_file(const std::string& path);

@@ -24,17 +24,18 @@ KafkaConfiguration configuration_of(rd_kafka_type_t type, const KafkaAddress& ad
   };
   set("client.id", "wmark");
   set("reconnect.backoff.max.ms", "1000");
-  // Half of it must pass between two connections, which would delay every start.
+  // librdkafka waits half of this between connections, so the default would delay every start.
   set("reconnect.backoff.ms", "20");
   set("socket.keepalive.enable", "true");
   set("socket.nagle.disable", "true");
-  // With its own copy of OpenSSL, the library takes the system's certificates and ignores these.
+  // With its bundled OpenSSL, librdkafka uses the system's certificates and ignores these
+  // variables.
   for (const char* variable : {"SSL_CERT_DIR", "SSL_CERT_FILE"}) {
     const char* const path = std::getenv(variable);
     if (path != nullptr && stamp_of(path) != FileStamp{}) set("ssl.ca.location", path);
   }
   if (type == RD_KAFKA_CONSUMER) {
-    // A partition whose queue was full waits this long for a fetch of the quiet ones to return.
+    // A partition whose queue was full waits this long for the idle partitions' fetch to return.
     set("fetch.wait.max.ms", "100");
     set("fetch.error.backoff.ms", "100");
     set("fetch.queue.backoff.ms", "10");
@@ -112,7 +113,7 @@ KafkaClient::~KafkaClient() {
 
 void KafkaClient::on_error(rd_kafka_t* /*handle*/, int code, const char* reason, void* client) {
   KafkaClient& self = *static_cast<KafkaClient*>(client);
-  // This one follows each of the others, and gives no cause.
+  // ALL_BROKERS_DOWN follows every other error and gives no cause, so keep the earlier one.
   if (code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN && !self.trouble_.empty()) return;
   const bool is_login = code == RD_KAFKA_RESP_ERR__AUTHENTICATION || code == RD_KAFKA_RESP_ERR__SSL;
   // A host's other addresses may be refused outright, which must not hide a failed login.
@@ -192,7 +193,7 @@ std::string KafkaClient::ask_topic_id() {
   const KafkaOwned<rd_kafka_AdminOptions_t, rd_kafka_AdminOptions_destroy> options(
       rd_kafka_AdminOptions_new(handle_, RD_KAFKA_ADMIN_OP_ANY));
   rd_kafka_AdminOptions_set_request_timeout(options.get(), kRequestMilliseconds, nullptr, 0);
-  // The library would ask the controller, which not every cluster names.
+  // By default librdkafka asks the controller, which not every cluster advertises.
   const KafkaMetadata metadata = ask_metadata();
   if (metadata->broker_cnt == 0) fail("the cluster names no broker");
   rd_kafka_AdminOptions_set_broker(
@@ -217,7 +218,7 @@ std::vector<int64_t> KafkaClient::offsets_at(int64_t when, size_t partitions) {
   check(rd_kafka_offsets_for_times(handle_, list.get(), kRequestMilliseconds));
   for (const auto& answer : std::span(list->elems, partitions)) {
     check(answer.err);
-    // A partition that has no leader is left as it was.
+    // For a partition with no leader, the request's offset comes back unchanged.
     if (when < 0 && answer.offset < 0) fail("a partition has no leader");
     offsets[static_cast<size_t>(answer.partition)] = answer.offset;
   }

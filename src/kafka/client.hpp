@@ -31,7 +31,7 @@ using KafkaMetadata = KafkaOwned<const rd_kafka_metadata_t, rd_kafka_metadata_de
 using KafkaOffsets =
     KafkaOwned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
 
-// An offset for each of a topic's first partitions.
+// A partition list in which partition i has `offsets[i]`.
 [[nodiscard]] KafkaOffsets offset_list(const std::string& topic,
                                        const std::vector<int64_t>& offsets);
 
@@ -63,20 +63,20 @@ class KafkaClient {
   [[nodiscard]] rd_kafka_topic_t* topic() const { return topic_.get(); }
   [[nodiscard]] const KafkaAddress& address() const { return address_; }
 
-  // These throw a KafkaFault, which gives the connection's own trouble where there was any.
+  // On an error, throw a KafkaFault. Its message is the last connection error, if there was one.
   void check(rd_kafka_resp_err_t code);
   void check(rd_kafka_error_t* error);
 
-  // Of the first message that a flush has found undelivered since the last call.
+  // Returns and clears the first delivery error that a flush has found since the last call.
   rd_kafka_resp_err_t take_delivery_error() { return std::exchange(delivery_error_, {}); }
 
   // Succeeds whenever a broker answers.
   KafkaMetadata ask_metadata();
-  // Throws an Error that is no KafkaFault if the topic is absent or forbidden.
+  // Throws a plain Error, not a retriable KafkaFault, if the topic is absent or forbidden.
   [[nodiscard]] size_t count_partitions();
   [[nodiscard]] TopicIdentity identify_topic();
-  // For each partition, the first offset from a time in milliseconds, which is negative if there is
-  // none; or the offset that RD_KAFKA_OFFSET_BEGINNING or RD_KAFKA_OFFSET_END stands for.
+  // Each partition's first offset at or after `when`, in milliseconds; negative if there is none.
+  // `when` may also be RD_KAFKA_OFFSET_BEGINNING or RD_KAFKA_OFFSET_END.
   [[nodiscard]] std::vector<int64_t> offsets_at(int64_t when, size_t partitions);
 
  private:

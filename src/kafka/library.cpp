@@ -13,7 +13,7 @@
 namespace wmark {
 namespace {
 
-// Of the file that holds this code: the program, the C++ library or the Python module.
+// The folder of the binary that contains this code: the program, C++ library or Python module.
 std::filesystem::path own_folder() {
   Dl_info symbol{};
   void* map = nullptr;

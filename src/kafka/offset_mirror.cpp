@@ -5,7 +5,8 @@
 namespace wmark {
 namespace {
 
-// A commit waits this long for the group's coordinator, and the client cannot close before that.
+// A commit waits up to the session timeout for the group coordinator, and blocks closing the
+// client.
 KafkaSettings with_brief_session(KafkaSettings settings) {
   settings.set("session.timeout.ms", "2000");
   return settings;

@@ -6,8 +6,8 @@
 
 namespace wmark {
 
-// Commits a reader's offsets to a consumer group that it does not join, for lag tools to see.
-// Nothing depends on them, so a commit that fails is only tried again.
+// Commits a reader's offsets to a consumer group, without joining it, so that lag monitors can see
+// them. The job never reads them back, so a failed commit is just retried.
 class OffsetMirror {
  public:
   // The settings name the group.

@@ -9,8 +9,8 @@ namespace wmark {
 namespace {
 
 constexpr int kStepMilliseconds = 2000;
-// A transaction must end within the broker's timeout even under a quota. So the first is small, and
-// each is twice or half the last, by whether that one was quick.
+// A transaction must finish within the broker's timeout even under a quota. So transactions start
+// small, double in size after a quick one, and halve after a slow one.
 constexpr size_t kFirstTransactionBytes = 128 << 10;
 constexpr size_t kMostTransactionBytes = 4 << 20;
 constexpr Duration kQuickTransaction = 2 * kSecond;
@@ -31,7 +31,7 @@ bool is_about_size(rd_kafka_resp_err_t code) {
          code == RD_KAFKA_RESP_ERR_RECORD_LIST_TOO_LARGE;
 }
 
-// How many, and their bytes. The first always fits.
+// The count and bytes of the longest prefix that fits `room`. The first message always fits.
 std::pair<size_t, size_t> first_that_fit(std::span<const OutgoingMessage> messages, size_t room) {
   size_t count = 0;
   size_t bytes = 0;
@@ -73,7 +73,7 @@ std::optional<Bookmark> KafkaPublisher::take_over() {
   return Bookmark{answer.offset, std::string(note)};
 }
 
-// A new producer fences the old one, and has the broker end its transaction either way.
+// A new producer fences the old one, and makes the broker commit or abort its open transaction.
 void KafkaPublisher::replace_producer() {
   is_ready_ = false;
   producer_.emplace(RD_KAFKA_PRODUCER, address_,
@@ -105,12 +105,11 @@ size_t KafkaPublisher::publish(std::span<const OutgoingMessage> messages,
       return count;
     }
     abort();
-    // A refused batch leaves a hole in the producer's sequence numbers, which an abort does not
-    // mend.
+    // A rejected batch leaves a gap in the producer's sequence numbers, which an abort does not
+    // fix.
     replace_producer();
     if (!is_about_size(refusal)) throw KafkaFault(rd_kafka_err2str(refusal));
-    // The broker refuses whole batches, so halving finds either a size that it takes or one message
-    // that it does not.
+    // The broker rejects whole batches, so halve until a batch fits or one message is too large.
     if (count == 1) {
       transaction_bytes_ = kFirstTransactionBytes;
       most_transaction_bytes_ = kMostTransactionBytes;
@@ -141,13 +140,13 @@ rd_kafka_resp_err_t KafkaPublisher::send(std::span<const OutgoingMessage> messag
       break;
     }
   }
-  // The messages go before the bookmark, since they may be what makes the topic.
+  // Flush before the bookmark is sent, since these messages may be what auto-creates the topic.
   flush();
   const rd_kafka_resp_err_t undelivered = producer_->take_delivery_error();
   return undelivered != RD_KAFKA_RESP_ERR_NO_ERROR ? undelivered : result;
 }
 
-// A message that cannot be delivered fails when the transaction's time is up, so this ends.
+// Terminates because an undeliverable message fails at the transaction timeout.
 void KafkaPublisher::flush() {
   while (rd_kafka_flush(producer_->handle(), kStepMilliseconds) != RD_KAFKA_RESP_ERR_NO_ERROR)
     check_contact();
@@ -191,7 +190,8 @@ KafkaError KafkaPublisher::retry(const Step& step) {
   return error;
 }
 
-// A quota holds up only the producer's connection, so this tells a slow cluster from an absent one.
+// A quota throttles only the producer's connection, so a request by the consumer distinguishes a
+// slow cluster from an unreachable one.
 void KafkaPublisher::check_contact() {
   if (wants_stop_()) throw KafkaFault("the cluster is slow to answer");
   consumer_.ask_metadata();
@@ -204,10 +204,10 @@ bool KafkaPublisher::is_same_topic() {
 }
 
 bool KafkaPublisher::read_back(const std::function<void(const PublishedMessage&)>& visit) {
-  // The group's consumer cannot be given partitions outright.
+  // Partitions cannot be assigned directly to `consumer_`, which has a group, so use a new client.
   KafkaSettings settings = settings_;
   settings.take("group.id");
-  // A damaged message is only one that differs from the ledger's, and must not stop its repair.
+  // A corrupt message just differs from the ledger's. A CRC error must not block its repair.
   settings.set("check.crcs", "false");
   KafkaClient reader(RD_KAFKA_CONSUMER, address_, settings);
   if (reader.ask_metadata()->topics->err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) return true;

@@ -16,38 +16,38 @@ struct OutgoingMessage {
   std::string value;  // Empty for a tombstone.
 };
 
-// How far a publisher has come. It is stored in the cluster, as a consumer group's offset.
+// A publisher's progress, stored in the cluster as a consumer group's offset and its metadata.
 struct Bookmark {
   int64_t sequence = 0;
   std::string note;
 };
 
-// A message that is in the topic. It points into the reader's memory.
+// A message read back from the topic. The string views are not owned.
 struct PublishedMessage {
   int64_t sequence = 0;
   std::string_view key;
   std::string_view value;
-  bool is_signed = false;  // False if it does not say which publisher sent it.
+  bool is_signed = false;  // Has the header that identifies its publisher.
 };
 
-// The topic, or the client's message.max.bytes, does not allow even this one message.
+// A single message exceeds the topic's size limit or the client's message.max.bytes.
 class MessageTooLarge : public KafkaFault {
  public:
   using KafkaFault::KafkaFault;
 };
 
-// The topic was deleted and made anew while it was being published to.
+// The topic was deleted and recreated during publishing.
 class TopicReplaced : public Error {
  public:
   TopicReplaced() : Error(ErrorKind::failure, "was deleted and made anew") {}
 };
 
-// Writes messages to a topic in transactions. Each transaction also stores a bookmark, so a
-// successor learns exactly where to go on.
+// Writes messages to a topic in transactions. Each transaction also commits a Bookmark, so the next
+// publisher knows exactly where to resume.
 class KafkaPublisher {
  public:
-  // `identity` names both the transactions and the bookmark's group. Waits end with a KafkaFault
-  // once `wants_stop` is true.
+  // `identity` is both the transactional.id and the bookmark's group.id. Once `wants_stop` returns
+  // true, any wait ends with a KafkaFault.
   KafkaPublisher(KafkaAddress address, KafkaSettings settings, std::string identity,
                  std::function<bool()> wants_stop);
 
@@ -55,14 +55,14 @@ class KafkaPublisher {
   // bookmark that was committed. It must be the first call after a KafkaFault.
   std::optional<Bookmark> take_over();
 
-  // Commits as many of the first messages as fit a transaction, with the bookmark for that many,
-  // and returns how many. MessageTooLarge is about the first message, and leaves the publisher
-  // usable.
+  // Commits the longest prefix of `messages` that fits one transaction, together with
+  // `bookmark_after(count)`, and returns the count. MessageTooLarge refers to the first message,
+  // and leaves the publisher usable.
   size_t publish(std::span<const OutgoingMessage> messages,
                  const std::function<Bookmark(size_t)>& bookmark_after);
 
-  // Reads the topic's committed messages, except those that other publishers have signed.
-  // Returns false if retention has deleted some of it.
+  // Reads the topic's committed messages, except those signed by other publishers. Returns false if
+  // retention has deleted part of the topic.
   bool read_back(const std::function<void(const PublishedMessage&)>& visit);
 
  private:
@@ -84,7 +84,7 @@ class KafkaPublisher {
   std::function<bool()> wants_stop_;
   std::optional<KafkaClient> producer_;
   KafkaClient consumer_;
-  std::string topic_id_;   // The first that was learnt.
+  std::string topic_id_;   // The first topic id seen.
   bool is_ready_ = false;  // The producer is initialised, and has no transaction open.
   size_t transaction_bytes_;
   size_t most_transaction_bytes_;

@@ -60,7 +60,7 @@ void TopicWatch::ask(TopicView& view) {
   if (view.ends.empty() || !view.fault.empty() ||
       steady_clock() - counted_at_ >= kBetweenPartitionCounts) {
     add_partitions(next);
-    // The reader must hear of this even if the partitions that it knows are no longer there.
+    // Report a new identity even if the request below fails because the old partitions are gone.
     view.identity = next.identity;
   }
   next.ends = client_.offsets_at(RD_KAFKA_OFFSET_END, next.starts.size());
@@ -72,7 +72,7 @@ void TopicWatch::ask(TopicView& view) {
 
 void TopicWatch::add_partitions(TopicView& view) {
   const size_t count = client_.count_partitions();
-  // A topic that has just been deleted has no id, and the next round finds it absent.
+  // A topic that has just been deleted has no id. Keep the old one; the next poll finds it absent.
   if (TopicIdentity identity = client_.identify_topic();
       !identity.topic_id.empty() || view.identity.topic_id.empty()) {
     view.identity = std::move(identity);
@@ -83,7 +83,7 @@ void TopicWatch::add_partitions(TopicView& view) {
     view.starts = client_.offsets_at(RD_KAFKA_OFFSET_BEGINNING, count);
     return;
   }
-  // The ends come first, so that nothing that arrives between the two questions is passed over.
+  // Fetch the end offsets first, so that no message arriving between the two requests is skipped.
   const std::vector<int64_t> ends = client_.offsets_at(RD_KAFKA_OFFSET_END, count);
   view.starts = client_.offsets_at(std::max<Time>(*start_, 0) / kMillisecond, count);
   for (size_t partition = 0; partition < count; ++partition) {

@@ -12,30 +12,30 @@
 
 namespace wmark {
 
-// What is known of a topic. The vectors have an offset for each partition, once there is an answer.
+// The latest state of a topic. After the first answer, the vectors have an offset per partition.
 struct TopicView {
   std::vector<int64_t> starts;  // Where a reader that has no position begins.
-  std::vector<int64_t> ends;    // Of what is committed, and so before any open transaction.
+  std::vector<int64_t> ends;    // Last stable offsets, before any open transaction.
   std::optional<Time> start;    // The time that `starts` were looked up by.
   TopicIdentity identity;
-  Duration answered_at = 0;  // On the steady clock; at first, when the asking began.
+  Duration answered_at = 0;  // On the steady clock. Initially, when polling began.
   std::string fault;         // Why the last request failed; or empty.
   bool is_login_fault = false;
   std::exception_ptr refusal;
 };
 
-// Keeps asking a topic's leaders where their partitions end, on a thread of its own. To a consumer,
-// an idle partition looks the same as a broker that is down. These answers tell them apart.
+// Polls a topic's end offsets on a background thread. A consumer alone cannot tell an idle
+// partition from a broker that is down; these polls can.
 class TopicWatch {
  public:
-  // It makes the requests of `client`, and rings `news` after each round. With a `group` it
-  // also commits the offsets given to `mirror`.
+  // Sends its requests through `client`, and rings `news` after each poll. If `group` is not null,
+  // also commits the offsets passed to `mirror`.
   TopicWatch(KafkaClient& client, OffsetMirror* group, std::optional<Time> start, Doorbell& news);
   TopicWatch(const TopicWatch&) = delete;
   TopicWatch& operator=(const TopicWatch&) = delete;
   ~TopicWatch();
 
-  // Updates `view` if there has been a round since the last call.
+  // Updates `view` if a poll has finished since the last call.
   void refresh(TopicView& view);
   void mirror(std::vector<int64_t> offsets);
 
