@@ -18,14 +18,15 @@ struct AuditJob {
   WatermarkSpec watermark;  // Silence is measured on ingest times.
   std::optional<DedupeSpec> dedupe;
   std::optional<size_t> cohort_column;  // Among a batch's keys.
-  size_t memory_limit = ~size_t{0};     // For that, and for partitions.
-  // For ids too. Where late events correct any window, no id can be forgotten.
+  size_t memory_limit = ~size_t{0};     // For deduplicated ids and partitions.
+  // Lets the deduplicator expire ids. By default any window can be corrected, so no id expires.
   Deduplicator::FirstChangeable first_changeable = [](Watermark) { return kNoTime; };
   bool ends_partitions = true;    // A file that ends stops holding the watermark.
-  bool warns_of_future = false;   // If an unguarded event from the future moves the watermark.
+  bool warns_of_future = false;   // Warn if a future event advances the watermark.
   bool refuses_disorder = false;  // For commands that give advice.
 
-  // For an input that is one piece of a stream: what the others left, and the fields that they had.
+  // For one piece of a stream: the WatermarkTracker state that earlier pieces left, and the fields
+  // that the other pieces had.
   std::string saved_tracker;
   std::vector<std::string> fields_seen;
 };

@@ -115,7 +115,7 @@ class BackfillRun : private RowListener {
   void apply(const RecountFacts& recount, std::vector<SourcePosition> positions) {
     Commit commit{.checkpoint = ledger_.checkpoint(), .sources = std::move(positions)};
     if (repeats_last(recount)) {
-      // The same events may have come in other files, which `wm run` must then take as read.
+      // The same events may be in different files, which `wm run` must then treat as already read.
       if (commit.sources.empty()) return;
       commit.state = engine_.save();
       writer_.commit(std::move(commit));

@@ -20,8 +20,8 @@ struct BackfillJob {
   InputOptions input;  // With the columns of the ledger's job.
   size_t id_column = 0;
   std::optional<DedupeSpec> dedupe;
-  WatermarkSpec
-      partitions;  // How the job divides its input, where that decides what is a duplicate.
+  // The job's partitioning, which affects which events are duplicates.
+  WatermarkSpec partitions;
   BadRecordOptions bad_records;
   bool is_dry_run = false;
   bool may_empty_windows = false;
@@ -31,7 +31,7 @@ struct BackfillResult {
   int64_t events = 0;                    // In the range.
   std::vector<RecountedWindow> windows;  // Those that differ.
   bool was_applied = false;
-  bool needs_consent = false;  // It was not applied, since it would empty a window.
+  bool needs_consent = false;  // Not applied, since it would empty a window.
 };
 
 // Recounts sealed windows from files, and publishes the differences in one commit.

@@ -18,7 +18,7 @@ AuditJob reading_like(Engine& current, const BackfillJob& job) {
   reading.watermark.lateness = spec.watermark.lateness;
   if (job.dedupe && spec.replays) reading.watermark.idle_timeout = spec.watermark.idle_timeout;
   reading.first_changeable = [&current](Watermark watermark) {
-    // The job's own rules have moved on with its watermark.
+    // Use fresh rules: the job's own have advanced with its watermark.
     LateRules rules;
     rules.change(current.spec().policy, current.spec().horizon, {});
     return current.kind().first_changeable(rules, watermark);
@@ -29,8 +29,8 @@ AuditJob reading_like(Engine& current, const BackfillJob& job) {
   return reading;
 }
 
-// Under `drop` or a horizon, the job forgets an id once a repeat of its event can only be missed.
-// A recount must not then restore that repeat.
+// Under `drop` or a horizon, the job forgets an id once a duplicate could only be recorded as
+// missed. A recount would count such a duplicate, so this filters by id and event time.
 class RetryFilter {
  public:
   RetryFilter(const EngineSpec& spec, const std::optional<DedupeSpec>& dedupe) {
@@ -69,7 +69,8 @@ void read_for_recount(const BackfillJob& job, const Ledger& ledger, Engine& curr
   };
   // Duplicates are left out first, since the original of one may lie outside the range.
   AuditJob reading = reading_like(current, job);
-  // Only the job's conventions, since the files must have its fields themselves.
+  // Copy only the number conventions, whose entries contain a zero byte. The backfill's files must
+  // supply the job's fields themselves.
   std::ranges::copy_if(
       ledger.checkpoint().fields_seen, std::back_inserter(reading.fields_seen),
       [](const std::string& seen) { return seen.find('\0') != std::string::npos; });

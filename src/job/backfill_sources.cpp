@@ -11,14 +11,14 @@
 namespace wmark {
 namespace {
 
-// The events that the backfill counted in every one of their windows. Near the ends of its range,
-// an event also belongs to hops that reach out of it.
+// The event times for which the backfill recounted every window. Near the ends of `range`, an event
+// also belongs to hopping windows that extend outside it.
 TimeRange wholly_counted(const Windowing& windowing, TimeRange range) {
   const Time from = windowing.last_holding(range.from - 1).end;
   return {from, std::max(from, windowing.first_after(range.to).start)};
 }
 
-// Finds which of a corrected file's events its earlier versions have given.
+// Finds which events of a corrected file were already counted from its earlier versions.
 class VersionMatch {
  public:
   explicit VersionMatch(std::vector<TimeProfile> versions) {
@@ -53,9 +53,9 @@ class VersionMatch {
 
  private:
   struct Bucket {
-    uint32_t missing = 0;     // The hash of the counted events that the file has yet to show.
-    int64_t complete_at = 0;  // The offset by which it had shown them all; later ones are new.
-    bool has_others = false;  // Than those that the backfill counted.
+    uint32_t missing = 0;     // Sum of the hashes of counted events not yet seen in the file.
+    int64_t complete_at = 0;  // The offset at which `missing` reached 0; later events are new.
+    bool has_others = false;  // Has events outside the backfill's range.
   };
 
   Duration width_ = kSecond;
@@ -78,7 +78,7 @@ class BackfillAccounts {
     }
   }
 
-  // Whoever corrects one of a job's files may well forget that others have events in the range.
+  // A user who corrects one file may forget that the job's other files have events in the range.
   void check_none_is_left_out() {
     for (const auto& [id, file] : intake_.counted().all()) {
       if (!has_version_ || given_.contains(id) || file.is_replaced ||
@@ -155,7 +155,7 @@ class BackfillAccounts {
       CountedFile& version = intake_.counted().at(id);
       profiles.push_back(version.times);
       lacks_profile |= version.is_from_format_1;
-      // From now on, the backfill's events are the ones that count there.
+      // Within the range, the backfill's events now replace this version's.
       version.times.erase(range_.from, range_.to);
       intake_.counted().save(version);
     }
@@ -171,7 +171,7 @@ class BackfillAccounts {
     if (unknown.from < unknown.to) events.set(unknown.from, unknown.to, BackfilledEvents::kInDoubt);
   }
 
-  // Adds the times of the events that `wm run` will now pass over, as if it had read them.
+  // Records the events that `wm run` will now skip, as if it had read them.
   void note_accounted_events(const StableSource& source, CountedFile& file,
                              const BackfilledEvents& before) const {
     CountedFile read = file;
@@ -187,7 +187,7 @@ class BackfillAccounts {
   TimeRange range_;
   Time newest_;
   const Notify& notify_;
-  std::set<uint64_t> given_;  // The counted files that the backfill has, in some version.
+  std::set<uint64_t> given_;  // Counted files of which the backfill was given some version.
   bool has_version_ = false;
   Intake intake_{options_, notify_, true};
 };

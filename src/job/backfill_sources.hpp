@@ -6,9 +6,8 @@
 
 namespace wmark {
 
-// What `wm run` must know of a backfill's files, so that it counts each of their events once.
-// `job.range` is the range of whole windows, and `newest` the newest event time of the ledger's
-// job.
+// The source positions to commit with a backfill, so that `wm run` counts each event of its files
+// once. `job.range` must be whole windows. `newest` is the job's newest event time.
 [[nodiscard]] std::vector<SourcePosition> positions_after(const BackfillJob& job,
                                                           const Ledger& ledger, Time newest,
                                                           const Notify& notify);

@@ -18,18 +18,18 @@ struct BadRecordOptions {
   [[nodiscard]] bool skips_any() const { return skips && !skips_only_odd; }
 };
 
-// Its place and its problem.
+// "orders.jsonl:4812: " followed by the problem.
 [[nodiscard]] inline std::string describe(const Batch& batch, const BadRecord& bad) {
   return batch.place_of(bad.record) + ": " + bad.problem;
 }
 
-// Thrown for a bad record before anything of it was counted, so all that came before it is sound.
+// Thrown before any part of a bad record is counted, so the state so far is valid.
 class StoppedAtBadRecord : public Error {
  public:
   explicit StoppedAtBadRecord(const std::string& message) : Error(ErrorKind::bad_data, message) {}
 };
 
-// Stops at a bad record, or counts it and keeps it.
+// Throws at a bad record or, if `skips`, counts it and optionally copies it to a file.
 class BadRecords {
  public:
   explicit BadRecords(bool skips) : skips_(skips) {}

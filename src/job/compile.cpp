@@ -182,13 +182,13 @@ BackfillJob compile_backfill(const Ledger& ledger, const SourcePlan& source, siz
     job.input.order_by.clear();
     return job;
   }
-  // Which of two repeats counts depends on the order, and on when the first is forgotten, so the
-  // files are read with the job's order and partitions. The recount sets the rest of the watermark.
+  // Which duplicate counts depends on the order and on when ids expire, so the files are read with
+  // the job's order and partitions. `read_for_recount` sets the rest of the WatermarkSpec.
   WatermarkPlan watermark = plan.watermark;
   watermark.idle_timeout.reset();
   if (watermark.partition_by.empty()) watermark.partitions.clear();
   job.partitions = compile_watermark(watermark, job.input);
-  // An export may lack the field, as it does for a topic's partitions.
+  // An export may lack the partition field, as an export of a topic does.
   if (const auto column = job.partitions.partition_column)
     projection.keys[*column][0].is_default = true;
   return job;

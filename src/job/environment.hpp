@@ -12,10 +12,10 @@ struct Environment {
   Notify notify = [](const std::string&) {};
   // Shows a line that the next one replaces. An empty one clears it.
   std::function<void(const std::string&)> show_progress;
-  // Asked between batches. It may also throw.
+  // Polled between batches. May throw.
   std::function<bool()> wants_stop = [] { return false; };
 
-  // For work that cannot stop in good order before its input ends.
+  // For work that cannot stop cleanly before its input ends.
   void throw_if_stopped() const {
     if (wants_stop()) throw Error(ErrorKind::failure, "interrupted");
   }

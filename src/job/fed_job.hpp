@@ -13,17 +13,17 @@
 
 namespace wmark {
 
-// `wm run` for a caller that has the events a table at a time. Rows go to the console, and are
-// together those of one run over all the tables. As in `run`, open state is limited by
-// --memory, and sealed windows and old ids move to a temporary file.
+// `wm run` for a caller that supplies events one table at a time. The rows, written to `out`, equal
+// those of one run over all the tables. As in `run`, --memory limits open state, and sealed windows
+// and old ids spill to a temporary file.
 class FedJob : private SequencerFeed, private EngineListener {
  public:
   FedJob(StreamJob job, Output& out, const Environment& environment);
 
-  // If this throws, the events before the fault have been counted, and the job can go on. Only
-  // a sum that overflows halfway through a change ends the job: every later call then throws.
+  // If this throws, the events before the error have been counted, and the job can continue. The
+  // exception is a sum that overflows partway through an update: every later call then throws.
   void add(std::unique_ptr<TableSource> table);
-  // Otherwise they wait for the next seal.
+  // Without this call, corrections wait for the next seal.
   void publish_corrections();
   void seal_through(Time time);
   void finish();  // Seals every open window.
@@ -47,7 +47,7 @@ class FedJob : private SequencerFeed, private EngineListener {
   StreamJob job_;
   std::unique_ptr<RowWriter> rows_;
   JobEngine engine_;
-  UInt128 magnitude_ = 0;  // Of all numbers so far, in 2^64 units, so no sum is greater.
+  UInt128 magnitude_ = 0;  // Upper bound on any sum so far, in multiples of 2^64 units.
   std::optional<Error> fault_;
   std::optional<BadRecords> bad_records_;
   std::vector<std::string> fields_seen_;

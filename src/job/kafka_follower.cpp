@@ -11,15 +11,15 @@
 namespace wmark {
 namespace {
 
-// Sends on a thread of its own, so that the job goes on, into the ledger, while Kafka is away.
+// Sends on a background thread, so that the job keeps writing to the ledger while Kafka is down.
 class KafkaFollower : public RowFollower {
  public:
   explicit KafkaFollower(const StreamJob& job)
       : sender_(job, [this] { return is_stopping_ || steady_clock() > deadline_; }),
         // Rows that a finite job is about to publish again need not be withdrawn first.
         awaits_end_(sender_.must_republish() && !job.is_endless() && !has_pipe(job.input.sources)) {
-    // A ledger that is an older copy is refused before the job commits to it. If the cluster is
-    // away the job goes on, and the same check comes before any row is sent.
+    // Refuse a ledger that is an older copy before the job commits to it. If the cluster is
+    // unreachable, the job continues, and the check runs before the first row is sent.
     std::string fault;
     try {
       deadline_ = steady_clock() + kKafkaPatience;
@@ -74,7 +74,7 @@ class KafkaFollower : public RowFollower {
   }
 
  private:
-  // What other threads may know of the sender.
+  // A snapshot of the sender's state, for other threads.
   struct State {
     TopicOutputPosition position;
     bool must_republish = false;

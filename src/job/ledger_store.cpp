@@ -35,7 +35,7 @@ void check_sides(const std::vector<std::string>& recorded, const std::vector<std
   }
 }
 
-// Lets the shards and the sequencer take turns on the ledger's one connection for reading.
+// Serializes the shards' and the sequencer's use of the ledger's single read connection.
 class SharedArchive final : public Archive {
  public:
   explicit SharedArchive(Archive& archive) : archive_(archive) {}
@@ -85,11 +85,11 @@ class LedgerStore : public Store {
     const Checkpoint& last = writer_.ledger().checkpoint();
     input.survey().assume_seen(last.fields_seen);
     input.survey().restore_absences(last.absences);
-    // A live job never gets through its input, so there it is enough that it runs again.
+    // A live job never finishes its input, so restarting it is enough to clear the obstacle.
     for (const std::string& problem : problems_) {
       if (problem.starts_with(kStoppedAt) && !input.is_live()) obstacle_ = problem;
     }
-    // Until an event has counted, the last run may simply have had a flag wrong.
+    // If no event has been counted yet, the last run may just have had a wrong flag.
     if (Activity::of(engine.counters()).events > 0) record_reading_change();
     for (SettingsRecord& change : changes_) {
       change.changed_at = job_.engine.replays ? engine.sequencer().clock() : wall_clock();
@@ -188,7 +188,8 @@ class LedgerStore : public Store {
   }
 
  private:
-  // A producer may rename a field, but a forgotten flag would seal windows by the wrong times.
+  // Changing how events are read needs --reason. A producer may really have renamed a field, but a
+  // forgotten flag would seal windows by the wrong times.
   void record_reading_change() {
     const std::string change = describe_reading_change(writer_.ledger().plan(), job_.plan);
     if (change.empty()) return;
@@ -231,7 +232,7 @@ class LedgerStore : public Store {
     if (engine_->recent_bytes().sealed > sealed_bytes_at_commit_ + options_.cache_bytes / 2)
       return true;
     if (!input_->is_live()) return elapsed >= options_.commit_interval;
-    // Rows are committed as soon as the disk is free, so that a busy stream shares each sync.
+    // Group commit: commit rows whenever the writer is idle, so a busy stream shares each fsync.
     if (writer_.last_sequence() > sequence_at_commit_ && writer_.is_idle()) return true;
     if (have_problems_changed()) return true;
     const bool has_news = engine_->records_read() > read_at_commit_ || history_.has_changes();
@@ -277,7 +278,7 @@ class LedgerStore : public Store {
   const LedgerOptions& options_;
   std::vector<std::string> join_sources_ = join_sources_of(job_);
   Output& console_;
-  std::unique_ptr<RowFollower> follower_;  // The writer's thread uses it, so it outlives that.
+  std::unique_ptr<RowFollower> follower_;  // Must outlive `writer_`, whose thread uses it.
   LedgerWriter writer_;
   SharedArchive archive_{writer_.ledger().archive()};
   SourceHistory history_;

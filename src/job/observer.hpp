@@ -6,7 +6,7 @@
 
 namespace wmark {
 
-// Watches a running job. It is called on the job's own threads, so it must not wait for anything.
+// Observes a running job. The methods run on the job's own threads, so they must not block.
 class JobObserver {
  public:
   JobObserver() = default;
@@ -18,9 +18,9 @@ class JobObserver {
   virtual void on_events(const Events& events) = 0;
   virtual void on_row(const Row& row) = 0;
   virtual void on_output_state(bool is_up) = 0;
-  // Between deliveries, and several times a second even when there are none.
+  // Called between batches, and several times a second when there is no input.
   virtual void on_turn(Engine& engine, const Input& input) = 0;
-  // On the ledger's thread.
+  // Called on the ledger's writer thread.
   virtual void on_commit(Duration length) = 0;
 };
 

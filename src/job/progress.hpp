@@ -7,7 +7,7 @@
 
 namespace wmark {
 
-// Shows how far long work has come, a few times a second.
+// Shows the progress of a long job, updated a few times a second.
 class Progress {
  public:
   explicit Progress(const Environment& environment) : environment_(environment) {}

@@ -30,7 +30,7 @@ RecordFile::RecordFile(Output& out, std::string path, const ReadOptions& options
   if (out.stamp().size > 0) adopt_existing();
 }
 
-// An earlier run has settled what the file holds.
+// Takes the format, columns and decimal mark from a file that an earlier run wrote.
 void RecordFile::adopt_existing() {
   std::string head(size_t{4} << 20, '\0');
   std::ifstream existing(path_, std::ios::binary);
@@ -39,7 +39,7 @@ void RecordFile::adopt_existing() {
   is_json_ = trim(head).starts_with('{');
   if (is_json_) return;
   columns_ = layout_of(head);
-  // It is judged as it will be when it is read again.
+  // Detect the decimal mark exactly as a later read of the file will.
   ReadOptions reading = options_;
   reading.encoding.clear();
   reading.format = InputFormat::csv;
@@ -51,7 +51,7 @@ void RecordFile::adopt_existing() {
     has_decimal_commas_ =
         BlockReader(bytes_of(file), {path_}, reading).format().decimal_mark == DecimalMark::comma;
   } catch (const Error&) {
-    // Then it has no event time by today's name, and its numbers do not matter.
+    // The file lacks the current event time field, so its numbers do not matter.
   }
 }
 
@@ -86,7 +86,7 @@ void RecordFile::look_at_source(const Batch& batch) {
   source_ = batch.source;
   layout_ = batch.header.empty() ? CsvLayout() : layout_of(batch.header);
   from_path_ = path_fields(batch.source);
-  // Only those that the job reads, since any folder above may have such a name.
+  // Keep only the path fields that the job reads, since any parent folder may look like one.
   const std::vector<Field> fields = options_.projection.fields();
   std::erase_if(from_path_, [&](const PathField& field) {
     const auto is_it = [&](const std::string& name) {
@@ -128,7 +128,7 @@ std::string RecordFile::copy_json(std::string text) {
   if (columns_) return "that is CSV, and the event is not";
   is_json_ = true;
   for (const auto& [name, value] : from_path_) {
-    // In front, where a member of the record's own with that name overrides it.
+    // Insert at the front, so that the record's own member of the same name overrides it.
     const size_t open = text.find('{');
     if (open == std::string::npos) break;
     std::string member;
@@ -183,8 +183,8 @@ std::optional<RecordFile::Values> RecordFile::values_of(std::string_view row) co
   return values;
 }
 
-// Without the rows that settled its source's decimal mark, 1.234 could be read another way than it
-// was. So a number gets the file's mark, and a form that has only one reading.
+// Copied away from the rows that settled its decimal mark, 1.234 could be read differently. So
+// numbers are rewritten with the file's mark, in an unambiguous form.
 bool RecordFile::respell_numbers(Values& values, bool has_commas) const {
   bool has_changed = false;
   for (const size_t column : numbers_) {
@@ -253,7 +253,7 @@ std::string RecordFile::write_as_row(const Values& values) {
   return "";
 }
 
-// The text is the user's input and is to be read back, so it is not altered for a spreadsheet.
+// The text must read back unchanged, so it is not escaped for spreadsheets.
 void RecordFile::append_cell(std::string& row, const std::optional<std::string>& value) const {
   if (!value) return;
   const CsvDialect dialect = columns_->dialect;

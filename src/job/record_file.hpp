@@ -12,17 +12,17 @@
 
 namespace wmark {
 
-// Copies records to a file, in UTF-8, that wm can read again. Those of one kind of source
-// stay as they were read. CSV rows under another header move to the file's columns, and the fields
-// that a record has from its folder are written out.
+// Copies records to a UTF-8 file that wm can read again. Records from one kind of source are copied
+// verbatim. CSV rows with a different header are mapped to the file's columns, and fields taken
+// from a source's path are written explicitly.
 class RecordFile {
  public:
-  // A file of bad records takes anything, if need be as it was, under its own header.
+  // A file of bad records accepts anything, if necessary verbatim under the record's own header.
   enum class Holds { events, bad_records };
 
   RecordFile(Output& out, std::string path, const ReadOptions& options, Holds holds);
 
-  // Throws if an event has no place in the file.
+  // Throws if an event does not fit the file's format or columns.
   void copy(const Batch& batch, const Record& record);
 
  private:
@@ -32,9 +32,9 @@ class RecordFile {
   void look_at_source(const Batch& batch);
   [[nodiscard]] CsvLayout layout_of(std::string_view header) const;
   [[nodiscard]] bool is_number(const std::string& name) const;
-  // Nothing if the row does not have its header's cells.
+  // Returns nullopt if the row's cell count differs from the header's.
   [[nodiscard]] std::optional<Values> values_of(std::string_view row) const;
-  // Returns whether it changed any.
+  // Returns true if any value changed.
   bool respell_numbers(Values& values, bool has_commas) const;
   // These return why the record does not fit, or "".
   [[nodiscard]] std::string copy_json(std::string text);
@@ -60,8 +60,8 @@ class RecordFile {
   CsvLayout layout_;
   std::vector<PathField> from_path_;
   std::vector<std::string> names_;  // Its columns, and then the fields from its path.
-  std::vector<size_t> numbers_;     // Those that the job reads as numbers.
-  std::vector<size_t> places_;      // For each, the file's column, once that has been looked for.
+  std::vector<size_t> numbers_;     // Indexes in `names_` that the job reads as numbers.
+  std::vector<size_t> places_;      // The file's column for each of `names_`; computed lazily.
 };
 
 }  // namespace wmark

@@ -8,8 +8,8 @@
 
 namespace wmark {
 
-// Copies a ledger's rows to a destination once they are committed, so that nothing is ever sent
-// that a crash could take back. Its caller keeps it to one thread at a time.
+// Copies a ledger's committed rows to a destination, so that nothing is sent that a crash could
+// roll back. Use from one thread at a time.
 class RowFollower {
  public:
   RowFollower() = default;
@@ -28,7 +28,7 @@ class RowFollower {
   [[nodiscard]] virtual std::string current_fault() { return ""; }
 };
 
-// Follows to `job.rows_to`.
+// Makes the follower for the destination `job.rows_to`.
 [[nodiscard]] std::unique_ptr<RowFollower> make_row_follower(const StreamJob& job, Output& console);
 [[nodiscard]] std::unique_ptr<RowFollower> make_kafka_follower(const StreamJob& job);
 

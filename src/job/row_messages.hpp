@@ -15,12 +15,12 @@ class RowMessages {
  public:
   RowMessages(Ledger& ledger, Style style);
 
-  // Appends those of a run that come after the row `sequence`.
+  // Appends a message for each row of `publication` numbered above `sequence`.
   void append(const Publication& publication, int64_t sequence,
               std::vector<OutgoingMessage>& messages);
 
-  // What must be sent for the topic's last value of each key to be the ledger's as of the row
-  // `last`: a tombstone where the ledger has none, and its row where the topic's is another.
+  // The messages that make each key's last value in the topic match the ledger as of row `last`: a
+  // tombstone for a key that the ledger lacks, and the ledger's row where the topic's differs.
   [[nodiscard]] std::vector<OutgoingMessage> differences(KafkaPublisher& topic, int64_t last);
 
  private:

@@ -14,8 +14,8 @@ struct RunSettings {
   bool is_change = false;
 };
 
-// Compares what a run asks for with a ledger's history. A command whose `until` has already run out
-// gets the lateness that the job returned to, so cron can go on calling it.
+// Compares a run's requested settings with the ledger's history. If `until` has passed, the run
+// gets the lateness that the job reverted to, so cron can keep running the same command.
 [[nodiscard]] RunSettings settle_settings(const EngineSpec& asked, std::optional<Time> until,
                                           const std::vector<SettingsRecord>& history);
 

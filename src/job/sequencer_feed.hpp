@@ -7,8 +7,8 @@
 
 namespace wmark {
 
-// Passes an input's news of files, partitions and silence on to a sequencer. Each kind of job adds
-// what it does with events and bad records.
+// Forwards an input's file, partition and idleness notifications to a sequencer. Subclasses handle
+// events and bad records.
 class SequencerFeed : public InputListener {
  protected:
   // Unless `ends_partitions`, a file that ends may grow later, and so goes on holding the

@@ -29,18 +29,18 @@ class Store {
 
   virtual void tell_findings(const Notify& /*notify*/) {}
 
-  // Called often, whenever the engine and the input are in step.
+  // Called often, whenever the engine's state matches the input's position. May commit.
   virtual void keep_up() = 0;
-  // Called in its place while what was added may rest on a mistake, and so must not last. `doubt`
-  // is a sentence for operators.
+  // Called instead of `keep_up` while the added data may be wrong and must not be committed.
+  // `doubt` is a sentence for whoever runs the job.
   virtual void hold(const std::string& doubt) = 0;
-  // Why the job cannot go on, for operators; or "" once it has got through its input.
+  // Records why the job cannot continue, or "" once it has finished its input.
   virtual void set_obstacle(const std::string& /*cause*/) {}
-  // Called in place of `finish` if the job ends with what must not last.
+  // Called instead of `finish` if the job ends with data that must not be committed.
   virtual void abandon() {}
-  // Called before a doubt arises: makes last what came before it, and does not wait.
+  // Called before doubtful data is added. Starts committing the earlier data, and does not wait.
   virtual void secure() {}
-  // Makes all that was added so far last.
+  // Makes everything added so far durable.
   virtual void finish() = 0;
 };
 

@@ -19,10 +19,11 @@ class JobObserver;
 struct LedgerOptions {
   std::string path;
   std::string reason;         // For a change of settings.
-  std::optional<Time> until;  // The lateness is temporary.
-  // How long a job that reads files goes between commits, and so how much a crash makes it repeat.
+  std::optional<Time> until;  // If set, the lateness is temporary and ends at this time.
+  // The time between commits for a job that reads files, which bounds the work redone after a
+  // crash.
   Duration commit_interval = 500 * kMillisecond;
-  // Sealed state that stays in memory although the ledger has it.
+  // How much sealed state stays cached in memory after it is saved to the ledger.
   size_t cache_bytes = size_t{32} << 20;
 };
 

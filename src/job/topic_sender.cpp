@@ -62,8 +62,8 @@ void TopicSender::check_topic() {
   waiting_.clear();
   first_waiting_ = 0;
   if (must_republish_) return;
-  // The cluster forgets a bookmark that has not moved for some days, or whose topic was deleted.
-  // The rows still tell.
+  // Kafka drops a bookmark that has not moved for some days, or whose topic was deleted. The
+  // position is then recovered from the topic's messages.
   if (!bookmark) bookmark = {was_ever_used_ || has_checked_ ? last_sequence_in_topic() : 0};
   Sent theirs{bookmark->sequence};
   std::istringstream note(bookmark->note);
@@ -75,7 +75,7 @@ void TopicSender::check_topic() {
       refuse(
           "lacks rows that were sent to it, as if it had been made anew or its cluster restored");
   } else {
-    // The first check must not take rows that this run has added for those in the topic.
+    // The first check must not mistake rows that this run added for the rows in the topic.
     const bool is_ahead =
         has_checked_ || has_digest
             ? ledger_.publications_holding(theirs.sequence, theirs.sequence).empty()
@@ -103,7 +103,7 @@ int64_t TopicSender::last_sequence_in_topic() {
     last = std::max(
         last, message.is_signed ? message.sequence : std::min(message.sequence, sent_.sequence));
   });
-  // Rows that retention took are not missing.
+  // Rows that retention deleted do not count as missing.
   return is_whole ? last : std::max(last, sent_.sequence);
 }
 
@@ -138,7 +138,7 @@ bool TopicSender::send_some() try {
 }
 
 bool TopicSender::load_waiting() {
-  // They are listed first, so that no read of the ledger stays open while Kafka is awaited.
+  // Load the list up front, so that no ledger read stays open while waiting for Kafka.
   const std::vector<Publication> publications =
       ledger_.publications_holding(sent_.sequence + 1, sent_.sequence + kRowsPerLoad);
   waiting_.clear();
@@ -177,7 +177,8 @@ void TopicSender::republish() {
   const int64_t last = ledger_.database().integer("SELECT max(seq) FROM facts");
   const std::vector<OutgoingMessage> differing = messages_.differences(publisher_, last);
   Sent sent = advanced({sent_.sequence, sent_.digest}, last);
-  // No ledger reaches this bookmark, so a run that follows an interrupted one is refused.
+  // No ledger reaches this sequence number, so after an interrupted republish a normal run is
+  // refused.
   constexpr int64_t kUnfinished = int64_t{1} << 62;
   for (std::span rest(differing); !rest.empty();) {
     try {

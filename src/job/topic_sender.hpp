@@ -10,14 +10,14 @@
 
 namespace wmark {
 
-// Sends each of a ledger's rows to a topic once, and makes sure that the rows which the topic
-// already has are this ledger's. One thread at a time may use it.
+// Sends each of a ledger's rows to a topic exactly once, and checks that the rows already in the
+// topic came from this ledger. Use from one thread at a time.
 class TopicSender {
  public:
   TopicSender(const StreamJob& job, std::function<bool()> wants_stop);
 
-  // Throws a KafkaFault if the cluster cannot say what it has, and another Error if that is not
-  // what the ledger has.
+  // Throws a KafkaFault if the cluster cannot be queried, or another Error if the topic does not
+  // match the ledger.
   void check_topic();
   // Returns whether there may be more. It throws like `check_topic`; after a KafkaFault, call
   // again.
@@ -25,15 +25,15 @@ class TopicSender {
 
   [[nodiscard]] const KafkaAddress& address() const { return address_; }
   [[nodiscard]] bool was_ever_used() const { return was_ever_used_; }
-  // Its `length` holds the digest of the rows that were sent.
+  // The last row sent, and the digest of the rows through it.
   [[nodiscard]] TopicOutputPosition position() const;
   [[nodiscard]] bool must_republish() const { return must_republish_; }
   [[nodiscard]] bool has_checked() const { return has_checked_; }
-  // Names the rows that the topic would not take, or is "".
+  // Describes the rows that were too large for the topic, or returns "".
   [[nodiscard]] std::string describe_left_out();
 
  private:
-  // What a bookmark says.
+  // The decoded form of a Bookmark.
   struct Sent {
     int64_t sequence = 0;
     uint64_t digest = 0;   // Of the publications that begin at or before `sequence`.

@@ -10,8 +10,8 @@
 
 namespace wmark {
 
-// A file that a job with a ledger writes. Each commit records its length, and after a crash
-// whatever lies past that is cut off, since it will be written again.
+// An output file of a job with a ledger. Each commit records the file's length. After a crash the
+// file is truncated to that length, since the rest will be written again.
 class TrackedFile {
  public:
   TrackedFile(const std::string& path, const Ledger& ledger)
@@ -36,7 +36,7 @@ class TrackedFile {
   }
 
   [[nodiscard]] Output& out() { return out_; }
-  // The last of the ledger's rows that it had when it was opened.
+  // The sequence number of the last row that the file had when it was opened.
   [[nodiscard]] int64_t last_sequence() const { return position_.last_sequence; }
 
   [[nodiscard]] FileOutputPosition make_durable(int64_t last_sequence) {
@@ -44,7 +44,7 @@ class TrackedFile {
     out_.flush();
     return {position_.path, last_sequence, stamp.inode, stamp.is_regular ? out_.make_durable() : 0};
   }
-  // The same for a file that has just been opened, which keeps what it is to lose for now.
+  // Like `make_durable`, for a newly opened file. Does not yet replace an older file of this name.
   [[nodiscard]] FileOutputPosition first_position() {
     return out_.stamp().size > 0
                ? make_durable(last_sequence())
