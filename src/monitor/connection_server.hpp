@@ -10,16 +10,16 @@
 
 namespace wmark {
 
-// httplib's own pool has a few threads, and a client that trickles its request keeps one for ever.
-// This server gives each connection a thread, and hangs up on the oldest when there are too many.
+// httplib's pool has few threads, and a client that trickles its request can hold one indefinitely.
+// This server uses a thread per connection, and closes the oldest when there are too many.
 class ConnectionServer : public httplib::Server {
  public:
   ConnectionServer();
   ConnectionServer(const ConnectionServer&) = delete;
   ConnectionServer& operator=(const ConnectionServer&) = delete;
-  ~ConnectionServer() override;  // Hangs up on all.
+  ~ConnectionServer() override;  // Closes all connections.
 
-  // After binding. Connections that come in a burst then wait their turn, and are not refused.
+  // Call after binding, so that a burst of connections is queued and not refused.
   void lengthen_backlog();
 
  private:

@@ -28,7 +28,7 @@ struct DurationHistogram {
                                                     6 * kHour,
                                                     kDay};
 
-  // Clocks disagree, and a sum that falls would be taken for a restart, so nothing is below zero.
+  // Clamps at zero: clock skew can give negative lengths, and a falling sum looks like a restart.
   void add(Duration length) {
     length = std::max<Duration>(length, 0);
     ++counts[static_cast<size_t>(std::ranges::lower_bound(kBounds, length) - kBounds.begin())];

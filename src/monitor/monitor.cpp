@@ -4,7 +4,7 @@
 
 namespace wmark {
 
-// What the job's threads and the server's share.
+// The state shared between the job's threads and the server's.
 class Monitor::Board {
  public:
   explicit Board(std::function<std::string()> make_page) : make_page_(std::move(make_page)) {}
@@ -22,7 +22,7 @@ class Monitor::Board {
 
   WebPage metrics() {
     const auto [readings, commits] = copy();
-    // Zeros now would make the ledger's counters look like a sudden rise later.
+    // Reporting zeros now would make the counters restored from the ledger look like a spike.
     if (readings.taken_at == kNoTime) return {.status = 503, .body = "starting\n"};
     return {.type = "text/plain; version=0.0.4; charset=utf-8",
             .body = metrics_text(readings, commits)};
@@ -38,7 +38,7 @@ class Monitor::Board {
     return {.body = "ok\n"};
   }
 
-  // However many ask, and however large the ledger, making pages takes a tenth of a core at most.
+  // Cached for ten times the rendering time, so pages cost at most a tenth of a core.
   WebPage page() {
     if (!make_page_) return {.status = 404, .body = "the report needs --ledger; see /metrics\n"};
     const std::scoped_lock lock(page_mutex_);

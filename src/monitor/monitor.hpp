@@ -10,8 +10,8 @@
 
 namespace wmark {
 
-// Serves a job's metrics, its health and its page. The job only ever hands over a copy of its
-// readings, so no client can hold it up.
+// Serves a job's metrics, health check and report page. The job only posts copies of its readings,
+// so no client can block it.
 class Monitor : public JobObserver {
  public:
   // `make_page` returns HTML, on any thread. It is empty for a job that has no ledger.

@@ -23,7 +23,7 @@ using prometheus::MetricType;
 
 double seconds_of(Duration length) { return static_cast<double>(length) / kSecond; }
 
-// A long name is cut between characters, and its checksum keeps it apart from the others.
+// A long name is truncated at a character boundary. A checksum suffix keeps the label unique.
 std::string label_of(const std::string& name) {
   constexpr size_t kLongestLabel = 120;
   const std::string text = printable(name);
@@ -31,7 +31,7 @@ std::string label_of(const std::string& name) {
   return fmt::format("{}~{:x}", first_bytes(text, kLongestLabel), checksum(name));
 }
 
-// The null partition is shown as "null", which can also be another's name.
+// The null partition is shown as "null", so a suffix separates it from one with that name.
 std::string label_of(const Partition& partition) {
   const std::string label = label_of(partition_name(partition));
   return partition.name == Key::kNull ? label + '~' : label;
@@ -153,7 +153,7 @@ void add_event_metrics(const Readings& now, MetricFamilies& out) {
 }  // namespace
 
 std::string metrics_text(const Readings& readings, const CommitReadings& commits) {
-  // The lags go on growing while a job that is stuck takes no new readings.
+  // Read the clock at scrape time, so that lags keep growing while the job is stuck.
   const Time clock = readings.replay_clock != kNoTime ? readings.replay_clock : wall_clock();
   MetricFamilies out;
   add_watermark_metrics(readings, clock, out);

@@ -11,7 +11,7 @@
 
 namespace wmark {
 
-// No label has more values than this, whatever the data holds.
+// Caps the cardinality of the partition label.
 inline constexpr size_t kMostLabelledPartitions = 64;
 
 // A job at one moment.
@@ -29,7 +29,7 @@ struct Readings {
   std::vector<Partition> partitions;  // The first that were seen.
   std::array<int64_t, 3> partitions_by_state{};
   Time silence_clock = 0;
-  std::vector<Backlog> backlogs;  // Likewise.
+  std::vector<Backlog> backlogs;  // Also capped at kMostLabelledPartitions.
   int64_t total_backlog = 0;
 
   int64_t open_windows = 0;

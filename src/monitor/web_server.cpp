@@ -30,7 +30,7 @@ void answer_request(const WebServer::Routes& routes, const httplib::Request& req
   response.set_header("X-Content-Type-Options", "nosniff");
   if (page.refresh_seconds > 0)
     response.set_header("Refresh", std::to_string(page.refresh_seconds));
-  // Given this way it is not compressed, which would take the job's processor time.
+  // A content provider bypasses compression, which would take CPU time from the job.
   const auto body = std::make_shared<std::string>(std::move(page.body));
   response.set_content_provider(
       body->size(), page.type, [body](size_t offset, size_t size, httplib::DataSink& sink) {
@@ -62,7 +62,7 @@ WebServer::WebServer(const ListenAddress& address, const Routes& routes)
     : server_(std::make_unique<ConnectionServer>()) {
   server_->set_read_timeout(2);
   server_->set_write_timeout(2);
-  // The library's default would let two jobs share a port, and answer in turn.
+  // httplib's default, SO_REUSEPORT, would let two jobs share a port and answer in turn.
   server_->set_socket_options([](int socket) {
     const int yes = 1;
     ::setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
@@ -88,7 +88,7 @@ WebServer::WebServer(const ListenAddress& address, const Routes& routes)
   url_ = fmt::format("http://{}:{}/", is_ipv6 ? '[' + address.host + ']' : address.host, port);
   server_->lengthen_backlog();
   listening_ = std::async(std::launch::async, [this] { server_->listen_after_bind(); });
-  // It cannot be stopped before it runs.
+  // Wait until the server runs, since `stop` has no effect before then.
   while (!server_->is_running() &&
          listening_.wait_for(std::chrono::milliseconds(1)) != std::future_status::ready) {
   }
