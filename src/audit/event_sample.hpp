@@ -9,16 +9,16 @@ namespace wmark {
 
 struct SampledEvent {
   Time arrival = kNoTime;
-  Time time = kNoTime;         // Missing where only the watermark is known.
+  Time time = kNoTime;         // The watermark before the event.
   Time watermark = kNoTime;    // Before it.
   Duration overdue = kNoTime;  // It is late at every lateness up to this.
 };
 
-// A bounded sample of a stream, for drawing. The stream is cut into equal stretches of events, and
-// each gives its first event and its most overdue, so that a rare straggler is not lost.
+// A bounded sample of a stream, for charts. The stream is cut into stretches of equal event count.
+// Each contributes its first and its most overdue event, so a rare straggler is not lost.
 class EventSample {
  public:
-  // Offers a batch's events, which `event_at` makes from their rows.
+  // Adds a batch of `size` events. Calls `event_at(row)` for the rows that are sampled.
   template <typename EventAt>
   void add_batch(size_t size, const EventAt& event_at) {
     first_of_batch_ = events_;
@@ -35,7 +35,7 @@ class EventSample {
     if (event.overdue > worst.overdue) worst = event;
   }
 
-  // Those that have an arrival time, in its order.
+  // The sampled events that have an arrival time, in arrival order.
   [[nodiscard]] std::vector<SampledEvent> events() const;
 
  private:

@@ -84,7 +84,7 @@ void LagHistogram::sort_uncommon() {
   misses_in_a_row_ = 0;
 }
 
-// Works from the back, so that it needs no second list.
+// Merges in place from the back, so it needs no second array.
 template <typename Items, typename CountOf>
 void LagHistogram::merge_in(const Items& ascending, CountOf count_of) {
   const size_t known = sorted_.size();

@@ -17,8 +17,8 @@ struct LagCount {
   int64_t events = 0;
 };
 
-// Every lag that occurred. Where nearly all differ, counting them would save no memory, and sorting
-// would take longer than the few questions that are asked, so most are left as they came.
+// The exact distribution of lags. If nearly all lags differ, counting saves no memory and sorting
+// costs more than the few queries do, so most stay unsorted in `single_`.
 class LagDistribution {
  public:
   LagDistribution() = default;
@@ -49,11 +49,11 @@ class LagDistribution {
   mutable std::map<int64_t, Duration> selected_;  // By rank.
 };
 
-// Counts lags exactly, in memory that follows the number of different ones.
+// Counts lags exactly, in memory proportional to the number of distinct lags.
 class LagHistogram {
  public:
   void add(Duration lag) {
-    // Where lags are all different, looking is a waste until the next sorting.
+    // After many misses the lags are mostly distinct, so skip the look-up until the next sort.
     constexpr size_t kMostMisses = 1000;
     const auto known = misses_in_a_row_ < kMostMisses ? common_.find(lag) : common_.end();
     if (known != common_.end()) {
@@ -76,9 +76,9 @@ class LagHistogram {
   template <typename Items, typename CountOf>
   void merge_in(const Items& ascending, CountOf count_of);
 
-  // A hash table is quickest while it fits in the cache. Past that, sorting is.
+  // A hash table is fastest while it fits in the CPU cache. Further lags are counted by sorting.
   absl::flat_hash_map<Duration, int64_t> common_;
-  size_t misses_in_a_row_ = 0;  // Since it was full.
+  size_t misses_in_a_row_ = 0;  // Since `common_` filled up.
   LargeVector<Duration> unsorted_;
   size_t most_unsorted_ = 1 << 18;
   LargeVector<LagCount> sorted_;

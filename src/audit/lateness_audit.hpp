@@ -17,9 +17,9 @@ namespace wmark {
 struct TuningSpec {
   WindowSpec windows;
   Target target;
-  std::optional<Duration> lateness;  // By default, the least that meets the target,
-  Duration least_default = 0;        // but no less than this.
-  std::optional<Duration> current;   // Another to compare with.
+  std::optional<Duration> lateness;  // By default, the least that meets the target.
+  Duration least_default = 0;        // A floor for the default `lateness`.
+  std::optional<Duration> current;   // A lateness to compare with.
   std::vector<std::string> cohort_fields;
   std::optional<size_t> cohort_column;  // Among a batch's keys.
 };

@@ -66,7 +66,7 @@ void CurveBuilder::densify() {
 }
 
 Curve CurveBuilder::curve(const Windowing& windowing, Duration unit) const {
-  // First, what each lateness is the least to save.
+  // First, the events and windows that each lateness is the smallest to make on time.
   Curve savings;
   const auto saving = [=](Duration overdue) { return floor_to(overdue, unit) + unit; };
   savings.push_back({});

@@ -19,7 +19,8 @@ struct CurvePoint {
   int64_t restated = 0;  // Windows that sealed without one of their events.
 };
 
-// Zero, then each whole number of units at which the outcome changes. At the last, nothing is late.
+// A point at zero lateness, then at each whole number of units where the outcome changes. At the
+// last point, nothing is late.
 using Curve = std::vector<CurvePoint>;
 
 // The share of events that should be on time.
@@ -44,14 +45,14 @@ class CurveBuilder {
     furthest = std::max(furthest, watermark.time);
   }
 
-  // Starts loading what `add` will need for an event that is this overdue.
+  // Prefetches what `add` will need for an event with this `overdue`.
   void look_ahead(Duration overdue) const {
     const auto at = static_cast<size_t>(overdue / kMillisecond);
     if (at < dense_.size()) prefetch(&dense_[at]);
   }
   [[nodiscard]] bool is_large() const { return !dense_.empty(); }
 
-  // The unit is whole milliseconds.
+  // `unit` is a whole number of milliseconds.
   [[nodiscard]] Curve curve(const Windowing& windowing, Duration unit) const;
   [[nodiscard]] int64_t restated_at(const Windowing& windowing, Duration lateness) const;
 
@@ -60,7 +61,7 @@ class CurveBuilder {
   void merge(SerialReader& in);
 
  private:
-  // For each window that an event misses at zero lateness, the most by which one does.
+  // The greatest overdue time of each window that has a late event at zero lateness.
   [[nodiscard]] std::vector<Duration> overdue_by_window(const Windowing& windowing) const;
 
   [[nodiscard]] Totals& totals_at(int64_t milliseconds) {
@@ -71,7 +72,8 @@ class CurveBuilder {
     return totals_at(milliseconds);
   }
   void densify();
-  // Calls `visit(milliseconds, totals)` for those that have events: first the dense ones, in order.
+  // Calls `visit(milliseconds, totals)` for each non-empty entry: `dense_` in order, then
+  // `sparse_`.
   template <typename Visit>
   void for_each_millisecond(Visit visit) const {
     for (size_t at = 0; at < dense_.size(); ++at) {

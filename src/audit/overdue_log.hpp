@@ -19,8 +19,8 @@ struct OverdueEvent {
   uint32_t cohort = 0;
 };
 
-// Which windows and cohorts lose events depends on a lateness that is known only once the input has
-// ended. Until then the candidates wait here: a few in memory, and the rest in a temporary file.
+// Buffers overdue events until the input ends and the lateness is chosen, which decides the windows
+// and cohorts that lose events. Spills to a temporary file when memory is full.
 class OverdueLog {
  public:
   explicit OverdueLog(size_t most_in_memory = 1 << 16) : most_in_memory_(most_in_memory) {}

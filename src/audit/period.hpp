@@ -20,11 +20,11 @@ struct Period {
   [[nodiscard]] int64_t events() const { return sealed.events + all_late().events; }
 };
 
-// Joins neighbours, the same number each time, until there are at most `most`. Gaps between periods
-// count for nothing, so one event with a wild time does not squeeze the rest into a corner.
+// Merges equal runs of adjacent periods until at most `most` remain. Gaps between periods are
+// ignored, so one outlying event time does not squash the rest of a chart.
 [[nodiscard]] std::vector<Period> gather_periods(const std::vector<Period>& periods, size_t most);
 
-// The one with the most late events beyond its fair part of them. Null if none stands out.
+// The period whose late events most exceed its proportional share. Null if none stands out.
 [[nodiscard]] const Period* worst_burst(const std::vector<Period>& periods);
 
 }  // namespace wmark

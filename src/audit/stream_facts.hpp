@@ -12,7 +12,7 @@ struct StreamFacts {
   int64_t events = 0;
   int64_t out_of_order = 0;  // Earlier than the newest event time before them.
   int64_t advances = 0;      // Raised the newest event time.
-  int64_t future = 0;        // Kept from moving the watermark by the guard.
+  int64_t future = 0;        // Kept from advancing the watermark by --max-future.
   int64_t duplicates = 0;
   int64_t bad = 0;  // Records that were skipped.
   Time newest = kNoTime;

@@ -30,7 +30,7 @@ struct TunedCohort {
 // The answer to "which lateness, and at what cost?"
 struct Tuning {
   Target target;
-  Duration unit = kSecond;  // Of the curve and of what is needed.
+  Duration unit = kSecond;  // The granularity of `curve` and `needed` in each Profile.
   Totals total;
   Profile whole;
   CurvePoint chosen;

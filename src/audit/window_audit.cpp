@@ -8,7 +8,7 @@
 namespace wmark {
 
 void WindowAudit::add(const Events& events, std::span<const Watermark> watermarks) {
-  // A table's long batches span several windows, and then few of their rows are in the usual one.
+  // A table's long batch spans several windows, so split it to keep most rows on the fast path.
   if (constexpr size_t kRun = 512; events.size() > 4 * kRun) {
     for (size_t at = 0; at < events.size(); at += kRun) {
       const size_t rows = std::min(kRun, events.size() - at);

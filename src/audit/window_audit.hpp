@@ -32,7 +32,7 @@ class WindowAudit {
   WindowAudit& operator=(const WindowAudit&) = delete;
   ~WindowAudit() = default;
 
-  // Each watermark is the one made by the events before its own.
+  // `watermarks[i]` is the watermark before event i.
   void add(const Events& events, std::span<const Watermark> watermarks);
 
   [[nodiscard]] std::vector<WindowAccount> accounts() const;  // In order of time.
