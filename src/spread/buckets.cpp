@@ -8,14 +8,15 @@ namespace {
 
 constexpr size_t kParcelBytes = size_t{4} << 20;
 
-// The group, and the group with each distinct value. The partition is no longer needed.
+// The number of key columns to send: the group, and one per distinct aggregate. The partition key
+// is no longer needed.
 size_t keys_of_job(const JobShape& shape) {
   return 1 + static_cast<size_t>(
                  std::ranges::count(shape.aggregates, Aggregate::Kind::distinct, &Aggregate::kind));
 }
 
-// When corrections are published depends on the seals of all buckets, so each window's and group's
-// are gathered into one. That makes the rows the same however the work was divided.
+// Merges all corrections of a window and group into one. Their timing depends on the seals of all
+// buckets, so merging makes the rows independent of how the work was divided.
 class BucketRows : public RowListener {
  public:
   explicit BucketRows(RowWriter& out) : out_(out) {}
@@ -97,7 +98,8 @@ std::vector<Parcel> scatter_piece(const StreamJob& job, const std::string& start
 }
 
 void print_bucket(StreamJob job, const std::function<std::string()>& next, Output& out) {
-  // Events bring their watermarks, and since no file ever ends they move none themselves.
+  // Each event carries its watermark. With `advances_by_file` and no file ends, event times never
+  // advance the watermark themselves.
   job.engine.watermark = {.advances_by_file = true};
   const auto writer = make_row_writer(out, job.engine.shape, {job.style});
   BucketRows rows(*writer);

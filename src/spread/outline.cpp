@@ -6,10 +6,10 @@
 namespace wmark {
 namespace {
 
-// Reduces a piece to a few steps, each a partition and a time, that leave any tracker as the
-// piece's events would. While no partition joins, only each one's newest time matters. One that
-// joins may hold the watermark where it stands, so the others' progress up to then is written
-// before it.
+// Summarizes a piece as a few (partition, time) steps that leave any WatermarkTracker in the same
+// state as the piece's events would. Until a new partition appears, only each partition's newest
+// time matters. A new partition may hold the watermark back, so the others' progress is written
+// first.
 class Outliner : public InputListener {
  public:
   explicit Outliner(const AuditJob& job)
@@ -105,7 +105,7 @@ std::string outline_piece(const AuditJob& job, const Environment& environment) {
 
 std::vector<std::string> starts_of_pieces(AuditJob job, const std::vector<std::string>& outlines,
                                           const Notify& notify) {
-  job.watermark.max_future.reset();  // The steps have passed that guard.
+  job.watermark.max_future.reset();  // The Outliner has already applied it.
   WatermarkTracker tracker(job.watermark);
   for (const std::string& name : job.watermark.known_partitions) tracker.expect(name);
   Survey survey(job.input.files.read.projection, notify);

@@ -7,7 +7,7 @@ namespace wmark {
 
 [[nodiscard]] AuditJob reading_of(const StreamJob& job);
 
-// What the pieces before it leave to a piece.
+// The state in which a piece starts, as left by the earlier pieces.
 struct PieceStart {
   explicit PieceStart(std::string_view saved);
 

@@ -9,11 +9,10 @@
 
 // Runs a command over an input that is cut into consecutive pieces, which different machines read.
 //
-// Without silence or --dedupe, an event's fate depends on the events before it only through the
-// watermark's state. So each piece is first outlined; the outlines, in order, give the state in
-// which each piece starts; and then the pieces are read independently. Every step is a function of
-// its arguments, so it can be tried again. A request has the piece as its source, and the strings
-// that pass between steps are opaque.
+// Without idle timeouts or --dedupe, an event's verdict depends on earlier events only through the
+// watermark's state. So each piece is first outlined; the outlines, in order, give each piece's
+// starting state; and then the pieces are read independently. Every step is a pure function, so it
+// can be retried. A request's source is the piece, and the strings passed between steps are opaque.
 namespace wmark {
 
 // How the command reads its input and moves its watermark. Throws a usage error for a request that
@@ -25,8 +24,8 @@ namespace wmark {
                                                         const std::vector<std::string>& outlines,
                                                         const Notify& notify);
 
-// For the audit commands and tune. What tune loses where depends on the lateness that it chooses,
-// so it takes two rounds: the first, with kNever, finds that lateness.
+// For the audit commands and tune. Tune's losses per window and cohort depend on the chosen
+// lateness, so it takes two passes. The first, with `chosen_lateness` kNever, finds that lateness.
 [[nodiscard]] std::string tally_piece(const AuditRequest& request, const std::string& start,
                                       Duration chosen_lateness, const Environment& environment);
 // The result that one machine would have had. `next` gives each tally, and then an empty one.
@@ -34,7 +33,8 @@ namespace wmark {
                                         const std::function<std::string()>& next,
                                         const Notify& notify);
 
-// For run. Events go, each with its watermark, to buckets that share no window of any group.
+// For `run`. Events are shuffled, with their watermarks, into buckets such that each window of a
+// group is in one bucket.
 struct Parcel {
   int64_t bucket = 0;
   std::string events;
