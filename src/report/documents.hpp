@@ -14,7 +14,7 @@ struct PageOptions {
 
 [[nodiscard]] std::string report_json(const Report& report);
 [[nodiscard]] std::string report_markdown(const Report& report, Language language);
-// One file that needs no network. Its size is bounded, whatever the report's.
+// A self-contained page that needs no network. Its size is bounded, however large the report.
 [[nodiscard]] std::string report_html(const Report& report, const PageOptions& options);
 
 }  // namespace wmark

@@ -12,11 +12,11 @@ namespace wmark {
 void write_explanation(Ledger& ledger, const ExplainQuery& query, bool lists_events,
                        const Style& style, Output& out);
 
-// Its form for a person, which leads with a sentence and keeps to the largest changes.
+// The human-readable form: a summary sentence, then only the largest changes.
 void tell_explanation(Ledger& ledger, const ExplainQuery& query, bool lists_events,
                       const Style& style, Output& out);
 
-// The value that a job is most likely run for.
+// The index of the value that the job's user most likely cares about.
 [[nodiscard]] size_t main_value_of(const Ledger& ledger);
 
 // " for this --where", or the like; empty if every window and group is picked.

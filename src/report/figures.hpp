@@ -12,10 +12,10 @@
 // Figures in the forms that the commands and the report share.
 namespace wmark {
 
-// "12.3%". It says 0% and 100% only of none and all.
+// "12.3%". Never rounds to 0% or 100%.
 [[nodiscard]] std::string percent_of(int64_t part, int64_t whole);
 
-// From 0 to 1; null of nothing.
+// `part / whole`, from 0 to 1. Null if `whole` is zero.
 [[nodiscard]] Decimal share_of(int64_t part, int64_t whole);
 
 // A user's text, cut short between characters if it has more than `most_bytes`.

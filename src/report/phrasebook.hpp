@@ -8,16 +8,17 @@
 
 namespace wmark {
 
-// Words figures in one language, and puts them into sentences.
+// Formats figures and sentences in one language.
 class Phrasebook {
  public:
   explicit Phrasebook(Language language) : is_korean_(language == Language::korean) {}
 
-  // Gives "{name}" a value in the sentences that follow.
+  // Sets the value of the placeholder "{name}" for later calls to `say`.
   void set(std::string_view name, std::string value);
   [[nodiscard]] std::string say(std::string_view english, std::string_view korean) const;
 
-  // In Korean these two end in a counter, so the particle after them never depends on the number.
+  // In Korean, `events` and `windows` end in a counter word, so the particle that follows never
+  // depends on the number.
   [[nodiscard]] std::string events(int64_t count) const;
   [[nodiscard]] std::string windows(int64_t count) const;
   // "14 minutes 32 seconds". Two units at most, with "about" if that leaves something out.

@@ -13,11 +13,11 @@ namespace wmark {
 
 enum class Language { english, korean };
 
-// What only a ledger can tell.
+// The parts of a report that need a ledger.
 struct JobHistory {
   Time watermark = kNoTime;
-  Totals corrected;  // The net changes to sealed windows: by late events,
-  Totals backfill;   // and by backfills.
+  Totals corrected;  // Net change to sealed windows from late events.
+  Totals backfill;   // Net change from backfills.
   int64_t backfilled_windows = 0;
   std::vector<SettingsRecord> settings;  // Both oldest first.
   std::vector<BackfillRecord> backfills;
@@ -29,8 +29,8 @@ struct Report {
   WindowSpec windows;
   Policy policy = Policy::update;
   bool lateness_was_given = true;
-  // Each period is a window. A ledger keeps only its late events, so the lags and the sample
-  // are theirs, the sample's watermarks are not at zero lateness, and the curve, if there is one,
+  // Each period is a window. A ledger keeps only late events, so in a ledger's report the lags and
+  // the sample cover only those, the sample's watermarks are not at zero lateness, and any curve
   // starts at the job's lateness.
   Tuning tuning;
   Totals dropped;
@@ -42,13 +42,13 @@ struct Report {
 
   [[nodiscard]] bool has_curve() const { return !tuning.whole.curve.empty(); }
   [[nodiscard]] Zone zone() const { return windows.zone.value_or(Zone()); }
-  // If not, events stand in for amounts.
+  // If false, the report shows event counts in place of amounts.
   [[nodiscard]] bool has_amounts() const;
   // The windows that changed most after sealing, and then those that miss most.
   [[nodiscard]] std::vector<Period> most_changed(size_t most) const;
 };
 
-// Fills in what the policy makes of the late events in `report.tuning`.
+// Fills in the outcome, under `report.policy`, of the late events in `report.tuning`.
 void apply_policy(Report& report);
 
 }  // namespace wmark
