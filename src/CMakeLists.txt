@@ -27,7 +27,10 @@ add_layer(monitor wmark_job PkgConfig::httplib system::prometheus-cpp-core)
 add_layer(commands wmark_monitor wmark_report wmark_gen)
 add_layer(results wmark_commands)
 add_layer(spread wmark_commands)
-add_layer(options wmark_results wmark_spread tomlplusplus::tomlplusplus)
+add_layer(options wmark_results wmark_spread)
+# Used as headers alone, so that no stream or exception passes between two C++ runtimes in the wheel.
+target_include_directories(wmark_options SYSTEM PRIVATE
+  $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
 add_layer(cli wmark_options CLI11::CLI11)
 target_compile_definitions(wmark_cli PRIVATE WMARK_VERSION="${PROJECT_VERSION}")
 
