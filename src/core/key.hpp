@@ -89,6 +89,7 @@ class Key {
     return is_long() || has_in(words_[0]) || has_in(words_[1]);
   }
 
+  [[nodiscard]] bool is_long() const { return (words_[1] >> 63) != 0; }
   [[nodiscard]] bool ends_in_null() const { return text().ends_with(kNull[0]); }
 
   // The eight bytes from `at`, zero-padded, as a big-endian number, which sorts as the bytes do.
@@ -107,6 +108,15 @@ class Key {
   [[gnu::always_inline]] friend bool operator<(const Key& left, const Key& right) {
     if (!left.is_long() && !right.is_long()) return left.big_endian() < right.big_endian();
     return left.text() < right.text();
+  }
+
+  // True only for equal keys, and for all that are short. It has no branch.
+  [[nodiscard, gnu::always_inline]] bool is_identical(const Key& other) const {
+    return ((words_[0] ^ other.words_[0]) | (words_[1] ^ other.words_[1])) == 0;
+  }
+  // Weaker than Hash, and only its high bits are good. Equal long keys may differ in it.
+  [[nodiscard, gnu::always_inline]] uint64_t quick_hash() const {
+    return (words_[0] * 0xD6E8FEB86659FD93 + words_[1]) * 0x9E3779B97F4A7C15;
   }
 
   struct Hash {
@@ -130,7 +140,6 @@ class Key {
     return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
   }
 
-  [[nodiscard]] bool is_long() const { return (words_[1] >> 63) != 0; }
   [[nodiscard]] UInt128 big_endian() const {
     return UInt128{__builtin_bswap64(words_[0])} << 64 | __builtin_bswap64(words_[1]);
   }

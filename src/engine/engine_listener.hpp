@@ -13,7 +13,7 @@ struct JudgedEvent {
   Watermark watermark;  // By which it was judged.
   Decimal amount;       // Zero for a null.
   std::string_view source;
-  int64_t line = 0;
+  int64_t line = 0;  // Only under EngineSpec::is_saved.
 };
 
 // Takes what the engine puts out, in the stream's order, on the thread that calls the engine.

@@ -103,8 +103,8 @@ struct OperatorContext {
     size_t added = 0;
     table.for_each_in_key_order([&](StateTable::Index index) {
       if (!has_row(index)) return;
-      if (added++ == 0) rows.begin_block(like);
-      rows.add_to_block(table.key(index), [&](Decimal* numbers) { return fill(index, numbers); });
+      if (added++ == 0) rows.begin_section(like);
+      rows.add_to_section(table.key(index), [&](Decimal* numbers) { return fill(index, numbers); });
       if (added < kRowsPerCall) return;
       added = 0;
       listener->on_rows();

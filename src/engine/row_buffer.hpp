@@ -11,11 +11,13 @@
 namespace wmark {
 
 // Rows in the compact form in which they pass from operators to outputs, and between threads.
-// Consecutive rows form a block if they differ only in their group, revision and numbers.
+// Consecutive rows form a section if they differ only in their group, revision and numbers.
 class RowBuffer {
-  struct Block {
-    Row like;  // Of its spans, only the sizes hold.
-    size_t first = 0;
+  struct Section {
+    Row like;          // Of its spans, only the sizes hold.
+    size_t first = 0;  // Where it begins among the entries, the groups' bytes and the numbers.
+    size_t first_byte = 0;
+    size_t first_number = 0;
   };
   struct Entry {
     size_t group_size;
@@ -23,34 +25,42 @@ class RowBuffer {
   };
 
  public:
+  // What a row does not share with its section. It points into the buffer, where 16 bytes can be
+  // read from the start of any group.
+  struct Stored {
+    std::string_view group;
+    int64_t revision;
+    const Decimal* numbers;
+  };
+
   // Reads the rows in order. The buffer must not change meanwhile.
   class Reader {
    public:
     explicit Reader(const RowBuffer& buffer)
         : buffer_(&buffer),
-          next_block_(buffer.blocks_.begin()),
+          next_section_(buffer.sections_.begin()),
           entry_(buffer.entries_.begin()),
-          block_end_(entry_),
+          section_end_(entry_),
           group_(buffer.groups_.begin()),
           numbers_(buffer.numbers_.begin()) {}
 
     [[nodiscard]] std::string_view next_group() const { return {group_, entry_->group_size}; }
 
-    // Returns how many rows, from the next on, are in one block. There must be a next row.
-    [[gnu::always_inline]] size_t enter_block() {
-      if (entry_ == block_end_) [[unlikely]] {
-        row_ = next_block_++->like;
-        block_end_ = next_block_ == buffer_->blocks_.end()
-                         ? buffer_->entries_.end()
-                         : buffer_->entries_.begin() + next_block_->first;
+    // Returns how many rows, from the next on, are in one section. There must be a next row.
+    [[gnu::always_inline]] size_t enter_section() {
+      if (entry_ == section_end_) [[unlikely]] {
+        row_ = next_section_++->like;
+        section_end_ = next_section_ == buffer_->sections_.end()
+                           ? buffer_->entries_.end()
+                           : buffer_->entries_.begin() + next_section_->first;
       }
-      return static_cast<size_t>(block_end_ - entry_);
+      return static_cast<size_t>(section_end_ - entry_);
     }
-    [[nodiscard]] const Row& block() const { return row_; }  // After `enter_block`.
+    [[nodiscard]] const Row& section() const { return row_; }  // After `enter_section`.
 
     // Valid until the next call.
     [[gnu::always_inline]] const Row& next() {
-      enter_block();
+      enter_section();
       row_.group = next_group();
       row_.revision = entry_++->revision;
       row_.values = {numbers_, row_.values.size()};
@@ -62,44 +72,49 @@ class RowBuffer {
 
    private:
     const RowBuffer* buffer_;
-    const Block* next_block_;
+    const Section* next_section_;
     const Entry* entry_;
-    const Entry* block_end_;
+    const Entry* section_end_;
     const char* group_;
     const Decimal* numbers_;
     Row row_;
   };
 
-  // The rows that `add_to_block` adds from now on are like this one. At least one must follow.
-  void begin_block(const Row& like) {
-    if (blocks_.empty() || !is_like(blocks_.end()[-1].like, like))
-      *blocks_.extend(1) = {like, size()};
+  // The rows that `add_to_section` adds from now on are like this one. At least one must follow.
+  void begin_section(const Row& like) {
+    if (sections_.empty() || !is_like(sections_.end()[-1].like, like))
+      *sections_.extend(1) = {like, size(), groups_.size(), numbers_.size()};
     width_ = like.values.size() + like.delta.size();
   }
   // `fill(numbers)` writes the row's values and then its delta, and returns its revision.
   template <typename Fill>
-  [[gnu::always_inline]] void add_to_block(const Key& group, Fill fill) {
+  [[gnu::always_inline]] void add_to_section(const Key& group, Fill fill) {
     // A short key holds its own text, so all its bytes can be read.
     const int64_t revision = fill(add_entry(group.text(), 0, true));
     entries_.end()[-1].revision = revision;
   }
-  // Copies the next row of another buffer, which must be like the current block's.
-  [[gnu::always_inline]] void add_to_block(Reader& from) {
-    const Row& row = from.next();
+  // These copy a row of another buffer, which must be like those of the current section.
+  [[gnu::always_inline]] void add_to_section(const Stored& row) {
     Decimal* number = add_entry(row.group, row.revision, true);
-    for (const Decimal value : std::span(row.values.data(), width_)) *number++ = value;
+    for (const Decimal value : std::span(row.numbers, width_)) *number++ = value;
+  }
+  [[gnu::always_inline]] void add_to_section(Reader& from) {
+    const Row& row = from.next();
+    add_to_section({row.group, row.revision, row.values.data()});
   }
 
   void add(const Row& row) {
-    begin_block(row);
+    begin_section(row);
     Decimal* number = add_entry(row.group, row.revision, false);
     for (const Decimal value : row.values) *number++ = value;
     for (const Decimal value : row.delta) *number++ = value;
   }
 
   void append(const RowBuffer& other) {
-    for (const Block& block : other.blocks_)
-      *blocks_.extend(1) = {block.like, block.first + size()};
+    for (const auto& [like, first, first_byte, first_number] : other.sections_) {
+      *sections_.extend(1) = {like, first + size(), first_byte + groups_.size(),
+                              first_number + numbers_.size()};
+    }
     std::ranges::copy(other.entries_, entries_.extend(other.entries_.size()));
     std::ranges::copy(other.groups_, extend_groups(other.groups_.size()));
     std::ranges::copy(other.numbers_, numbers_.extend(other.numbers_.size()));
@@ -107,17 +122,39 @@ class RowBuffer {
 
   [[nodiscard]] size_t size() const { return entries_.size(); }
   [[nodiscard]] size_t bytes() const {
-    return blocks_.size() * sizeof(Block) + entries_.size() * sizeof(Entry) + groups_.size() +
+    return sections_.size() * sizeof(Section) + entries_.size() * sizeof(Entry) + groups_.size() +
            numbers_.size() * sizeof(Decimal);
   }
-  [[nodiscard]] bool has(RowKind kind) const {
-    return std::ranges::any_of(blocks_,
-                               [&](const Block& block) { return block.like.kind == kind; });
+  [[nodiscard]] size_t count(RowKind kind) const {
+    size_t rows = 0;
+    for (size_t section = 0; section < sections(); ++section)
+      rows += like(section).kind == kind ? size_of(section) : 0;
+    return rows;
+  }
+
+  [[nodiscard]] size_t sections() const { return sections_.size(); }
+  [[nodiscard]] size_t size_of(size_t section) const {
+    return (section + 1 < sections() ? sections_[section + 1].first : size()) -
+           sections_[section].first;
+  }
+  [[nodiscard]] const Row& like(size_t section) const { return sections_[section].like; }
+
+  // Calls `visit(Stored)` for each row of one section.
+  template <typename Visit>
+  void for_each_in(size_t section, Visit visit) const {
+    const auto& [like, first, first_byte, first_number] = sections_[section];
+    const char* group = groups_.begin() + first_byte;
+    const Decimal* numbers = numbers_.begin() + first_number;
+    for (const Entry& entry : std::span(entries_).subspan(first, size_of(section))) {
+      visit(Stored{{group, entry.group_size}, entry.revision, numbers});
+      group += entry.group_size;
+      numbers += like.values.size() + like.delta.size();
+    }
   }
 
   void reserve_like(const RowBuffer& other) {
     const auto reserve = [](auto& list, const auto& like) { list.reserve(like.size() * 5 / 4); };
-    reserve(blocks_, other.blocks_);
+    reserve(sections_, other.sections_);
     reserve(entries_, other.entries_);
     reserve(groups_, other.groups_);
     reserve(numbers_, other.numbers_);
@@ -125,7 +162,7 @@ class RowBuffer {
 
   // Keeps its memory.
   void clear() {
-    blocks_.truncate(0);
+    sections_.truncate(0);
     entries_.truncate(0);
     groups_.truncate(0);
     numbers_.truncate(0);
@@ -167,11 +204,11 @@ class RowBuffer {
     return numbers_.extend(width_);
   }
 
-  LargeVector<Block> blocks_;
+  LargeVector<Section> sections_;
   LargeVector<Entry> entries_;
   LargeVector<char> groups_;
   LargeVector<Decimal> numbers_;
-  size_t width_ = 0;  // The numbers of each row of the last block.
+  size_t width_ = 0;  // The numbers of each row of the last section.
 };
 
 }  // namespace wmark

@@ -23,14 +23,11 @@ class DirectStore : public Store {
     const bool needs_whole_file = job_.style.is_parquet && job_.rows_to != "-";
     Output& out =
         needs_whole_file ? whole_file_.emplace(job_.rows_to).out() : open_side_file(job_.rows_to);
-    // Formatting is about a quarter of the work, and under --emit latest all that is left at the
-    // end.
+    // Formatting is at most a quarter of the work.
     const size_t threads = job_.input.files.read.threads;
-    rows_ = make_parallel_row_writer(out, job_.engine.shape, {job_.style},
-                                     job_.emits_latest ? threads : threads / 4);
+    rows_ = make_parallel_row_writer(out, job_.engine.shape, {job_.style}, threads / 4);
     if (!job_.emits_latest) return;
-    auto latest =
-        std::make_unique<LatestRowWriter>(std::move(rows_), job_.engine.shape.value_count());
+    auto latest = std::make_unique<LatestRowWriter>(std::move(rows_), threads);
     latest_ = latest.get();
     rows_ = std::move(latest);
   }
@@ -44,7 +41,7 @@ class DirectStore : public Store {
 
   void add_rows(const RowBuffer& rows) override {
     constexpr size_t kBytesPerHandover = 256 << 10;
-    if (rows.has(RowKind::missed)) {
+    if (rows.count(RowKind::missed) > 0) {
       // Those are for the summary, and only a ledger keeps them.
       rows.for_each([&](const Row& row) {
         if (row.kind != RowKind::missed) waiting_.add(row);

@@ -24,12 +24,11 @@ Sharding JobEngine::sharding_for(const StreamJob& job) {
   if (!job.late_out.empty() || !job.right_late_out.empty()) return {};
   // Rounds in flight are not counted against --memory, and they delay its check.
   constexpr size_t kBytesPerEvent = 4096;
-  // Decoding and formatting take about half of the processor time, and have threads of their own.
-  static const char* ev = getenv("WM_SHARDS");
-  static const char* rs = getenv("WM_ROUND");
-  return {.shards = ev ? atoi(ev) : (read.threads + 1) / 2,
-          .round_size =
-              std::min(rs ? atoi(rs) : read.block_bytes / 4, job.memory_limit / kBytesPerEvent) + 1,
+  // Adding an event to a fixed window takes less time than decoding and formatting it does, and a
+  // shard that is not needed only costs the copying.
+  const bool is_light = OperatorKind::of(job.engine.shape)->fixed_windows() != nullptr;
+  return {.shards = is_light ? (read.threads + 1) / 2 : read.threads,
+          .round_size = std::min(read.block_bytes / 4, job.memory_limit / kBytesPerEvent) + 1,
           .run = [this](size_t shard, std::function<void()> task) {
             // Shards::send limits the rounds in flight, so these queues never have to.
             while (threads_.size() <= shard) threads_.emplace_back(~size_t{0});

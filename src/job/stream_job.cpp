@@ -275,7 +275,7 @@ class StreamRun : public SequencerFeed, public EngineListener {
   void on_rows(const RowBuffer& rows) override {
     if (job_.observer != nullptr)
       rows.for_each([&](const Row& row) { job_.observer->on_row(row); });
-    if (job_.sums_missed && rows.has(RowKind::missed)) {
+    if (job_.sums_missed && rows.count(RowKind::missed) > 0) {
       rows.for_each([&](const Row& row) {
         if (row.kind == RowKind::missed)
           missed_[{row.window.end, row.window.start}] += totals_of(row.delta);

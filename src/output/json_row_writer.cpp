@@ -4,6 +4,26 @@
 namespace wmark {
 namespace {
 
+// Whether the first `size` bytes of a word, at most 8, are ASCII that JSON need not escape.
+[[gnu::always_inline]] inline bool is_plain_text(uint64_t word, size_t size) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  const auto zeros_of = [](uint64_t bytes) { return (bytes - kOnes) & ~bytes; };
+  const uint64_t faults = word | (word + kOnes) | (word - kOnes * ' ') |
+                          zeros_of(word ^ kOnes * '"') | zeros_of(word ^ kOnes * '\\');
+  return (faults & kOnes << 7 >> (8 - size) * 8) == 0;
+}
+
+// Text that all the rows of a section share.
+struct SharedText {
+  std::array<char, 384> bytes{};
+  size_t size = 0;
+
+  template <typename Put>
+  void set(Put put) {
+    size = static_cast<size_t>(put(Line{bytes.data()}).end - bytes.data());
+  }
+};
+
 class JsonRowWriter : public LineWriter {
  public:
   JsonRowWriter(Output& out, const JobShape& shape, const RowWriterOptions& options)
@@ -17,6 +37,24 @@ class JsonRowWriter : public LineWriter {
     for (const Cause cause : {Cause::late, Cause::backfill}) {
       causes_[static_cast<size_t>(cause)] =
           Snippet(R"(,"cause":")" + std::string(name_of(cause)) + '"');
+    }
+  }
+
+  void write_all(const RowBuffer& rows) override {
+    for (size_t section = 0; section < rows.sections(); ++section) {
+      const Row& like = rows.like(section);
+      head_.set([&](Line line) { return put_head(line, like); });
+      tail_.set([&](Line line) { return put_ending(line, like); });
+
+      rows.for_each_in(section, [&](const RowBuffer::Stored& row) {
+        write_line(row.group, [&](Line line) {
+          line.put_padded(head_.bytes.data(), head_.size);
+          put_stored_group(line, row.group);
+          put_body(line, like, row.revision, row.numbers, row.numbers + like.values.size());
+          line.put_padded(tail_.bytes.data(), tail_.size);
+          return line;
+        });
+      });
     }
   }
 
@@ -61,36 +99,73 @@ class JsonRowWriter : public LineWriter {
 
  private:
   Line put_row(Line line, const Row& row) override {
+    line = put_head(line, row);
+    put_group(line, row.group);
+    put_body(line, row, row.revision, row.values.data(), row.delta.data());
+    return put_ending(line, row);
+  }
+
+  [[gnu::always_inline]] Line put_head(Line line, const Row& row) {
     line.put(opening_of(row));
     line.put(R"(,"window_start":)");
     put_time(line, start_, row.window.start);
     line.put(R"(,"window_end":)");
     put_time(line, end_, row.window.end);
     line.put(R"(,"group":{)");
-    for_each_key_part(
-        row.group, fields_.size(),
-        [&](size_t field, std::optional<std::string_view> part) { put_field(line, field, part); });
-    line.put("}");
-    if (row.has_revision()) {
-      line.put(R"(,"revision":)");
-      line.put_count(row.revision);
-    }
-    line.put(cause_of(row));
-    if (!row.delta.empty()) put_numbers(line, R"(,"delta":{)", row.delta, false);
-    if (!row.values.empty()) put_numbers(line, R"(,"values":{)", row.values, true);
-    return put_ending(line, row);
+    return line;
   }
 
-  [[gnu::always_inline]] void put_numbers(Line& line, std::string_view opening,
-                                          std::span<const Decimal> numbers, bool shows_null) const {
-    line.put(opening);
-    for (size_t index = 0; index < numbers.size(); ++index) {
-      if (numbers[index].is_null() && !shows_null) continue;
-      line.put(values_[index]);
-      line.put(numbers[index]);
-    }
-    line.put("}");
+  [[gnu::always_inline]] void put_group(Line& line, std::string_view group) const {
+    for_each_key_part(
+        group, fields_.size(),
+        [&](size_t field, std::optional<std::string_view> part) { put_field(line, field, part); });
   }
+
+  // A RowBuffer pads its groups, so a short one can be checked and copied as one word.
+  [[gnu::always_inline]] void put_stored_group(Line& line, std::string_view group) const {
+    if (fields_.size() != 1 || group.size() - 1 >= 8 ||
+        !is_plain_text(load_word(group.data()), group.size())) {
+      put_group(line, group);
+      return;
+    }
+    line.put(fields_[0]);
+    line.put("\"");
+    std::memcpy(line.end, group.data(), 8);
+    line.end += group.size();
+    line.put("\"");
+  }
+
+  // All that lies between the group and the ending. Of `like`'s numbers, only the sizes count.
+
+  [[gnu::always_inline]] void put_body(Line& line, const Row& like, int64_t revision,
+                                       const Decimal* values, const Decimal* delta) const {
+    const auto put_numbers = [&](std::span<const Decimal> numbers, bool shows_null)
+                                 __attribute__((always_inline)) {
+                                   for (size_t index = 0; index < numbers.size(); ++index) {
+                                     if (!shows_null && numbers[index].is_null()) continue;
+                                     line.put(values_[index]);
+                                     line.put(numbers[index]);
+                                   }
+                                   line.put("}");
+                                 };
+    line.put("}");
+    if (like.has_revision()) {
+      line.put(R"(,"revision":)");
+      line.put_count(revision);
+    }
+    line.put(cause_of(like));
+    if (!like.delta.empty()) {
+      line.put(R"(,"delta":{)");
+      put_numbers({delta, like.delta.size()}, false);
+    }
+    if (!like.values.empty()) {
+      line.put(R"(,"values":{)");
+      put_numbers({values, like.values.size()}, true);
+    }
+  }
+
+  SharedText head_;
+  SharedText tail_;
 
   std::vector<Snippet> values_;
   std::array<Snippet, static_cast<size_t>(RowKind::open) + 1> kinds_;
@@ -109,6 +184,11 @@ class JoinRowWriter final : public JsonRowWriter {
     }
     names.emplace_back("pair");
     fields_ = labels_of(names);
+  }
+
+  // Consecutive pairs share too little to gain from sections.
+  void write_all(const RowBuffer& rows) override {
+    rows.for_each([&](const Row& row) { write(row); });
   }
 
  private:

@@ -38,15 +38,21 @@ struct Line {
     end += text.size();
   }
   [[gnu::always_inline]] void put(const Snippet& snippet) {
-    const char* const from = snippet.data();
-    const size_t size = snippet.size();
-    for (size_t at = 0; at < size; at += Snippet::kChunk) {
-      std::memcpy(end + at, from + at, Snippet::kChunk);
-    }
-    end += size;
+    put_padded(snippet.data(), snippet.size());
+  }
+  // Snippet::kChunk bytes past the text's end must be readable.
+  [[gnu::always_inline]] void put_padded(const char* from, size_t size) {
+    char* const to = end;
+    for (size_t at = 0; at < size; at += Snippet::kChunk)
+      std::memcpy(to + at, from + at, Snippet::kChunk);
+    end = to + size;
   }
   [[gnu::always_inline]] void put(Decimal value) { end = value.write(end); }
   [[gnu::always_inline]] void put_count(int64_t count) {
+    if (static_cast<uint64_t>(count) < 10) {
+      *end++ = static_cast<char>('0' + count);
+      return;
+    }
     end = write_digits(end, static_cast<uint64_t>(count));
   }
   [[gnu::always_inline]] void put_json_string(std::string_view text) {

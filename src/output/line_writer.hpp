@@ -15,8 +15,7 @@ class LineWriter : public RowWriter {
       : shape_(shape), options_(options), out_(out) {}
 
   void write(const Row& row) final {
-    char* const begin = out_.room(row.group.size() * kMostBytesPerEscape + room_for_rest_);
-    out_.advance(static_cast<size_t>(put_row({begin}, row).end - begin));
+    write_line(row.group, [&](Line line) { return put_row(line, row); });
   }
 
  protected:
@@ -26,6 +25,13 @@ class LineWriter : public RowWriter {
     std::array<char, 48> text{};
     size_t size = 0;
   };
+
+  // `put(line)` writes one row, which has this group, and returns the line.
+  template <typename Put>
+  [[gnu::always_inline]] void write_line(std::string_view group, Put put) {
+    char* const begin = out_.room(group.size() * kMostBytesPerEscape + room_for_rest_);
+    out_.advance(static_cast<size_t>(put(Line{begin}).end - begin));
+  }
 
   [[nodiscard]] virtual Line put_row(Line line, const Row& row) = 0;
 

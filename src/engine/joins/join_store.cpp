@@ -5,20 +5,27 @@
 
 namespace wmark {
 
-std::pair<TableId, Key> JoinStore::list_in_shared_table(const Key& key, Time stretch) {
-  const TableId table = table_for(stretch);
+JoinStore::Stretch& JoinStore::remember_stretch(Time time) {
+  const Time start = floor_to(time, stretch_);
+  const Time table_start = floor_to(start, table_length_);
+  const TableId table{TableId::Kind::join_events, table_start + table_length_, side_};
+  return recent_[oldest_++ % recent_.size()] = {{start, start + stretch_},
+                                                SealedTables::Bookmark(table),
+                                                (start - table_start) / stretch_};
+}
+
+Key JoinStore::prefixed(const Key& key, int64_t index) {
   key_text_.clear();
-  SerialWriter(key_text_).integer((stretch - (table.time - table_length_)) / stretch_);
-  return {table, Key(key_text_ += key.text())};
+  SerialWriter(key_text_).integer(index);
+  return Key(key_text_ += key.text());
 }
 
 size_t JoinStore::add(const Key& key, const JoinEvent& event) {
   constexpr size_t kMostBeforeText =
       4 * SerialCursor::kMostIntegerBytes + SerialCursor::kMostDecimalBytes;
   size_t place = 0;
-  const Time stretch = stretch_of(event.time);
-  const auto [table, list_key] = list_of(key, stretch);
-  tables_.change_text(table, list_key, [&](TextCell list) {
+  Stretch& stretch = stretch_at(event.time);
+  tables_.change_text(stretch.table, list_key(key, stretch), [&](TextCell list) {
     const std::string_view old = list.read();
     const std::array<Time, 2> bounds{
         old.empty() ? event.time : std::min(event.time, bound(old, kEarliest)),
@@ -28,7 +35,7 @@ size_t JoinStore::add(const Key& key, const JoinEvent& event) {
     std::memcpy(bytes, bounds.data(), kFirstPlace);
     SerialCursor out{bytes + place};
     out.integer(static_cast<int64_t>(event.state));  // One byte, which can be overwritten.
-    out.integer(event.time - stretch);
+    out.integer(event.time - stretch.span.start);
     out.integer(event.number * 2 + (event.is_late ? 1 : 0));
     out.decimal(event.amount);
     out.text(event.carried);
@@ -50,16 +57,15 @@ JoinEvent JoinStore::read(SerialReader& in, std::string_view list, Time stretch)
 }
 
 JoinEvent JoinStore::at(const Key& key, Time time, size_t place) {
-  const Time stretch = floor_to(time, stretch_);
-  const auto [table, list_key] = list_of(key, stretch);
-  const std::string_view list = tables_.read_text(table, list_key);
+  Stretch& stretch = stretch_at(time);
+  const std::string_view list = tables_.read_text(stretch.table, list_key(key, stretch));
   SerialReader in(list.substr(place));
-  return read(in, list, stretch);
+  return read(in, list, stretch.span.start);
 }
 
 void JoinStore::set_state(const Key& key, const JoinEvent& event) {
-  const auto [table, list_key] = list_of(key, floor_to(event.time, stretch_));
-  tables_.change_text(table, list_key, [&](TextCell list) {
+  Stretch& stretch = stretch_at(event.time);
+  tables_.change_text(stretch.table, list_key(key, stretch), [&](TextCell list) {
     SerialCursor{list.resize(list.read().size()) + event.place}.integer(
         static_cast<int64_t>(event.state));
   });

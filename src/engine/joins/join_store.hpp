@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "core/serial.hpp"
@@ -39,13 +40,15 @@ class JoinStore {
   // Calls `visit(event)` for the key's events in [from, to]. `visit` may change `event.state`.
   template <typename Visit>
   void for_each_between(const Key& key, Time from, Time to, Visit visit) {
-    for (Time stretch = stretch_of(from); stretch <= to; stretch += stretch_) {
-      const auto [table, list_key] = list_of(key, stretch);
-      const std::string_view list = tables_.read_text(table, list_key);
+    for (Time next = from; next <= to;) {
+      Stretch& stretch = stretch_at(next);
+      const Time start = stretch.span.start;
+      next = stretch.span.end;
+      const std::string_view list = tables_.read_text(stretch.table, list_key(key, stretch));
       // The bounds save scanning a hot key's list repeatedly when nothing in it can match.
       if (list.empty() || bound(list, kLatest) < from || bound(list, kEarliest) > to) continue;
       for (SerialReader in(list.substr(kFirstPlace)); !in.done();) {
-        JoinEvent event = read(in, list, stretch);
+        JoinEvent event = read(in, list, start);
         if (event.time < from || event.time > to) continue;
         const JoinEvent::State before = event.state;
         visit(event);
@@ -56,9 +59,10 @@ class JoinStore {
 
   // Queues a prefetch of the lists that hold the key's events in [from, to].
   void ask(TextLoader& loader, const Key& key, Time from, Time to) {
-    for (Time stretch = stretch_of(from); stretch <= to; stretch += stretch_) {
-      const auto [table, list_key] = list_of(key, stretch);
-      loader.ask(tables_.peek(table), list_key);
+    for (Time next = from; next <= to;) {
+      Stretch& stretch = stretch_at(next);
+      next = stretch.span.end;
+      loader.ask(tables_.peek(stretch.table), list_key(key, stretch));
     }
   }
 
@@ -79,30 +83,35 @@ class JoinStore {
   }
   static JoinEvent read(SerialReader& in, std::string_view list, Time stretch);
 
-  // The start of the stretch that contains `time`. Caches the last result, which usually repeats.
-  [[nodiscard]] Time stretch_of(Time time) {
-    if (!recent_.holds(time)) [[unlikely]] {
-      const Time start = floor_to(time, stretch_);
-      recent_ = {start, start + stretch_};
-    }
-    return recent_.start;
-  }
+  struct Stretch {
+    Window span;
+    SealedTables::Bookmark table;
+    int64_t index = 0;  // Among the stretches of its table.
+  };
 
-  [[nodiscard]] TableId table_for(Time time) const {
-    return {TableId::Kind::join_events, floor_to(time, table_length_) + table_length_, side_};
+  // The stretch that contains `time`. Nearly all events need one of the last few. Valid until the
+  // next call.
+  [[nodiscard, gnu::always_inline]] Stretch& stretch_at(Time time) {
+    for (Stretch& stretch : recent_) {
+      if (stretch.span.holds(time)) return stretch;
+    }
+    return remember_stretch(time);
   }
-  // The table and row key of the list for `key` and `stretch`. Valid until the next call.
-  std::pair<TableId, Key> list_of(const Key& key, Time stretch) {
-    if (table_length_ != stretch_) return list_in_shared_table(key, stretch);
-    return {{TableId::Kind::join_events, stretch + stretch_, side_}, key};
+  Stretch& remember_stretch(Time time);
+
+  // The row key of a list. Short stretches share a table, and so prefix it. Valid until the next
+  // call.
+  [[nodiscard, gnu::always_inline]] Key list_key(const Key& key, const Stretch& stretch) {
+    return table_length_ == stretch_ ? key : prefixed(key, stretch.index);
   }
-  std::pair<TableId, Key> list_in_shared_table(const Key& key, Time stretch);
+  [[nodiscard]] Key prefixed(const Key& key, int64_t index);
 
   SealedTables& tables_;
   int64_t side_;
   Duration stretch_;
   Duration table_length_;
-  Window recent_;
+  std::array<Stretch, 6> recent_;
+  size_t oldest_ = 0;
   std::string key_text_;
 };
 

@@ -83,16 +83,16 @@ void ShardOutput::merge(std::span<ShardOutput* const> outputs, RowBuffer& merged
 }
 
 void ShardOutput::merge_rows(std::vector<Reader*>& tied, RowBuffer& merged) {
-  bool is_one_block = true;
+  bool is_one_section = true;
   for (Reader* reader : tied) {
     reader->rows_left = reader->item++->rows;
-    is_one_block &= reader->rows.enter_block() >= reader->rows_left &&
-                    RowBuffer::is_like(reader->rows.block(), tied[0]->rows.block());
+    is_one_section &= reader->rows.enter_section() >= reader->rows_left &&
+                      RowBuffer::is_like(reader->rows.section(), tied[0]->rows.section());
     if (tied.size() > 1) reader->group = Key(reader->rows.next_group());
   }
-  if (is_one_block) merged.begin_block(tied[0]->rows.block());
+  if (is_one_section) merged.begin_section(tied[0]->rows.section());
   const auto take = [&](Reader& reader) {
-    is_one_block ? merged.add_to_block(reader.rows) : merged.add(reader.rows.next());
+    is_one_section ? merged.add_to_section(reader.rows) : merged.add(reader.rows.next());
   };
   while (tied.size() > 1) {
     size_t first = 0;

@@ -65,8 +65,8 @@ void Shards::on_rows() {
 void Shards::on_verdict(const Batch& batch, size_t row, Verdict verdict) {
   pass_rows_on();
   const OperatorContext& context = shards_[0].context();
-  // Spark's events have left their records behind on another machine.
-  const int64_t line = row < batch.records.size() ? batch.line_of(batch.records[row]) : 0;
+  // Only a ledger keeps the line, and it is in memory that another core wrote.
+  const int64_t line = context.is_saved ? batch.line_of(batch.records[row]) : 0;
   listener_.on_verdict({batch, row, context.side, verdict, context.watermark,
                         batch.numbers[0][row].or_zero(), batch.source, line});
 }

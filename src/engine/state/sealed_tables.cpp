@@ -14,9 +14,17 @@ SavedRows saved_rows_of(const TableId& id, StateTable& table) {
 
 SealedTables::Entry* SealedTables::hold(const TableId& id, StateTable table, bool is_whole) {
   Entry* const held = &tables_.add(id, {std::move(table), is_whole});
+  ++version_;
   by_age_.push_back(id);
   recount(held->second);
   return held;
+}
+
+void SealedTables::refresh(Bookmark& table) {
+  Entry* const held = tables_.find(table.id_);
+  table.whole_ = held != nullptr && held->second.is_whole ? &held->second : nullptr;
+  table.is_absent_ = held == nullptr && !may_be_archived(table.id_);
+  table.version_ = version_;
 }
 
 void SealedTables::adopt(const TableId& id, StateTable table) {
@@ -114,6 +122,7 @@ void SealedTables::free_through(TableId::Kind kind, Time time) {
        (held = tables_.first_from({kind, kNoTime, kNoTime})) != nullptr &&
        held->first.time <= time;) {
     bytes_ -= tables_.take(held->first).bytes;
+    ++version_;
   }
   freed_[kind] = time;
 
@@ -154,6 +163,7 @@ void SealedTables::let_go(size_t bytes, MayGo may_go, Take take) {
     }
     if (!may_be_archived(id)) last_only_in_archive_[id.kind] = id.time;
     bytes_ -= held->second.bytes;
+    ++version_;
     take(id, tables_.take(id).table);
   }
 }

@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <tuple>
 #include <vector>
 
 #include "engine/state/saved_state.hpp"
@@ -38,7 +39,23 @@ class Spill {
 // A cache of the tables that only late events need. Saved tables can be evicted; their rows are
 // then loaded from the Archive one at a time.
 class SealedTables {
+  struct Held;
+
  public:
+  // Names a table, and remembers where it is, for a caller that asks for it again and again.
+  class Bookmark {
+   public:
+    Bookmark() = default;
+    explicit Bookmark(const TableId& id) : id_(id) {}
+
+   private:
+    friend class SealedTables;
+    TableId id_;
+    Held* whole_ = nullptr;   // If all its rows are in memory.
+    bool is_absent_ = false;  // It has no rows anywhere.
+    int64_t version_ = -1;
+  };
+
   void use_archive(Archive& archive) { archive_ = &archive; }
   void use_spill(std::unique_ptr<Spill> spill) { spill_ = std::move(spill); }
   // May evict, so the caller must hold no cells or texts of these tables.
@@ -60,11 +77,34 @@ class SealedTables {
   [[nodiscard]] std::string_view read_text(const TableId& id, const Key& key);
   template <typename Change>
   void change_text(const TableId& id, const Key& key, Change change) {
-    const auto [held, row] = row_to_change(id, key, {});
+    Bookmark table(id);
+    change_text(table, key, change);
+  }
+
+  [[nodiscard, gnu::always_inline]] std::string_view read_text(Bookmark& table, const Key& key) {
+    const Held* const whole = refreshed(table).whole_;
+    if (whole == nullptr) return table.is_absent_ ? std::string_view() : read_text(table.id_, key);
+    const StateTable::Index row = whole->table.find(key);
+    return row == StateTable::kAbsent ? std::string_view() : whole->table.read_text(row);
+  }
+  template <typename Change>
+  [[gnu::always_inline]] void change_text(Bookmark& table, const Key& key, Change change) {
+    Held* held = refreshed(table).whole_;
+    StateTable::Index row = 0;
+    if (held != nullptr && held->needs_save > saves_) {
+      held->is_in_use = true;
+      row = held->table.find_or_add(key, {});
+    } else {
+      std::tie(held, row) = row_to_change(table.id_, key, {});
+    }
     change(held->table.change_text(row));
     recount(*held);
   }
 
+  // For prefetching: the table if all of it is in memory, or null.
+  [[nodiscard]] const StateTable* peek(Bookmark& table) {
+    return refreshed(table).whole_ != nullptr ? &table.whole_->table : nullptr;
+  }
   // For prefetching: the part of a table that is in memory, or null.
   [[nodiscard]] const StateTable* peek(const TableId& id) {
     const Entry* const entry = tables_.find(id);
@@ -93,6 +133,13 @@ class SealedTables {
   };
   using Entry = TableMap<Held>::Entry;
 
+  [[gnu::always_inline]] Bookmark& refreshed(Bookmark& table) {
+    if (table.version_ != version_) [[unlikely]] {
+      refresh(table);
+    }
+    return table;
+  }
+  void refresh(Bookmark& table);
   Entry* hold(const TableId& id, StateTable table, bool is_whole);
   StateTable::Index locate(Entry*& held, const TableId& id, const Key& key, size_t width);
   StateTable::Index find_or_add(Entry*& held, const TableId& id, const Key& key, ConstCells fresh);
@@ -113,6 +160,7 @@ class SealedTables {
   std::map<TableId::Kind, Time> freed_;
   std::map<TableId::Kind, Time> last_only_in_archive_;  // Later tables are in memory, if anywhere.
   std::map<std::pair<TableId::Kind, int64_t>, TableId> newest_;  // By kind and detail.
+  int64_t version_ = 0;  // Rises whenever a table enters or leaves memory.
   int64_t saves_ = 0;
   std::vector<TableId> changed_;
   size_t bytes_ = 0;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -64,30 +66,39 @@ class StateTable {
   using Hints = std::array<uint16_t, 1 << 14>;
 
   // Calls `change_cells(cells, at)` for each `at` of `selected`, with the cells of `keys[at]`,
-  // which is added if it is new. Most events go through this loop.
+  // which is added if it is new. Most events go through this loop. The table must not be empty, and
+  // long keys gain nothing.
   template <typename Change>
   [[gnu::always_inline]] void change_each(const Key* keys, std::span<const uint32_t> selected,
                                           ConstCells fresh, Hints& hints, Change change_cells) {
     const auto hint_for = [&](const Key& key) -> uint16_t& {
-      return hints[(Key::Hash{}(key) >> 32) % hints.size()];
+      return hints[key.quick_hash() >> (64 - std::countr_zero(hints.size()))];
     };
-    for (const uint32_t *at = selected.data(), *const end = at + selected.size(); at != end; ++at) {
-      // Locals, so that writing a cell does not make the compiler load them all again.
+    // Two passes, since a processor may hold back loads until it knows where earlier stores go.
+    constexpr size_t kAtOnce = 256;
+    std::array<Index, kAtOnce> rows;  // NOLINT(*-member-init): written before it is read
+    for (; !selected.empty(); selected = selected.subspan(std::min(kAtOnce, selected.size()))) {
+      const size_t count = std::min(kAtOnce, selected.size());
       const Key* const known = keys_->all().data();
-      Decimal* const cells = cells_.begin();
-      const size_t width = width_;
       const Index first = saved_rows_;  // Changes to earlier rows need `note_change`.
-      const Index count = size() - first;
-      for (; at != end; ++at) {
-        const Index row = hint_for(keys[*at]);
-        if (row - first >= count || known[row] != keys[*at]) [[unlikely]]
-          break;
-        change_cells(cells + row * width, *at);
+      const Index last = size() - 1;
+      for (size_t at = 0; at < count; ++at) {
+        const Key& key = keys[selected[at]];
+        const Index row = std::min<Index>(hint_for(key), last);
+        const Index is_right = Index{known[row].is_identical(key)} & Index{row >= first};
+        rows[at] = row | (is_right - 1);
       }
-      if (at == end) return;
-      const Index row = find_or_add(keys[*at], fresh);
-      hint_for(keys[*at]) = static_cast<uint16_t>(row);
-      change_cells(change(row).data(), *at);
+      Decimal* cells = cells_.begin();
+      const size_t width = width_;
+      for (size_t at = 0; at < count; ++at) {
+        Index row = rows[at];
+        if (row == kAbsent) [[unlikely]] {
+          row = find_for_change(keys[selected[at]], fresh);
+          hint_for(keys[selected[at]]) = static_cast<uint16_t>(row);
+          cells = cells_.begin();
+        }
+        change_cells(cells + row * width, selected[at]);
+      }
     }
   }
 
@@ -151,6 +162,11 @@ class StateTable {
     }
   }
 
+  [[gnu::noinline]] Index find_for_change(const Key& key, ConstCells fresh) {
+    const Index row = find_or_add(key, fresh);
+    if (row < saved_rows_) note_change(row);
+    return row;
+  }
   [[gnu::noinline]] Index add(const Key& key, ConstCells fresh);
   void prefetch_from(std::span<const Key> keys, size_t at) const;
   void note_change(Index row);

@@ -78,7 +78,7 @@ std::span<const uint32_t> WindowOperator::add_usual(const Events& events,
     summing_event(batch, first + row,
                   [&] { layout_.add({cells, fresh.size()}, batch, first + row); });
   };
-  if (!table.fits_cache()) {
+  if (!table.fits_cache() || groups[0].is_long()) {
     table.guess_rows(groups, guesses_);
     for (const uint32_t row : rows_.usual()) {
       const bool is_guessed = table.key(guesses_[row]) == groups[row];
