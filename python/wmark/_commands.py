@@ -1,20 +1,16 @@
 """The commands that read events."""
 
-from __future__ import annotations
-
 import html
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy import pyarrow as pa
 
 from wmark._flags import Flag
 from wmark._results import Json, parse_json, to_table
 from wmark._sources import Side, Source, prepare
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 _SUMMARY_KEY = b"wmark.summary"
 

@@ -1,12 +1,11 @@
 """Read Parquet and Arrow IPC, and write Parquet, through PyArrow. The native module calls these."""
 
-from __future__ import annotations
-
 import io
 import threading
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from wmark._results import to_table
 
@@ -18,8 +17,6 @@ class ParquetFile:
     """A part is a row group. Several threads read at once."""
 
     def __init__(self, path: str) -> None:
-        import pyarrow.parquet as pq
-
         self._file = pa.OSFile(path)
         self._whole = pq.ParquetFile(self._file, coerce_int96_timestamp_unit="us")
         self._names: list[str] = []
@@ -46,8 +43,6 @@ class ParquetFile:
         return int(self._whole.num_row_groups)
 
     def read(self, part: int) -> pa.Table:
-        import pyarrow.parquet as pq
-
         own = pq.ParquetFile(
             self._file,
             metadata=self._whole.metadata,
@@ -100,11 +95,9 @@ class ParquetEncoder:
 
     def __init__(self) -> None:
         self._bytes = io.BytesIO()
-        self._writer: pa.parquet.ParquetWriter | None = None
+        self._writer: pq.ParquetWriter | None = None
 
     def encode(self, columns: list[Column]) -> bytes:
-        import pyarrow.parquet as pq
-
         table = to_table(columns)
         if self._writer is None:
             self._writer = pq.ParquetWriter(self._bytes, table.schema, store_schema=False)

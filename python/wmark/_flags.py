@@ -4,14 +4,13 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta, tzinfo
 from decimal import Decimal
-from typing import TypeAlias
 
 from wmark._errors import UsageError
 
-Path: TypeAlias = str | os.PathLike[str]
-Duration: TypeAlias = int | float | Decimal | str | timedelta
-Scalar: TypeAlias = Duration | date | tzinfo | Path
-Flag: TypeAlias = Scalar | Sequence[Scalar] | Mapping[str, Scalar] | None
+type Path = str | os.PathLike[str]
+type Duration = int | float | Decimal | str | timedelta
+type Scalar = Duration | date | tzinfo | Path
+type Flag = Scalar | Sequence[Scalar] | Mapping[str, Scalar] | None
 
 
 def named_options(flags: Mapping[str, Flag]) -> dict[bytes, list[bytes]]:

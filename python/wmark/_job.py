@@ -1,19 +1,15 @@
 """A streaming job that is given its events a batch at a time."""
 
-from __future__ import annotations
-
 import threading
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
+
+lazy import pyarrow as pa
 
 from wmark import _native
 from wmark._errors import UsageError
 from wmark._flags import Flag, named_options
 from wmark._results import Json, parse_json, to_table
 from wmark._sources import ArrowStream, as_stream
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 

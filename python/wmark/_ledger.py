@@ -1,18 +1,15 @@
 """The commands that read a ledger."""
 
-from __future__ import annotations
-
 import html
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pyarrow as pa
 
 from wmark._commands import Report, ask, report
 from wmark._flags import Flag, Path
 from wmark._results import Json, to_table
 from wmark._sources import prepare
-
-if TYPE_CHECKING:
-    import pyarrow as pa
 
 
 class Explanation(dict[str, Any]):

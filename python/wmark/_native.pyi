@@ -1,12 +1,11 @@
 from collections.abc import Iterator
-from typing import TypeAlias
 
 # A name, a type, a length and Arrow's buffers.
-Column: TypeAlias = tuple[str, str, int, list[bytes | memoryview]]
+type Column = tuple[str, str, int, list[bytes | memoryview]]
 # What a command printed, and the rows that it published.
-Printed: TypeAlias = tuple[bytes, list[Column]]
+type Printed = tuple[bytes, list[Column]]
 # Each option's values. A switch has one, which is empty.
-Options: TypeAlias = dict[bytes, list[bytes]]
+type Options = dict[bytes, list[bytes]]
 
 VERSION: str
 

@@ -1,17 +1,15 @@
 """Turn what a command printed into Python values. PyArrow is slow to import, so it waits."""
 
-from __future__ import annotations
-
 import json
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
+
+lazy import pyarrow as pa
 
 if TYPE_CHECKING:
-    import pyarrow as pa
-
     from wmark._native import Column
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 
 
 def parse_json(text: bytes) -> Json:
@@ -20,8 +18,6 @@ def parse_json(text: bytes) -> Json:
 
 
 def to_table(columns: list[Column]) -> pa.Table:
-    import pyarrow as pa
-
     types = {
         "text": pa.large_string(),
         "time": pa.timestamp("us", "UTC"),

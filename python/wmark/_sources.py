@@ -3,7 +3,9 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
+
+lazy import pyarrow as pa
 
 from wmark import _native
 from wmark._flags import Flag, Path, named_options
@@ -15,8 +17,8 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
-Side: TypeAlias = Path | ArrowStream
-Source: TypeAlias = Side | Sequence[Side]
+type Side = Path | ArrowStream
+type Source = Side | Sequence[Side]
 
 
 def prepare(
@@ -54,7 +56,6 @@ def _is_a(table: object, module: str, name: str) -> bool:
 
 def _from_pandas(frame: Any) -> object:
     """pandas' own export refuses a frame for one column of mixed types, even if nobody reads it."""
-    import pyarrow as pa
 
     def convert(column: Any) -> pa.Array:
         try:

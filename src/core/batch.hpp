@@ -108,7 +108,7 @@ struct Batch {
     const auto& [array_begin, begin, end, array_end, nulls] = elements[record.element - 1];
     std::string element(whole.substr(begin, end - begin));
     if (!nulls.empty()) {
-      const bool is_empty = element.find('"') == std::string::npos;
+      const bool is_empty = !element.contains('"');
       element.insert(1, nulls, 0, nulls.size() - (is_empty ? 1 : 0));
     }
     return std::string(whole.substr(0, array_begin + 1))

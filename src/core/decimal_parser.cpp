@@ -93,7 +93,7 @@ Parsed<Decimal> parse_unsigned(std::string_view text) {
 // separates thousands.
 Parsed<Decimal> parse_with_mark(std::string_view text, char mark) {
   std::string spaced;
-  if (!is_ascii(text) || text.find('\'') != std::string_view::npos) {
+  if (!is_ascii(text) || text.contains('\'')) {
     text = spaced = absl::StrReplaceAll(
         std::string(text),
         {{"\u00A0", " "}, {"\u202F", " "}, {"'", " "}, {"\u2019", " "}, {"\u2212", "-"}});
@@ -165,7 +165,7 @@ Parsed<Decimal> parse_decimal(std::string_view text) {
 
 Parsed<Decimal> parse_decimal(std::string_view text, DecimalMark mark) {
   const bool point_is_safe = mark == DecimalMark::likely_point || mark == DecimalMark::point;
-  if (point_is_safe || text.find('.') == std::string_view::npos) {
+  if (point_is_safe || !text.contains('.')) {
     if (const auto plain = parse_decimal(text)) return plain;
   }
   text = trim(text);
@@ -185,7 +185,7 @@ Parsed<Decimal> parse_decimal(std::string_view text, DecimalMark mark) {
     return {.problem = "has a decimal comma; give --decimal-mark comma"};
   }
   if (!with_point || with_point.value == with_comma.value) return with_comma;
-  if (mark == DecimalMark::point || (point_is_safe && text.find(',') == std::string_view::npos)) {
+  if (mark == DecimalMark::point || (point_is_safe && !text.contains(','))) {
     return with_point;
   }
   return {.problem = "could have a fraction or a thousands separator; give --decimal-mark"};

@@ -161,14 +161,14 @@ void append_key_part(std::string& key_text, std::optional<std::string_view> valu
 // `key_text`, unless it contains a zero byte: then it is valid only during the call.
 template <typename Visit>
 void for_each_key_part(std::string_view key_text, size_t field_count, Visit visit) {
-  const bool has_zeros = key_text.find('\xC0') != std::string_view::npos;
+  const bool has_zeros = key_text.contains('\xC0');
   for (size_t field = 0; field < field_count; ++field) {
     const std::string_view part =
         field + 1 == field_count ? key_text : key_text.substr(0, key_text.find(Key::kSeparator));
     key_text.remove_prefix(std::min(part.size() + 1, key_text.size()));
     if (part.size() == 1 && part[0] == Key::kNull[0]) {
       visit(field, std::nullopt);
-    } else if (!has_zeros || part.find('\xC0') == std::string_view::npos) {
+    } else if (!has_zeros || !part.contains('\xC0')) {
       visit(field, part);
     } else {
       visit(field, with_zeros_restored(part));

@@ -95,7 +95,7 @@ std::string count_of(int64_t count, std::string_view noun) {
 std::string shell_word(std::string_view text) {
   const auto is_plain = [](char c) {
     return absl::ascii_isalnum(static_cast<uint8_t>(c)) ||
-           std::string_view("@%+=:,./_-").find(c) != std::string_view::npos;
+           std::string_view("@%+=:,./_-").contains(c);
   };
   std::string word(text);
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;

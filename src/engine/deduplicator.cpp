@@ -9,8 +9,7 @@ namespace wmark {
 
 bool has_null_part(std::string_view text) {
   return text.starts_with(Key::kSeparator) || text.ends_with(Key::kSeparator) ||
-         text.find(Key::kNull[0]) != std::string_view::npos ||
-         text.find(std::string_view("\0\0", 2)) != std::string_view::npos;
+         text.contains(Key::kNull[0]) || text.contains(std::string_view("\0\0", 2));
 }
 
 Deduplicator::Deduplicator(DedupeSpec spec, SealedTables& tables, FirstChangeable first_changeable,

@@ -43,15 +43,10 @@ void Sequencer::add_new(const Events& events, size_t side) {
   // `add_plain` stops at an event from the future, and more of those are likely to follow.
   constexpr size_t kEventsAfterFuture = 16;
   for (size_t row = events.begin; row < events.end;) {
-    size_t end = std::min(events.end, row + kMostEventsPerCall);
-    if (is_plain_) {
-      if (row != (end = add_plain({events.batch, row, end}))) {
-        row = end;
-        continue;
-      }
-      end = std::min(events.end, row + kEventsAfterFuture);
-    }
-    row = add_each({events.batch, row, end}, side);
+    const Events rest{events.batch, row, std::min(events.end, row + kMostEventsPerCall)};
+    row = is_plain_ ? add_plain(rest) : add_each(rest, side);
+    if (is_plain_ && row == rest.begin)
+      row = add_each({events.batch, row, std::min(events.end, row + kEventsAfterFuture)}, side);
   }
 }
 
@@ -75,8 +70,8 @@ size_t Sequencer::add_each(const Events& events, size_t side) {
     is_duplicate = ids && ids->is_repeat(batch, row, watermark());
     if (is_duplicate) break;
     watermarks_[row - events.begin] = watermark();
-    observe(batch, row, side);
-  } while (++row < events.end && !watermark().has_sealed(stop_) &&
+    observe(batch, row++, side);
+  } while (row < events.end && !watermark().has_sealed(stop_) &&
            !moves_replay(batch.ingest_time[row]));
   pass_on({&batch, events.begin, row}, side);
   counters_.duplicates += is_duplicate ? 1 : 0;

@@ -25,8 +25,7 @@ class AmountColumnParser {
     suffix_ = text.substr(text.find_last_of("0123456789") + 1);
     // A sign or a mark among them would change what the digits mean.
     const auto is_inert = [](std::string_view affix) {
-      return affix.find_first_of("+-.,") == std::string_view::npos &&
-             affix.find("\u2212") == std::string_view::npos;
+      return affix.find_first_of("+-.,") == std::string_view::npos && !affix.contains("\u2212");
     };
     is_ready_ = is_inert(prefix_) && is_inert(suffix_);
     kind_ = lexeme.kind;

@@ -145,7 +145,7 @@ void Decoder::fill_from_path(Batch& batch) {
       std::ranges::fill(lexemes, Lexeme(Lexeme::Kind::text, batch.arena.keep(batch.source)));
     } else if (const auto& named = from_path_[field]) {
       const std::string_view text = batch.arena.keep(named->value.value_or(""));
-      const bool has_zero = text.find('\0') != std::string_view::npos;
+      const bool has_zero = text.contains('\0');
       const Lexeme lexeme(!named->value ? Lexeme::Kind::null
                           : has_zero    ? Lexeme::Kind::unescaped
                                         : Lexeme::Kind::text,

@@ -32,7 +32,7 @@ std::vector<PathField> path_fields(std::string_view path) {
                                 ? std::filesystem::absolute(path, lost).lexically_normal().native()
                                 : "";
   if (!whole.empty()) path = whole;
-  if (path.find('=') == std::string_view::npos) return fields;
+  if (!path.contains('=')) return fields;
   for (size_t end = 0; (end = path.find('/')) != std::string_view::npos;
        path.remove_prefix(end + 1)) {
     const std::string_view folder = path.substr(0, end);

@@ -55,8 +55,7 @@ void add_folder(const fs::path& folder, const std::vector<std::string>& outputs,
   std::unordered_set<std::string> own_files;
   for (const std::string& name : names) {
     const fs::directory_entry& entry = entries.at(name);
-    const bool is_hidden =
-        name.starts_with('.') || (name.starts_with('_') && name.find('=') == std::string::npos);
+    const bool is_hidden = name.starts_with('.') || (name.starts_with('_') && !name.contains('='));
     if (is_hidden || is_partial_download(name)) {
       listing.passed_over.emplace_back(entry.path(),
                                        is_hidden ? "its name begins with a dot or an underscore"

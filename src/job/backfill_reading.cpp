@@ -71,9 +71,8 @@ void read_for_recount(const BackfillJob& job, const Ledger& ledger, Engine& curr
   AuditJob reading = reading_like(current, job);
   // Copy only the number conventions, whose entries contain a zero byte. The backfill's files must
   // supply the job's fields themselves.
-  std::ranges::copy_if(
-      ledger.checkpoint().fields_seen, std::back_inserter(reading.fields_seen),
-      [](const std::string& seen) { return seen.find('\0') != std::string::npos; });
+  std::ranges::copy_if(ledger.checkpoint().fields_seen, std::back_inserter(reading.fields_seen),
+                       [](const std::string& seen) { return seen.contains('\0'); });
   SourceHistory given;  // So that a file and its copy count once.
   reading.input.files.history = &given;
   reading.input.files.is_recount = true;

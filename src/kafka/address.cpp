@@ -16,8 +16,7 @@ namespace {
 
 bool names_secret(std::string_view name) {
   constexpr std::array kSigns{"password", "secret", "token", "jaas", "key.pem", "bearer.config"};
-  return std::ranges::any_of(
-      kSigns, [&](const char* sign) { return name.find(sign) != std::string_view::npos; });
+  return std::ranges::any_of(kSigns, [&](const char* sign) { return name.contains(sign); });
 }
 
 }  // namespace

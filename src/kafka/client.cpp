@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdlib>
 #include <span>
+#include <tuple>
 
 #include "core/file.hpp"
 #include "core/text.hpp"
@@ -93,12 +94,12 @@ KafkaClient::KafkaClient(rd_kafka_type_t type, KafkaAddress address, KafkaSettin
   handle_ = rd_kafka_new(type, configuration.get(), problem.data(), problem.size());
   if (handle_ == nullptr) {
     std::string message = "Kafka settings: " + settings_.without_secrets(problem.data());
-    if (message.find("GSSAPI") != std::string::npos) {
+    if (message.contains("GSSAPI")) {
       message += "; set sasl.mechanism, or for Kerberos WMARK_LIBRDKAFKA=librdkafka.so.1";
     }
     throw Error(ErrorKind::usage, message);
   }
-  static_cast<void>(configuration.release());  // The handle owns it now.
+  std::ignore = configuration.release();  // The handle owns it now.
   topic_.reset(rd_kafka_topic_new(handle_, address_.topic.c_str(), nullptr));
   if (!topic_) {
     rd_kafka_destroy(handle_);

@@ -121,8 +121,7 @@ void LedgerTables::bind_fact(Statement& insert, const Row& row) const {
   insert.bind(row.revision);
   for_each_key_part(row.group, shape_.by.size(), [&](size_t, std::optional<std::string_view> part) {
     // A part that had to be unescaped does not outlive this call.
-    part && part->find('\0') != std::string_view::npos ? insert.bind_copy(*part)
-                                                       : insert.bind(part);
+    part && part->contains('\0') ? insert.bind_copy(*part) : insert.bind(part);
   });
   const size_t count = shape_.value_count();
   for (size_t value = 0; value < count; ++value) {

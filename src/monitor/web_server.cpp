@@ -84,7 +84,7 @@ WebServer::WebServer(const ListenAddress& address, const Routes& routes)
                             "this machine's",
                             address.host, address.port));
   }
-  const bool is_ipv6 = address.host.find(':') != std::string::npos;
+  const bool is_ipv6 = address.host.contains(':');
   url_ = fmt::format("http://{}:{}/", is_ipv6 ? '[' + address.host + ']' : address.host, port);
   server_->lengthen_backlog();
   listening_ = std::async(std::launch::async, [this] { server_->listen_after_bind(); });

@@ -16,7 +16,7 @@ void throw_usage(const std::string& message) { throw Error(ErrorKind::usage, mes
 void Arguments::require(std::string_view name) const {
   if (has(name)) return;
   const std::string spelled = fmt::format("--{}", name);
-  const bool shows_it = example.find(spelled) != std::string::npos;
+  const bool shows_it = example.contains(spelled);
   throw_usage(spelled + " is required" + (shows_it ? ", as in: " + example : ""));
 }
 

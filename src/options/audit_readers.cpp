@@ -81,8 +81,7 @@ std::string run_command_like(const Arguments& arguments, const AuditJob& job) {
 bool names_a_ledger(const Arguments& arguments) {
   if (arguments.positionals.size() != 1) return false;
   const std::string& path = arguments.positionals[0].name;
-  if (path == "-" || arguments.positionals[0].table || path.find("://") != std::string::npos)
-    return false;
+  if (path == "-" || arguments.positionals[0].table || path.contains("://")) return false;
   // Without --size, a path that leads nowhere was meant as a ledger.
   return looks_like_ledger(path) || (!arguments.has("size") && stamp_of(path) == FileStamp());
 }

@@ -18,8 +18,8 @@ void check_positionals(const Command& command, const std::vector<InputSource>& g
     throw_usage(fmt::format("{} is missing; for example: {}", name.substr(0, name.find('.')),
                             command.first_example()));
   }
-  const bool takes_more = !command.positionals.empty() &&
-                          command.positionals.back().find("...") != std::string_view::npos;
+  const bool takes_more =
+      !command.positionals.empty() && command.positionals.back().contains("...");
   if (!takes_more && given.size() > command.positionals.size()) {
     throw_usage(in_quotes(given[command.positionals.size()].name) +
                 " is one argument too many; for example: " + command.first_example());

@@ -11,7 +11,7 @@ namespace {
 void append_escaped(std::string& out, std::string_view text, std::string_view special,
                     char escape) {
   for (const char c : text) {
-    if (special.find(c) != std::string_view::npos) out += escape;
+    if (special.contains(c)) out += escape;
     out += c;
   }
 }

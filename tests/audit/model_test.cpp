@@ -57,7 +57,7 @@ TEST(Model, AgreesWithAllSixCommands) {
                       thousandths(size), lateness, random.pick({1, 2, 3, 8}),
                       random.pick({events.size() > 100 ? 999 : 1, 64, 500, 4096, 131'072}));
       ASSERT_EQ(wm_ok(line, {path}), expected) << "seed " << seed << ": " << line;
-      with_only_late_windows += expected.find(R"({"events":0,)") != std::string::npos ? 1 : 0;
+      with_only_late_windows += expected.contains(R"({"events":0,)") ? 1 : 0;
     }
   }
   EXPECT_GT(with_only_late_windows, 0);

@@ -61,7 +61,7 @@ TEST(Docs, HelpExamplesWork) {
   for (const Command& command : all_commands()) {
     const std::string example(command.example);
     EXPECT_THAT(wm_ok(command.name, {"--help"}), testing::HasSubstr("Example:\n  wm "));
-    const auto has = [&](const char* word) { return example.find(word) != std::string::npos; };
+    const auto has = [&](const char* word) { return example.contains(word); };
     if (has("--follow") || has("--listen") || has("://")) continue;  // Endless, or needs a server.
     const Outcome outcome = shell("set -e\n" + example, folder.path());
     // An example may name a file of the reader's own, which is found missing after its flags pass.

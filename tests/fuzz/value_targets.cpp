@@ -60,7 +60,7 @@ std::string sample_duration(Random& random) {
 void check_against_abseil(const TimeParser& parser, const std::string& text) {
   absl::Time expected;
   // Abseil reads a leap second differently, and takes more than RFC 3339 allows.
-  if (text.find(":60") != std::string::npos ||
+  if (text.contains(":60") ||
       !absl::ParseTime("%E4Y-%m-%dT%H:%M:%E*S%Ez", text, &expected, nullptr)) {
     return;
   }

@@ -176,7 +176,7 @@ TEST_F(RealProcess, SurvivesKills) {
     if (kills < 12) child.signal(kills % 4 == 3 ? SIGTERM : SIGKILL);
     const Outcome outcome = child.wait();
     ASSERT_THAT(outcome.code, testing::AnyOf(0, 128 + SIGKILL)) << outcome;
-    has_ended = outcome.code == 0 && outcome.err.find("still open") == std::string::npos &&
+    has_ended = outcome.code == 0 && !outcome.err.contains("still open") &&
                 read_so_far() == std::to_string(scaled(100'000));
     kills += has_ended ? 0 : 1;
     ASSERT_EQ(wm("verify", {ledger}).err, "");

@@ -51,7 +51,7 @@ class Format1 : public JobFolder, public testing::WithParamInterface<std::string
   int64_t format() {
     return Database(ledger_, Database::Open::existing).integer("PRAGMA user_version");
   }
-  bool has_fixed_windows() { return Ledger(ledger_).shape().has_fixed_windows(); }
+  bool has_fixed_windows() { return Ledger(ledger_).plan().find<FixedWindowsStage>() != nullptr; }
 
   std::vector<std::string> words_;
   std::string released_;

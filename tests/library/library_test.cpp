@@ -187,7 +187,8 @@ TEST(Library, NamedOptionsAreCheckedAgainstTheTable) {
 TEST(Library, CallTakesWordsInBraces) {
   TempFolder folder;
   const std::string file = folder.write("events.csv", "event_time,amount\n70,1\n");
-  EXPECT_THAT(call({"close", "--size=1m", "--lateness=30s", "--", file.c_str()}).output,
+  const char* const path = file.c_str();
+  EXPECT_THAT(call({"close", "--size=1m", "--lateness=30s", "--", path}).output,
               HasSubstr(R"("final":{"60":{"events":1,"amount":1}})"));
   Job job({"--size=1m", "--lateness=30s"});
   EXPECT_EQ(job.finish().output, "");

@@ -44,8 +44,7 @@ class LiveJob : public testing::Test {
   [[nodiscard]] std::string status() const { return wm("status", {folder.path("job.db")}).out; }
 
   testing::AssertionResult comes(const std::string& text, const std::function<std::string()>& in) {
-    if (eventually([&] { return in().find(text) != std::string::npos; }))
-      return testing::AssertionSuccess();
+    if (eventually([&] { return in().contains(text); })) return testing::AssertionSuccess();
     return testing::AssertionFailure() << in() << "\nstderr: " << job->err();
   }
   testing::AssertionResult prints(const std::string& text) {

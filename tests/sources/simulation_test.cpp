@@ -208,9 +208,8 @@ class Simulation {
     const auto is_counted = [](const auto& id) { return id.second > 0 && id.first != kBannerId; };
     const bool lacks_lines = std::ranges::count_if(job_->counts, is_counted) < world_.lines;
     for (const std::string& sentence : job_->held_back()) {
-      const bool is_loss =
-          lacks_lines && sentence.find("app.log was cut short") != std::string::npos;
-      const bool is_edit = world_.has_edits && sentence.find("export") != std::string::npos;
+      const bool is_loss = lacks_lines && sentence.contains("app.log was cut short");
+      const bool is_edit = world_.has_edits && sentence.contains("export");
       if (!is_loss && !is_edit) return sentence;
     }
     return "";

@@ -7,7 +7,6 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -38,10 +37,10 @@ class Ordered:
     pieces: int | None = None
 
 
-SparkSource: TypeAlias = Path | Sequence[Path] | Ordered
-Parts: TypeAlias = Iterable[tuple[int, bytes]]
+type SparkSource = Path | Sequence[Path] | Ordered
+type Parts = Iterable[tuple[int, bytes]]
 # Takes a piece's number, and a function that opens the piece.
-Task: TypeAlias = Callable[[int, Callable[[], Source]], Parts]
+type Task = Callable[[int, Callable[[], Source]], Parts]
 
 
 @dataclass(frozen=True)

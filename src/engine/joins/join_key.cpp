@@ -18,7 +18,7 @@ std::string_view without_zero_fraction(std::string_view value) {
 
 Key without_zero_fractions(const Key& key, std::string& room) {
   const std::string_view text = key.text();
-  if (text.find('.') == std::string_view::npos) return key;
+  if (!text.contains('.')) return key;
   room.clear();
   for (size_t begin = 0; begin <= text.size();) {
     const size_t end = std::min(text.find(Key::kSeparator, begin), text.size());

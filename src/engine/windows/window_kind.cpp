@@ -28,7 +28,8 @@ class WindowSchedule final : public BarrierSchedule {
   void sample(const SequencedEvents& input) override {
     constexpr size_t kEventsPerSample = 16;
     const size_t size = input.events.size();
-    if ((events_since_sample_ += size) < kEventsPerSample) return;
+    events_since_sample_ += size;
+    if (events_since_sample_ < kEventsPerSample) return;
     events_since_sample_ = 0;
     const Time time = input.events.batch->event_time[input.events.end - 1];
     if (last_sampled_.holds(time)) return;

@@ -58,7 +58,7 @@ class RecodedBytes : public RewrittenBytes {
 
 bool is_known_encoding(const std::string& name) {
   // A suffix such as //IGNORE would drop text unseen.
-  return name.find('/') == std::string::npos && converter_from(name) != nullptr;
+  return !name.contains('/') && converter_from(name) != nullptr;
 }
 
 std::unique_ptr<ByteSource> recode(std::unique_ptr<ByteSource> source, const std::string& encoding,

@@ -30,7 +30,7 @@ Cursor::State FollowedFile::open_file(InputListener& /*listener*/) {
 
 Cursor::State FollowedFile::at_end_of_file(InputListener& /*listener*/) {
   const std::string problem = intake_.finish_reading(admission_, *reader_);
-  const bool is_quoted = reader_->unfinished().find('\n') != std::string::npos;
+  const bool is_quoted = reader_->unfinished().contains('\n');
   return leave(problem.empty() ? End::Kind::finished
                : is_quoted     ? End::Kind::waits_in_quotes
                                : End::Kind::waits_for_line,

@@ -63,14 +63,13 @@ std::vector<size_t> columns_named(const std::vector<std::string>& names, const s
 
 // A name that is not found may only be in another encoding.
 std::string advice_on_encoding(std::string_view header) {
-  const bool is_text = is_utf8(header) && header.find('\0') == std::string_view::npos;
+  const bool is_text = is_utf8(header) && !header.contains('\0');
   return is_text ? "" : std::string("; the header ") + kNotUtf8;
 }
 
 // Spreadsheets on old Macs end lines with a carriage return alone.
 char line_break_of(std::string_view text) {
-  const bool has_only_returns = text.find('\n') == std::string_view::npos &&
-                                trim_end(text).find('\r') != std::string_view::npos;
+  const bool has_only_returns = !text.contains('\n') && trim_end(text).contains('\r');
   return has_only_returns ? '\r' : '\n';
 }
 
@@ -148,8 +147,7 @@ void place_fields(HeaderCandidate& header, const SourceTraits& source,
   const auto refuse = [&](const std::string& problem) {
     throw Error(ErrorKind::bad_data, fmt::format("{}:{}: {}", source.name, header.line, problem));
   };
-  if (header.layout.header.find('\0') != std::string::npos)
-    refuse(std::string("the header ") + kNotUtf8);
+  if (header.layout.header.contains('\0')) refuse(std::string("the header ") + kNotUtf8);
   for (const Field& field : fields) {
     const std::vector<size_t> columns = columns_named(header.layout.names, field.name);
     if (columns.size() > 1) {

@@ -59,8 +59,8 @@ class CsvSplitter : public Splitter {
   [[nodiscard]] char newline() const { return layout_.dialect.newline; }
 
   uint32_t find_records(Batch& batch) {
-    const bool is_sound = batch.text.find('\0') == std::string_view::npos &&
-                          tokens_.suspects.empty() && !tokens_.ends_inside_quotes;
+    const bool is_sound =
+        !batch.text.contains('\0') && tokens_.suspects.empty() && !tokens_.ends_inside_quotes;
     const size_t sound_lexemes = is_sound ? layout_.names.size() : 0;
     const bool has_quoted_newlines = tokens_.has_quoted_newlines;
     const uint32_t* const lexeme_ends = tokens_.lexeme_ends.data();
@@ -192,14 +192,14 @@ class CsvSplitter : public Splitter {
       problem = "a quote is never closed; if quotes are plain text here, give --quote none";
     } else if (has_text_after_quote(record, ends, batch.text)) {
       problem =
-          row.find("\\\"") != std::string_view::npos && layout_.dialect.quoting == Quoting::doubled
+          row.contains("\\\"") && layout_.dialect.quoting == Quoting::doubled
               ? "text follows a closing quote; if a backslash escapes quotes here, give --quote "
                 "backslash"
               : "text follows a closing quote; a quote inside a quoted cell must be doubled, or if "
                 "quotes are plain text here, give --quote none";
     } else if (is_filler(row)) {
       return false;
-    } else if (row.find('\0') != std::string_view::npos) {
+    } else if (row.contains('\0')) {
       problem = "the row holds a zero byte";
     } else if (holds_whole_rows(row)) {
       problem =
@@ -208,13 +208,13 @@ class CsvSplitter : public Splitter {
     } else if (!has_right_lexemes(ends, batch.text)) {
       problem = fmt::format("the row has {}, but the header has {}",
                             count_of(std::ssize(ends), "cell"), layout_.names.size());
-      if (row.find('\\') != std::string_view::npos && layout_.times)
+      if (row.contains('\\') && layout_.times)
         problem += "; if a backslash escapes quotes or separators here, give --quote backslash";
     } else {
       return true;
     }
     if (take_header(record, batch)) return false;
-    const bool may_hold_others = trim_end(row).find(newline()) != std::string_view::npos;
+    const bool may_hold_others = trim_end(row).contains(newline());
     batch.bad.push_back({.record = record, .problem = problem, .can_skip = !may_hold_others});
     return false;
   }
@@ -222,9 +222,9 @@ class CsvSplitter : public Splitter {
   // Whether two of the record's lines would be rows if quotes were text: they have the header's
   // cells, and times within a year of each other. A cell that merely has line breaks gives one.
   [[nodiscard]] bool holds_whole_rows(std::string_view record) const {
-    if (!times_ || record.find(newline()) == std::string_view::npos) return false;
+    if (!times_ || !record.contains(newline())) return false;
     const size_t column = layout_.column_of_field[0];
-    const bool doubles_quotes = record.find(R"("")") != std::string_view::npos;
+    const bool doubles_quotes = record.contains(R"("")");
     std::optional<Time> last;
     for (const auto line :
          absl::StrSplit(absl::string_view(record.data(), record.size()), newline())) {
@@ -237,8 +237,7 @@ class CsvSplitter : public Splitter {
       if (bool was_quoted = false; has_lexemes && column != kNoColumn) {
         const std::string_view lexeme = strip_lexeme(lexemes[column], was_quoted);
         time =
-            times_->parse(lexeme, lexeme.find(',') != std::string_view::npos ? DecimalMark::comma
-                                                                             : DecimalMark::point);
+            times_->parse(lexeme, lexeme.contains(',') ? DecimalMark::comma : DecimalMark::point);
       }
       // A writer that doubles its quotes meant them, unless the first line too is a row.
       if (!time && !last && doubles_quotes) return false;
@@ -310,7 +309,7 @@ std::string_view csv_value(std::string_view lexeme, CsvDialect dialect, Arena& a
   const auto is_escape = [&](size_t at) {
     if (value[at] == '"') return was_quoted;
     return value[at] == '\\' && dialect.quoting == Quoting::backslash && at + 1 < value.size() &&
-           escapable.find(value[at + 1]) != std::string::npos;
+           escapable.contains(value[at + 1]);
   };
   if (value.find_first_of("\"\\") == std::string_view::npos) return value;
   std::string plain;

@@ -53,7 +53,7 @@ class JsonSplitter : public Splitter {
         objects_(objects),
         paths_(fields,
                [this](std::string_view quoted) {
-                 const bool is_plain = quoted.find('\\') == std::string_view::npos;
+                 const bool is_plain = !quoted.contains('\\');
                  return std::string(is_plain ? inside_quotes(quoted)
                                              : unescape(quoted).value_or(quoted));
                }),
@@ -128,8 +128,7 @@ class JsonSplitter : public Splitter {
     for (size_t field = 0; field < lexemes.fields(); ++field) {
       if (!shapes_.may_have_escapes(field)) continue;
       for (Lexeme& lexeme : std::span(lexemes.column(field), batch.records.size())) {
-        if (lexeme.kind != Lexeme::Kind::text || lexeme.text().find('\\') == std::string_view::npos)
-          continue;
+        if (lexeme.kind != Lexeme::Kind::text || !lexeme.text().contains('\\')) continue;
         lexeme = escaped_lexeme({lexeme.data - 1, lexeme.size + size_t{2}}, batch.arena);
       }
     }
@@ -158,7 +157,7 @@ class JsonSplitter : public Splitter {
   std::optional<uint32_t> split_objects(std::string_view text, uint32_t line, Batch& batch,
                                         LexemeTable& lexemes) {
     if (const auto error = index(text, lexemes); error != simdjson::SUCCESS) return refuse(error);
-    has_escapes_ = text.find('\\') != std::string_view::npos;
+    has_escapes_ = text.contains('\\');
     const auto base = static_cast<uint32_t>(text.data() - batch.text.data());
     Token token = indexer_.implementation->structural_indexes.get();
     const Token last = token + indexer_.implementation->n_structural_indexes;
@@ -193,7 +192,7 @@ class JsonSplitter : public Splitter {
     std::string_view value(text + token[0], token[1] - token[0]);
     while (static_cast<uint8_t>(value.back()) <= ' ' && value.size() > 1) value.remove_suffix(1);
     if (value[0] == '"') {
-      const bool is_plain = !has_escapes_ || value.find('\\') == std::string_view::npos;
+      const bool is_plain = !has_escapes_ || !value.contains('\\');
       return is_plain ? Lexeme(Lexeme::Kind::text, inside_quotes(value))
                       : escaped_lexeme(value, arena);
     }

@@ -59,7 +59,7 @@ size_t JsonLineBreaker::add(std::span<char> text) {
     char& c = text[at];
     if (in_string_) {
       pass_in_string(c);
-    } else if (is_space(c) || (depth_ == 0 && kByteOrderMark.find(c) != std::string_view::npos)) {
+    } else if (is_space(c) || (depth_ == 0 && kByteOrderMark.contains(c))) {
       c = c == '\n' ? kFormerLineBreak : ' ';  // Files that were joined each bring their own mark.
     } else if (ends_element(c)) {
       if (is_array_) c = '\n';
@@ -83,8 +83,7 @@ bool needs_line_breaks(PeekedBytes& bytes) {
     return offset < limit && (offset < bytes.head().size() || bytes.peek_more());
   };
   const auto skip = [&](size_t offset, std::string_view blanks) {
-    while (has_byte(offset) && blanks.find(bytes.head()[offset]) != std::string_view::npos)
-      ++offset;
+    while (has_byte(offset) && blanks.contains(bytes.head()[offset])) ++offset;
     return offset;
   };
   JsonLineBreaker breaker;

@@ -45,7 +45,7 @@ bool ShapeGraph::learn(std::string_view line, const std::vector<JsonValue>& valu
 // Escapes, and a wanted string's encoding, cost extra checks, so an edge allows them only once it
 // has met them. Returns whether that is now.
 bool ShapeGraph::admit_string(Edge& edge, std::string_view text) {
-  const bool has_new_escapes = !edge.step.has_escapes && text.find('\\') != std::string_view::npos;
+  const bool has_new_escapes = !edge.step.has_escapes && text.contains('\\');
   if (has_new_escapes) {
     edge.step.has_escapes = true;
     for (const size_t field : edge.fields) fields_[field].has_escapes = true;

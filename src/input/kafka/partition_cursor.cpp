@@ -225,7 +225,7 @@ void PartitionCursor::take_error(const rd_kafka_message_t& message) {
     phase_ = Phase::lost;
   } else {
     std::string problem = "cannot read " + name_ + ": " + rd_kafka_message_errstr(&message);
-    if (problem.find("CRC") != std::string::npos) {
+    if (problem.contains("CRC")) {
       problem += "; the broker's copy is damaged, and -X check.crcs=false reads it as it is";
     }
     if (is_unreadable(message.err)) throw Error(ErrorKind::failure, problem);

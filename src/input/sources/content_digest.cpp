@@ -54,9 +54,7 @@ std::string_view take_line(std::string_view& text, char line_break) {
   return trim_end(line);
 }
 
-char line_break_in(std::string_view text) {
-  return text.find('\n') == std::string_view::npos ? '\r' : '\n';
-}
+char line_break_in(std::string_view text) { return !text.contains('\n') ? '\r' : '\n'; }
 
 void ContentDigest::add(std::string_view text) {
   const char line_break = line_break_in(text);

@@ -25,7 +25,7 @@ std::string_view without_rotation_suffix(std::string_view name) {
        dot = name.find('.', dot + 1)) {
     const size_t end = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz", dot + 1);
     if (end > dot + 1 && end < name.size() - 1 && is_digit(name[end + 1]) &&
-        std::string_view(".-_").find(name[end]) != std::string_view::npos) {
+        std::string_view(".-_").contains(name[end])) {
       return name.substr(0, end);
     }
   }

@@ -344,7 +344,7 @@ std::string Intake::finish_reading(const Admission& admission, const FileReader&
   // Until it has a whole line, nothing could tell it from the file that it will become.
   if (file.content.has_samples()) file.seen_size = file.offset + std::ssize(last);
   std::string problem =
-      reader.place() + (last.find('\n') != std::string::npos
+      reader.place() + (last.contains('\n')
                             ? ": a quote has not been closed"
                             : ": the last line has no line break and may be unfinished");
   const auto noted = counted_.notes().find(file.path);

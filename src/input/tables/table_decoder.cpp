@@ -19,9 +19,7 @@ using ArrowType = ArrowColumn::Type;
 
 constexpr Parsed<Decimal> kNotConverted{.problem = ""};
 
-bool is_key_as_it_stands(std::string_view text) {
-  return is_ascii(text) && text.find('\0') == std::string_view::npos;
-}
+bool is_key_as_it_stands(std::string_view text) { return is_ascii(text) && !text.contains('\0'); }
 
 // Returns false unless all the texts are plain ASCII. Long keys point into the chunk.
 bool read_plain_keys(const ArrowColumn& column, int64_t begin, std::span<Key> keys) {
@@ -32,6 +30,7 @@ bool read_plain_keys(const ArrowColumn& column, int64_t begin, std::span<Key> ke
   if (first == last || !is_key_as_it_stands({bytes + first, bytes + last})) return false;
   column.with_integers_from(begin, [=](auto offset_of) {
     for (size_t row = 0; row < keys.size(); ++row) {
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an offset, whatever its width
       const auto from = static_cast<int64_t>(offset_of(row));
       const std::string_view text(bytes + from, bytes + offset_of(row + 1));
       keys[row] = from + 8 <= last ? Key::of_padded(text) : Key(text);
