@@ -85,12 +85,16 @@ void check_json(std::string_view input) {
     check_against_dom(lines[line], split);
     if (!split.batch.records.empty()) good_lines += lines[line] + '\n';
   }
-  // The second time, shapes come from an earlier block, which no bad line spoiled.
-  for (const std::string& earlier : {std::string(), good_lines}) {
+  // Shapes may come from an earlier block: one of good lines, or one whose lesson a blank or bad
+  // line cut short.
+  const std::string block = std::string(input) + '\n';
+  const size_t middle = good_lines.find('\n', good_lines.size() / 2) + 1;
+  const std::string interrupted = good_lines.substr(0, middle) + '\n' + good_lines.substr(middle);
+  for (const std::string& earlier : {std::string(), good_lines, interrupted, block}) {
     const auto splitter = make_json_splitter(wanted_fields());
     const Split lesson(*splitter, earlier, fields);
     LineReadings found;
-    add_readings(Split(*splitter, std::string(input) + '\n', fields), 0, found);
+    add_readings(Split(*splitter, block, fields), 0, found);
     require(found == expected, "a block reads as its lines do alone");
   }
 }

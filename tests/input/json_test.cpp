@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <filesystem>
 
 #include "input/reading.hpp"
@@ -31,6 +32,26 @@ TEST_F(Json, ANameMatchesLiterallyThenAsAPathThenLoosely) {
                "\n"
                R"({"A.T":99,"a":{"t":5},"amount":2})",
                "--event-time a.t");
+}
+
+// Learning stopped at the blank line, and the next block then met shapes that were half known.
+TEST_F(Json, BlankLinesAmongVaryingShapesChangeNothing) {
+  for (int seed = 0; seed < 20; ++seed) {
+    Random random(seed);
+    std::string content;
+    int amounts = 0;
+    for (int line = 0; line < 600; ++line) {
+      content += fmt::format(R"({{"event_time":1,"x{}":{})", random.below(4),
+                             random.pick({"1", "\"a\"", "[2]", "{}"}));
+      const bool has_amount = line == 0 || random.one_in(2);
+      amounts += has_amount ? 1 : 0;
+      content +=
+          std::string(has_amount ? R"(,"amount":1})" : "}") + (random.one_in(12) ? "\n\n" : "\n");
+    }
+    EXPECT_THAT(read("a.jsonl", content, "--threads 1 --block-bytes 700").out,
+                HasSubstr(fmt::format(R"({{"events":600,"amount":{}}})", amounts)))
+        << seed;
+  }
 }
 
 TEST_F(Json, AMissingAmountIsSkippedAndItsEventCounts) {

@@ -128,7 +128,6 @@ bool JsonShapes::learn_from_unmatched(const Parser& parse, Target& target) {
       has_learnt |= graph_.learn(text, values);
     }
     if (!has_learnt) break;
-    graph_.analyse();
     match_unmatched_again(target);
   }
   return true;
@@ -146,6 +145,7 @@ void JsonShapes::match_unmatched_again(Target& target) {
 
 // Takes the lines from their starts as far as they match. Those that get stuck become unmatched.
 void JsonShapes::match_group(Lines lines, Target& target) {
+  graph_.analyse();
   const uint32_t* const starts = target.scan.starts.data();
   Record* const records = target.batch.records.data();
   const std::span<const uint32_t> numbers(lines->numbers.data(), lines->size);

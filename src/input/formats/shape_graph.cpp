@@ -16,6 +16,7 @@ constexpr size_t kMostEdgesOfState = 24;
 
 bool ShapeGraph::learn(std::string_view line, const std::vector<JsonValue>& values) {
   if (!claim_fields(values)) return false;
+  is_analysed_ = false;
   const size_t edges_before = edges_;
   bool has_widened = false;
   StateId state = kStart;
@@ -125,6 +126,7 @@ std::vector<ShapeGraph::StateId> ShapeGraph::reached_without(size_t field) const
 }
 
 void ShapeGraph::analyse() {
+  if (std::exchange(is_analysed_, true)) return;
   for (size_t field = 0; field < fields_.size(); ++field)
     fields_[field].may_be_absent = std::ranges::count(reached_without(field), kEnd) > 0;
   order_ = reached_without(fields_.size());

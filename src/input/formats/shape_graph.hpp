@@ -59,7 +59,7 @@ class ShapeGraph {
   // Adds what the line, which ends with its line break, needs in order to match. Returns whether
   // anything changed.
   bool learn(std::string_view line, const std::vector<JsonValue>& values);
-  // Updates `order` and `may_be_absent`. Call it after learning and before matching.
+  // Updates `order` and `may_be_absent`, if `learn` has been called since the last time.
   void analyse();
   void sort_edges();
 
@@ -91,6 +91,7 @@ class ShapeGraph {
   std::vector<WantedField> fields_;
   std::vector<StateId> order_{kStart};
   size_t edges_ = 0;
+  bool is_analysed_ = true;
   bool is_full_ = false;
   bool gives_only_ascii_ = true;
 };
