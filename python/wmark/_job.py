@@ -28,8 +28,8 @@ class Job:
     def add(self, batch: ArrowStream) -> pa.Table:
         """If this raises, the events before the fault count, and the next call has their rows.
 
-        Only a sum that overflows while windows are put together or corrected ends the job: every
-        later call then raises too.
+        Only outgrowing `memory`, or a sum that overflows while windows are put together or
+        corrected, ends the job: every later call then raises too.
         """
         with self._lock:
             return to_table(self._job.add(as_stream(batch)))

@@ -8,21 +8,28 @@
 // Decimal detects an overflow but cannot say where it happened. These helpers add the location.
 namespace wmark {
 
+// A SumOverflow that says where it happened.
+class PlacedOverflow : public Error {
+ public:
+  explicit PlacedOverflow(const std::string& place)
+      : Error(ErrorKind::bad_data, place + ": " + SumOverflow().what()) {}
+};
+
 // Calls `work()`. If a sum overflows, rethrows with `place()` as the message's prefix.
 template <typename Work, typename Place>
 void summing(Work work, Place place) {
   try {
     work();
-  } catch (const SumOverflow& overflow) {
-    throw Error(overflow.kind(), place() + ": " + overflow.what());
+  } catch (const SumOverflow&) {
+    throw PlacedOverflow(place());
   }
 }
 
 // A sum overflowed as one event was added.
-class EventOverflow : public Error {
+class EventOverflow : public PlacedOverflow {
  public:
   EventOverflow(const std::string& place, size_t batch_row)
-      : Error(ErrorKind::bad_data, place + ": " + SumOverflow().what()), row(batch_row) {}
+      : PlacedOverflow(place), row(batch_row) {}
 
   size_t row;
 };

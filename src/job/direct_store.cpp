@@ -2,8 +2,8 @@
 #include <optional>
 
 #include "core/task_thread.hpp"
-#include "core/text.hpp"
 #include "engine/row_buffer.hpp"
+#include "job/job_engine.hpp"
 #include "job/store.hpp"
 #include "output/latest_row_writer.hpp"
 #include "output/parallel_row_writer.hpp"
@@ -83,8 +83,8 @@ class DirectStore : public Store {
     if (latest_ == nullptr || latest_->bytes() <= job_.memory_limit) return;
     throw Error(ErrorKind::failure,
                 "the rows that --emit latest holds until the end outgrew --memory of " +
-                    with_thousands(static_cast<int64_t>(job_.memory_limit >> 20)) +
-                    " MiB; run the job with --ledger and --final, and then use `wm show`");
+                    describe_memory(job_.memory_limit) +
+                    "; run the job with --ledger and --final, and then use `wm show`");
   }
 
   void flush() {

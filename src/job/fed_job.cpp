@@ -54,12 +54,11 @@ void FedJob::add(std::unique_ptr<TableSource> table) {
     environment_.throw_if_stopped();
     change_engine([&] { sequencer().set_wall_clock(wall_clock()); });
     has_more = input.pump(*this, 100 * kMillisecond);
-    std::optional<Error> too_large;
     change_engine([&] {
       if (!has_more) engine_->drain();
-      too_large = engine_.memory_fault();
+      // The caller cannot tell how much of its table has counted, so the job ends here.
+      if (const auto too_large = engine_.memory_fault()) throw Error(*too_large);
     });
-    if (too_large) throw Error(*too_large);
   }
   fields_seen_ = input.survey().fields_seen();
   input.survey().check_fields();

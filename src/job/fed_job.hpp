@@ -21,7 +21,8 @@ class FedJob : private SequencerFeed, private EngineListener {
   FedJob(StreamJob job, Output& out, const Environment& environment);
 
   // If this throws, the events before the error have been counted, and the job can continue. The
-  // exception is a sum that overflows partway through an update: every later call then throws.
+  // exceptions are outgrowing the memory limit, and a sum that overflows partway through an update:
+  // every later call then throws.
   void add(std::unique_ptr<TableSource> table);
   // Without this call, corrections wait for the next seal.
   void publish_corrections();

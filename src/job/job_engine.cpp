@@ -10,6 +10,12 @@
 
 namespace wmark {
 
+std::string describe_memory(size_t bytes) {
+  const bool is_large = bytes >= 1 << 20;
+  return with_thousands(static_cast<int64_t>(bytes >> (is_large ? 20 : 10))) +
+         (is_large ? " MiB" : " KiB");
+}
+
 JobEngine::JobEngine(const StreamJob& job, const EngineSpec& spec, EngineListener& listener,
                      const SavedState& saved)
     : memory_limit_(job.memory_limit), engine_(spec, listener, saved, sharding_for(job)) {
@@ -40,10 +46,9 @@ std::optional<Error> JobEngine::memory_fault() {
   if (engine_.recent_bytes().open <= memory_limit_ || engine_.open_bytes() <= memory_limit_)
     return std::nullopt;
   return Error(ErrorKind::failure,
-               fmt::format("the {} outgrew --memory of {} MiB: {}",
+               fmt::format("the {} outgrew --memory of {}: {}",
                            count_of(engine_.open_windows(), "open window"),
-                           with_thousands(static_cast<int64_t>(memory_limit_ >> 20)),
-                           explain_memory(engine_)));
+                           describe_memory(memory_limit_), explain_memory(engine_)));
 }
 
 }  // namespace wmark

@@ -9,6 +9,9 @@
 
 namespace wmark {
 
+// "512 MiB", for a message about --memory.
+[[nodiscard]] std::string describe_memory(size_t bytes);
+
 // The Engine of `run`, `join` or a fed job, with what it cannot own: its shards' threads, the
 // temporary files for sealed state, and the limit on memory.
 class JobEngine {

@@ -86,6 +86,12 @@ class StreamRun : public SequencerFeed, public EngineListener {
     } catch (const SourceRefused& error) {
       stop_at(error.what());
       throw;
+    } catch (const PlacedOverflow& error) {
+      // The state cannot be committed, but the rows before the overflow are right. Printing them
+      // all keeps the output from depending on how far the writer's thread had got.
+      store_->set_obstacle(error.what());
+      job_.ledger || doubt() ? store_->abandon() : store_->finish();
+      throw;
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::bad_data) {
         store_->set_obstacle(error.what());
@@ -278,7 +284,7 @@ class StreamRun : public SequencerFeed, public EngineListener {
     if (job_.sums_missed && rows.count(RowKind::missed) > 0) {
       rows.for_each([&](const Row& row) {
         if (row.kind == RowKind::missed)
-          missed_[{row.window.end, row.window.start}] += totals_of(row.delta);
+          missed_[{row.window.end, row.window.start}].tally(totals_of(row.delta));
       });
     }
     store_->add_rows(rows);

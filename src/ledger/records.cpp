@@ -1,11 +1,17 @@
 #include "ledger/records.hpp"
 
 #include "core/checksum.hpp"
+#include "core/overflow.hpp"
+#include "core/zone.hpp"
 
 namespace wmark {
 
 void PublicationDigest::add(const Row& row) {
-  added_ += totals_of(row.added());
+  summing([&] { added_ += totals_of(row.added()); },
+          [&] {
+            return "the total of all groups, which a ledger keeps, in the window that ends at " +
+                   Zone().rfc3339(row.window.end);
+          });
   SerialWriter out(bytes_);
   out.text(row.group);
   out.integer(row.revision);

@@ -157,3 +157,13 @@ def test_documentation(folder, tmp_path, monkeypatch):
     options = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     failed, attempted = doctest.DocTestRunner(optionflags=options).run(examples)
     assert attempted > 0 and failed == 0
+
+
+def test_a_job_that_outgrows_its_memory_gives_no_partial_result() -> None:
+    count = 30_000
+    events = pa.table({"event_time": [1] * count, "user": [f"u{n}" for n in range(count)]})
+    job = wmark.Job(size=60, lateness=0, by="user", memory="200KiB")
+    with pytest.raises(wmark.Error, match="outgrew --memory of 200 KiB"):
+        job.add(events)
+    with pytest.raises(wmark.Error, match="cannot go on"):
+        job.finish()

@@ -119,6 +119,41 @@ TEST(Shards, AgreeOnABusyStreamWhoseSealedStateMovesToDisk) {
   }
 }
 
+TEST(Shards, PrintTheSameRowsBeforeAWindowOverflows) {
+  TempFolder folder;
+  std::string text;
+  for (int second = 0; second < 4000; ++second) {
+    const bool is_huge = second == 3000 || second == 3009;  // One group, in two slices of a hop.
+    text += fmt::format(R"({{"event_time":{},"key":"k{}","amount":{}}})", second, second % 9,
+                        is_huge ? "1e26" : "1") +
+            '\n';
+  }
+  const std::string job =
+      "run " + folder.write("huge.jsonl", text) + " --size 20 --slide 2 --lateness 0 --by key";
+  const Outcome one = wm(job + " --threads 1");
+  EXPECT_EQ(one.code, 4);
+  EXPECT_EQ(json_at(split_lines(one.out).back(), "window_end"), "3008");
+  for (const char* more : {" --threads 4", " --threads 9 --block-bytes 500"}) {
+    const Outcome many = wm(job + more);
+    EXPECT_TRUE(many.out == one.out) << more;
+    EXPECT_EQ(many.err, one.err) << more;
+  }
+}
+
+TEST(Overflow, OfSeveralGroupsTogetherStopsOnlyALedgerWhichNamesTheWindow) {
+  TempFolder folder;
+  const std::string job = "run --size 60 --lateness 0 --by p " +
+                          folder.write("huge.jsonl", R"({"event_time":500,"amount":1,"p":"a"}
+{"event_time":2,"amount":9e25,"p":"b"}
+{"event_time":3,"amount":9e25,"p":"c"}
+)");
+  EXPECT_THAT(wm_ok(job + " --policy drop --summary -"),
+              testing::HasSubstr(R"("events": 2, "amount": null)"));
+  const Outcome outcome = wm(job + " --ledger " + folder.path("job.db"));
+  EXPECT_EQ(outcome.code, 4);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("window that ends at 1970-01-01T00:01:00Z"));
+}
+
 TEST(Shards, NameTheFirstEventThatOverflows) {
   TempFolder folder;
   std::string text;

@@ -21,13 +21,15 @@ Shards::Shards(const OperatorKind& kind, size_t key_columns, Sharding sharding,
 
 Shards::~Shards() { abandon(); }
 
-// An error may leave a row half written, which must never reach the listener.
+// The rows before an error are passed on, as a round's are, but not one that it left half written.
 template <typename Work>
 void Shards::work_at_once(Work work) {
   try {
     work(shards_[0]);
   } catch (...) {
-    rows.clear();
+    const RowBuffer all = std::exchange(rows, {});
+    for (RowBuffer::Reader reader(all); rows.size() < whole_rows_;) rows.add(reader.next());
+    pass_rows_on();
     throw;
   }
   pass_rows_on();
@@ -53,12 +55,14 @@ void Shards::add(const Barrier& barrier) {
 
 void Shards::pass_rows_on() {
   if (rows.size() == 0) return;
+  whole_rows_ = 0;
   listener_.on_rows(rows);
   rows.clear();
 }
 
 void Shards::on_rows() {
   constexpr size_t kMostRowsHeld = 1024;
+  whole_rows_ = rows.size();
   if (rows.size() >= kMostRowsHeld) pass_rows_on();
 }
 

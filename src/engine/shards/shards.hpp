@@ -73,6 +73,7 @@ class Shards final : private OperatorListener {
   std::deque<std::unique_ptr<Round>> running_;  // The oldest first.
   std::vector<std::unique_ptr<Round>> spare_;
   StateBytes bytes_;
+  size_t whole_rows_ = 0;  // Of a single shard's `rows`, those that it has announced.
 };
 
 }  // namespace wmark
