@@ -21,6 +21,9 @@ THREADS = "--threads=8"
 MOST_SERIAL = 0.15
 PARALLEL = re.compile(r"PipelineCore::process_next|Round::work")
 WAITING = re.compile(r"Doorbell::wait")
+THREAD_START = re.compile(r"\b(_start|start_thread)\b")
+# perf's largest. With its default of 8 KiB, stacks end inside the JSON scanner's large frame.
+STACK_BYTES = 65528
 
 
 def cases(harness: Harness) -> Cases:
@@ -40,10 +43,13 @@ def _serial_share(harness: Harness, recipe: Recipe) -> Row:
     words = (*recipe(harness, harness.inputs).words, THREADS)
     wm = harness.time_wm(*words, keeps_output=False)
     samples = harness.scratch / "perf.data"
-    record = ["perf", "record", "--quiet", "--freq=2000", "--call-graph=dwarf", "--mmap-pages=64M"]
-    measure([*record, f"--output={samples}", "--", harness.wm, *words])
+    sampling = ["--freq=1000", f"--call-graph=dwarf,{STACK_BYTES}", "--mmap-pages=256M"]
+    measure(["perf", "record", "--quiet", *sampling, f"--output={samples}", harness.wm, *words])
     script = measure(["perf", "script", f"--input={samples}", "--no-inline", "--fields=ip,sym"])
     stacks = [stack for stack in script.output.decode().split("\n\n") if stack.strip()]
+    # A stack that is cut short would pass for serial.
+    if sum(not THREAD_START.search(stack) for stack in stacks) > len(stacks) / 50:
+        raise BenchmarkError("perf could not unwind more than 2% of the stacks")
     working = [stack for stack in stacks if not WAITING.search(stack)]
     share = sum(not PARALLEL.search(stack) for stack in working) / len(working)
     speedups = ", ".join(f"{1 / (share + (1 - share) / n):.1f}x on {n}" for n in (4, 8, 16))
