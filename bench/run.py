@@ -100,7 +100,7 @@ def main() -> None:
     work.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=work, prefix="scratch-") as scratch:
         inputs = Inputs(wm, work / "inputs", options.events)
-        pythons = {"python": options.python.absolute(), "flink": work / "flink-venv/bin/python"}
+        pythons = {"python": options.python.absolute(), "Flink": work / "flink-venv/bin/python"}
         harness = Harness(
             wm, inputs, Path(scratch), options.repeat, not options.wm_only, options.soak, pythons
         )
